@@ -1,0 +1,1 @@
+"""Find the Python code whose output changes from run to run."""

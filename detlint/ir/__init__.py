@@ -1,0 +1,1 @@
+"""The intermediate representation: plain data between the parser and the analysis."""
