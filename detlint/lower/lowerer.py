@@ -1,0 +1,65 @@
+"""The whole visitor, and the `Module` that it leaves."""
+
+import marshal
+import re
+from bisect import bisect_left
+from typing import Final
+
+import libcst as cst
+
+from detlint.ir.module import CLASS_BODY, Class, Comment, Module, Outline
+from detlint.lower.control import Control
+from detlint.lower.cursor import LineTable
+from detlint.lower.definitions import Definitions
+from detlint.lower.displays import Displays
+from detlint.lower.expressions import Expressions
+from detlint.lower.imports import Imports
+from detlint.lower.patterns import Patterns
+from detlint.lower.scopes import Kind
+from detlint.lower.statements import Statements
+from detlint.lower.strings import Strings
+
+_DIRECTIVE: Final = re.compile("detlint|noqa", re.IGNORECASE)
+
+# Later versions record which objects are shared or interned, so equal code could pack unequally.
+_CANONICAL_MARSHAL: Final = 2
+
+
+class Lowerer(Expressions, Strings, Displays, Statements, Imports, Control, Patterns, Definitions):
+    def run(self, tree: cst.Module) -> None:
+        self.module.body = self.block(tree)
+        self.take_rest()
+        for scope in self.scopes:
+            scope.capture_through_siblings()
+
+    def result(self) -> Module:
+        lines = LineTable(self.text)
+        code, spans, classes = {}, {}, {}
+        for scope in self.scopes:
+            key = scope.key
+            if scope.kind is Kind.CLASS:
+                members = scope.declared_names()
+                classes[key] = Class(
+                    scope.bases, scope.decorators, members, scope.annotations, scope.attributes
+                )
+                key += CLASS_BODY
+            code[key] = marshal.dumps(tuple(scope.function()), _CANONICAL_MARSHAL)
+            spans[key] = lines.pack(scope.offsets)
+        names, annotations = self.module.declared_names(), self.module.annotations
+        outline = Outline(names, annotations, self.star_imports, self.exports, classes)
+        return Module(outline, code, spans, self._directives(lines))
+
+    def _directives(self, lines: LineTable) -> tuple[Comment, ...]:
+        directives = []
+        for offset, text in self.comments:
+            if not _DIRECTIVE.search(text):
+                continue
+            line, column = lines.position(offset)
+            first = last = line
+            # Several statements may share the comment's line, as in `if a: b; c`.
+            index = bisect_left(self.logical_lines, (offset,))
+            while index and (end := lines.position(self.logical_lines[index - 1][1])[0]) >= first:
+                index -= 1
+                first, last = lines.position(self.logical_lines[index][0])[0], max(last, end)
+            directives.append(Comment(line, column, text, first, last))
+        return tuple(directives)
