@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import Final, NamedTuple
 
-MAX_SOURCE_BYTES: Final = 4_000_000
+MAX_SOURCE_BYTES: Final = 10_000_000
 
 _LINE: Final = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _COOKIE: Final = re.compile(rb"[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")

@@ -4,15 +4,15 @@ import libcst as cst
 
 from detlint.ir.module import Module
 from detlint.lower.lowerer import Lowerer
-from detlint.source import UnreadableSource
+from detlint.lower.parsing import with_tree
 
 
 def lower_source(text: str) -> Module:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    try:
-        tree = cst.parse_module(text)
-    except cst.ParserSyntaxError as error:
-        raise UnreadableSource(error.message, error.raw_line, error.raw_column + 1) from None
+    """Raises `UnreadableSource` for text that does not parse or is past a limit."""
+    return with_tree(text, _lower)
+
+
+def _lower(text: str, tree: cst.Module) -> Module:
     lowerer = Lowerer(text)
     lowerer.run(tree)
     return lowerer.result()

@@ -18,6 +18,7 @@ from detlint.lower.patterns import Patterns
 from detlint.lower.scopes import Kind
 from detlint.lower.statements import Statements
 from detlint.lower.strings import Strings
+from detlint.source import UnreadableSource
 
 _DIRECTIVE: Final = re.compile("detlint|noqa", re.IGNORECASE)
 
@@ -43,7 +44,11 @@ class Lowerer(Expressions, Strings, Displays, Statements, Imports, Control, Patt
                     scope.bases, scope.decorators, members, scope.annotations, scope.attributes
                 )
                 key += CLASS_BODY
-            code[key] = marshal.dumps(tuple(scope.function()), _CANONICAL_MARSHAL)
+            try:
+                code[key] = marshal.dumps(tuple(scope.function()), _CANONICAL_MARSHAL)
+            except ValueError:  # several kinds of nesting at once, each near its own limit
+                reason = "blocks, brackets and expressions together are nested too deeply"
+                raise UnreadableSource(reason, *lines.position(scope.offsets[0])) from None
             spans[key] = lines.pack(scope.offsets)
         names, annotations = self.module.declared_names(), self.module.annotations
         outline = Outline(names, annotations, self.star_imports, self.exports, classes)

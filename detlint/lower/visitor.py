@@ -14,9 +14,11 @@ from detlint.ir import nodes as ir
 from detlint.ir.module import MODULE_BODY, Binding
 from detlint.ir.nodes import Body, Node, TypeRef
 from detlint.lower.cursor import Cursor
+from detlint.lower.limits import MAX_NESTING
 from detlint.lower.scopes import Kind, Scope
 from detlint.lower.syntax import children, identifier
 from detlint.lower.typerefs import type_ref
+from detlint.source import UnreadableSource
 
 
 class _Handlers(dict[type, Callable[[Any, Any], Any]]):
@@ -45,14 +47,20 @@ class Visitor(Cursor):
         self.scopes = [self.module]
         self.logical_lines: list[tuple[int, int]] = []
         self._key_counts: dict[str, int] = {}
+        self._nesting = 0
 
     def expression(self, node: cst.BaseExpression) -> Node:
-        lowered: Node
-        if not node.lpar:
-            lowered = self.handlers[type(node)](self, node)
-            return lowered
+        self._nesting += 1
+        if self._nesting > MAX_NESTING:
+            reason = f"expressions are nested past the limit of {MAX_NESTING:,}"
+            raise UnreadableSource.after(reason, self.text[: self.offset])
+        lowered = self._parenthesized(node) if node.lpar else self.handlers[type(node)](self, node)
+        self._nesting -= 1
+        return lowered
+
+    def _parenthesized(self, node: cst.BaseExpression) -> Node:
         openings = [self.take("(") for _ in node.lpar]
-        lowered = self.handlers[type(node)](self, node)
+        lowered: Node = self.handlers[type(node)](self, node)
         self.take(")")
         if type(node) is cst.Tuple or type(node) is cst.GeneratorExp:
             self.respan(lowered, openings[-1])
