@@ -1,0 +1,70 @@
+"""Runs a program in conditions that differ from one run to the next, and records what it did."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+_STARTUP = Path(__file__).resolve().parent / "programs" / "startup"
+# Fixed dates, so that no verdict depends on the day the tests are run. The step changes
+# every field of a date and time, and the weekday.
+_FIRST_CLOCK = 1_700_000_000
+_CLOCK_STEP = 400 * 86_400 + 3_671
+
+
+class Outcome(NamedTuple):
+    status: int
+    stdout: bytes
+    files: dict[str, bytes]
+
+
+def observe(case, folder, run):
+    """Run main.py in a fresh copy of the case, under the conditions numbered `run`."""
+    shutil.rmtree(folder, ignore_errors=True)
+    case.write(folder)
+    clock = _FIRST_CLOCK + run * _CLOCK_STEP
+    for path in folder.rglob("*"):
+        os.utime(path, (clock, clock))
+    done = subprocess.run(
+        [sys.executable, "main.py"],
+        cwd=folder,
+        env=_environment(run, clock),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=300,
+    )
+    errors = done.stderr.decode(errors="replace")
+    # A program that crashes, or runs without its conditions, would pass for stable.
+    for sign in ("Traceback (most recent call last)", "SyntaxError", "Error in sitecustomize"):
+        if sign in errors:
+            raise RuntimeError(f"{case.name} did not run:\n{errors}")
+    files = {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+    return Outcome(done.returncode, done.stdout, files)
+
+
+def first_difference(case, folder, runs):
+    """The first outcome and the earliest one unlike it, or None if all `runs` are alike."""
+    first = observe(case, folder, 0)
+    for run in range(1, runs):
+        if (outcome := observe(case, folder, run)) != first:
+            return first, outcome
+    return None
+
+
+def _environment(run, clock):
+    inherited = {name: value for name, value in os.environ.items() if name != "SOURCE_DATE_EPOCH"}
+    return inherited | {
+        "PROGRAM_RUN": str(run),
+        "PROGRAM_CLOCK": str(clock),
+        "PYTHONHASHSEED": str(run + 1),
+        "PYTHONPATH": str(_STARTUP),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONUTF8": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+    }

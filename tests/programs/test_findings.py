@@ -1,0 +1,29 @@
+"""Each program gets the findings that its label or its `# expect:` comments call for."""
+
+import pytest
+from program_cases import agrees_with_label, load_cases
+
+import detlint
+
+
+def as_parameter(case):
+    known = pytest.mark.xfail(reason=case.known, strict=True, raises=AssertionError)
+    return pytest.param(case, id=case.name, marks=[known] if case.known else [])
+
+
+@pytest.mark.parametrize("case", [as_parameter(case) for case in load_cases()])
+def test_program_gets_the_right_findings(case, tmp_path, monkeypatch):
+    case.write(tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+    findings = detlint.check(["."])
+
+    shown = "\n".join(f"{f.path}:{f.line}: {f.code} {f.message}" for f in findings) or "nothing"
+    if case.marked_findings:
+        assert sorted((f.path, f.line, f.code) for f in findings) == sorted(case.marked_findings), (
+            f"{case.source.name}: found\n{shown}"
+        )
+    else:
+        assert agrees_with_label(case, findings), (
+            f"{case.source.name}: expected {case.expect}, found\n{shown}"
+        )
