@@ -1,0 +1,38 @@
+"""`detlint explain`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from detlint.cli.streams import is_terminal, write
+from detlint.config.errors import UsageError, suggest
+from detlint.rules import RULES, Rule
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="detlint explain", description="Describe a rule, or list them all."
+    )
+    parser.add_argument("code", nargs="?", metavar="CODE", help="a rule's code or name")
+    code = parser.parse_args(argv).code
+    if code is None:
+        write(sys.stdout, "".join(map(_row, RULES.values())))
+    elif is_terminal(sys.stdout):
+        from rich.console import Console
+        from rich.markdown import Markdown
+
+        Console().print(Markdown(_rule(code).page()))
+    else:
+        write(sys.stdout, _rule(code).page())
+    return 0
+
+
+def _row(rule: Rule) -> str:
+    return f"{rule.code}  {rule.name:<20} {rule.summary}{' (opt-in)' * rule.opt_in}\n"
+
+
+def _rule(word: str) -> Rule:
+    known = {**RULES, **{rule.name: rule for rule in RULES.values()}}
+    if rule := known.get(word.upper()) or known.get(word.lower()):
+        return rule
+    raise UsageError(f"unknown rule {word!r}; {suggest(word, known)}")

@@ -1,0 +1,1 @@
+"""Settings: finding, validating and editing them."""

@@ -1,0 +1,32 @@
+"""Paths as settings and findings spell them: relative, with slashes, alike in every locale."""
+
+import os
+import posixpath
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether one absolute path is another, or lies under it."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def relative(path: str, folder: str) -> str:
+    """Spell an absolute path from `folder`, which is itself the empty string."""
+    if is_within(path, folder):
+        path = path[len(folder) :].lstrip(os.sep)
+    elif os.path.splitdrive(path)[0] == os.path.splitdrive(folder)[0]:
+        path = os.path.relpath(path, folder)
+    return os.fsencode(path).decode("utf-8", "surrogateescape").replace(os.sep, "/")
+
+
+def absolute(path: str, folder: str) -> str:
+    """The inverse of `relative`."""
+    native = os.fsdecode(path.encode("utf-8", "surrogateescape"))
+    return os.path.normpath(os.path.join(folder, native))
+
+
+def rebase(path: str, old_folder: str, new_folder: str) -> str:
+    return path if old_folder == new_folder else relative(absolute(path, old_folder), new_folder)
+
+
+def normalise(path: str) -> str:
+    return "" if (normal := posixpath.normpath(path)) == "." else normal

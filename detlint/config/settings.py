@@ -1,0 +1,94 @@
+"""Validated settings, and the command line's changes to them."""
+
+from datetime import date
+from typing import Final, NamedTuple
+
+from detlint.causes import DEFAULT_OUTPUTS
+from detlint.config.errors import UsageError, suggest
+from detlint.config.patterns import is_glob, matches
+from detlint.rules import DEFAULT_CODES, RULES
+
+EVIDENCE: Final = ("escape", "output")
+DEFAULT_TESTS: Final = ("test_*.py", "*_test.py", "conftest.py", "tests/")
+
+
+class AllowEntry(NamedTuple):
+    code: str
+    path: str
+    reason: str
+    function: str | None = None
+    expression: str | None = None
+    reaches: tuple[str, ...] | None = None
+    limit: int | None = None  # the key `count`
+    expires: date | None = None
+
+    def is_about(self, path: str) -> bool:
+        """Whether the entry names this file, a folder that holds it, or a glob that fits it."""
+        if not self.path or path == self.path or path.startswith(self.path + "/"):
+            return True
+        return is_glob(self.path) and matches(("/" + self.path,), path)
+
+
+class Settings(NamedTuple):
+    base: str  # the folder that paths and patterns start from
+    file: str | None = None
+    text: str = ""  # of the file
+    src: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    tests: tuple[str, ...] = DEFAULT_TESTS
+    codes: tuple[str, ...] = DEFAULT_CODES
+    per_file_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    evidence: str = "escape"
+    outputs: tuple[str, ...] = DEFAULT_OUTPUTS
+    sanitizers: tuple[str, ...] = ()
+    sources: tuple[tuple[str, str], ...] = ()
+    unordered_types: tuple[str, ...] = ()
+    volatile_keys: tuple[str, ...] = ("meta",)
+    inline_exceptions: bool = True
+    allow: tuple[AllowEntry, ...] = ()
+
+    def reports(self, code: str, path: str) -> bool:
+        return code in self.codes and not any(
+            code in codes and matches((pattern,), path) for pattern, codes in self.per_file_ignores
+        )
+
+
+class Selection(NamedTuple):
+    """Codes, or their prefixes, as one layer of settings gives them."""
+
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+    def applied_to(self, codes: tuple[str, ...]) -> tuple[str, ...]:
+        if self.select is not None:
+            # A prefix alone does not opt in, or `select = ["DET1"]` would flag every dict.
+            codes = (*self.select, *(c for c in DEFAULT_CODES if c.startswith(self.select)))
+        return tuple(
+            code
+            for code in RULES
+            if (code in codes or code.startswith(self.extend_select))
+            and not code.startswith(self.ignore)
+        )
+
+
+class Overrides(NamedTuple):
+    config: str | None = None
+    isolated: bool = False
+    selection: Selection = Selection()
+    evidence: str | None = None
+    exclude: tuple[str, ...] = ()  # from the working folder
+
+    def applied_to(self, settings: Settings) -> Settings:
+        return settings._replace(
+            codes=self.selection.applied_to(settings.codes),
+            evidence=self.evidence or settings.evidence,
+        )
+
+
+def check_selector(selector: str) -> str:
+    """Accept a rule's code, or a prefix of it from "DET" on."""
+    if selector.startswith("DET") and any(code.startswith(selector) for code in RULES):
+        return selector
+    named = [rule.code for rule in RULES.values() if rule.name == selector]
+    raise UsageError(f"unknown code {selector!r}; {suggest(selector, named or RULES)}")

@@ -1,0 +1,196 @@
+"""From the contents of files to causes, redoing no work that memory or the cache holds."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from detlint.causes import Cause, Exit, Options, Step
+from detlint.ir.module import Comment, Module, decode_module
+from detlint.project.cache import Cache, analysis_key, digest, lowering_key
+from detlint.project.worker import Lowered, Refusal
+
+if TYPE_CHECKING:
+    from detlint.analysis import Analysis
+    from detlint.project.pool import Pool
+
+# Told the stage, and how many of how many files are done; the total is None where none is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+class Content(NamedTuple):
+    data: bytes | str  # as on disk, or as an editor holds it
+    digest: bytes
+
+    @classmethod
+    def of(cls, data: bytes | str) -> "Content":
+        if isinstance(data, str):
+            return cls(
+                data, b"text" + hashlib.sha256(data.encode("utf-8", "surrogatepass")).digest()
+            )
+        return cls(data, hashlib.sha256(data).digest())
+
+
+class Outcome(NamedTuple):
+    causes: list[Cause]
+    comments: dict[str, tuple[Comment, ...]]
+    refusals: dict[str, Refusal]
+
+
+class Analyser:
+    """A `resident` one stays ready for the next edit, and keeps a broken file's last good form."""
+
+    def __init__(
+        self, options: Options, cache: Cache | None, jobs: int | None, resident: bool
+    ) -> None:
+        self.analysed: dict[str, Content] = {}  # what the spans of the causes refer to
+        self._options = options
+        self._cache = cache
+        self._jobs = jobs
+        self._resident = resident
+        self._pool: Pool | None = None
+        self._analysis: Analysis | None = None
+        self._lowered: dict[bytes, Lowered] = {}
+        self._modules: dict[str, tuple[bytes, Module]] = {}
+        self._has_read_cache = False
+        self._unsaved: tuple[bytes, Outcome] | None = None
+
+    def update(
+        self, contents: Mapping[str, Content], tests: list[str], progress: Progress
+    ) -> Outcome:
+        if not self._resident and (outcome := self._saved_outcome(_state(contents, tests))):
+            self.analysed = {p: c for p, c in contents.items() if p not in outcome.refusals}
+            return outcome
+        self._lower(contents, progress)
+        refusals = self._take_modules(contents)
+        progress("Analysing", 0, None)
+        modules = {path: module for path, (_, module) in self._modules.items()}
+        causes = self._analyse(modules, [path for path in tests if path in modules])
+        comments = {path: module.comments for path, module in modules.items() if module.comments}
+        outcome = Outcome(causes, comments, refusals)
+        repeatable = all(refusal[3] and path not in modules for path, refusal in refusals.items())
+        self._unsaved = _state(contents, tests) if repeatable and self._cache else b"", outcome
+        return outcome
+
+    def save(self) -> None:
+        if not (self._cache and self._unsaved and self._analysis):
+            return
+        (state, outcome), self._unsaved = self._unsaved, None
+        digests = {path: content.digest for path, content in self.analysed.items()}
+        self._cache.write("modules", lowering_key(), self._repeatable_lowerings())
+        self._cache.write("analysis", self._key(), (digests, self._analysis.dump()))
+        if state:
+            self._cache.write("causes", self._key(state), _plain(outcome))
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+    def _key(self, *more: bytes) -> bytes:
+        return digest(analysis_key(), self._options, *more)
+
+    def _saved_outcome(self, state: bytes) -> Outcome | None:
+        if self._cache and (record := self._cache.read("causes", self._key(state))):
+            with suppress(TypeError, ValueError, AttributeError):
+                return _outcome_from(*record)
+        return None
+
+    def _repeatable_lowerings(self) -> dict[bytes, Lowered]:
+        return {k: v for k, v in self._lowered.items() if isinstance(v, bytes) or v[3]}
+
+    def _lower(self, contents: Mapping[str, Content], progress: Progress) -> None:
+        from detlint.project.pool import Pool
+
+        resuming, self._has_read_cache = not self._has_read_cache, True
+        if resuming and self._cache:
+            saved = self._cache.read("modules", lowering_key())
+            self._lowered = saved if isinstance(saved, dict) else {}
+        missing = {c.digest: c.data for c in contents.values() if c.digest not in self._lowered}
+        self._pool = self._pool or Pool(self._jobs)
+        results = self._pool.lower(missing)
+        if resuming:
+            self._resume()  # while the workers import libcst and parse
+        for done, (key, lowered) in enumerate(results, 1):
+            self._lowered[key] = lowered
+            progress("Parsing", done, len(missing))
+        self._pool.shrink(keep=1 if self._resident else 0)
+        if self._resident:
+            self._pool.warm_up()
+
+    def _resume(self) -> None:
+        from detlint.analysis import Analysis
+
+        if not (self._cache and (record := self._cache.read("analysis", self._key()))):
+            return
+        # Two runs may have written the records in turn, so that they do not fit together.
+        with suppress(Exception):
+            digests, dump = record
+            modules = {path: self._decode(key) for path, key in digests.items()}
+            self._analysis = Analysis.load(self._options, dump, modules)
+            self._modules = {path: (digests[path], module) for path, module in modules.items()}
+
+    def _decode(self, key: bytes) -> Module:
+        lowered = self._lowered[key]
+        assert isinstance(lowered, bytes)
+        return decode_module(lowered)
+
+    def _take_modules(self, contents: Mapping[str, Content]) -> dict[str, Refusal]:
+        analysed, modules, refusals = {}, {}, {}
+        for path, content in contents.items():
+            if not isinstance(lowered := self._lowered[content.digest], bytes):
+                refusals[path] = lowered
+                if not (self._resident and path in self.analysed):
+                    continue
+                content = self.analysed[path]
+            known = self._modules.get(path)
+            if known is None or known[0] != content.digest:
+                known = content.digest, self._decode(content.digest)
+            analysed[path], modules[path] = content, known
+        self.analysed, self._modules = analysed, modules
+        in_use = [content.digest for content in (*contents.values(), *analysed.values())]
+        self._lowered = {key: self._lowered[key] for key in in_use}
+        return refusals
+
+    def _analyse(self, modules: dict[str, Module], tests: list[str]) -> list[Cause]:
+        from detlint.analysis import Analysis
+
+        # An update that fails half-way leaves nothing worth keeping.
+        analysis, self._analysis = self._analysis, None
+        causes = None
+        if analysis is not None:
+            with suppress(Exception):  # a fault of the engine itself comes up again below
+                causes = analysis.update(modules, tests)
+        if causes is None:
+            analysis = Analysis(self._options)
+            causes = analysis.update(modules, tests)
+        self._analysis = analysis
+        return causes
+
+
+def _state(contents: Mapping[str, Content], tests: list[str]) -> bytes:
+    return digest([(path, content.digest) for path, content in contents.items()], tests)
+
+
+def _plain(value: Any) -> Any:
+    """Without named tuples, which marshal refuses."""
+    if isinstance(value, (tuple, list)):
+        return tuple(map(_plain, value))
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value
+
+
+def _outcome_from(causes: Any, comments: Any, refusals: Any) -> Outcome:
+    def exit_from(evidence: str, reaches: str, phrase: str, trace: Any) -> Exit:
+        return Exit(evidence, reaches, phrase, tuple(map(Step._make, trace)))
+
+    return Outcome(
+        [
+            cause._replace(
+                place=Step._make(cause.place), exits=tuple(exit_from(*e) for e in cause.exits)
+            )
+            for cause in map(Cause._make, causes)
+        ],
+        {path: tuple(map(Comment._make, found)) for path, found in comments.items()},
+        dict(refusals),
+    )

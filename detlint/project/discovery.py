@@ -1,0 +1,164 @@
+"""Listing the Python files of a project."""
+
+import os
+from typing import Final, NamedTuple
+
+from detlint.config.files import PROJECT_MARKERS, is_home
+from detlint.config.paths import is_within, relative
+from detlint.config.patterns import matches
+from detlint.project.gitignore import Ignores, ignores_above
+from detlint.project.scope import Project
+
+_TOOL_FOLDERS: Final = frozenset(
+    {
+        *(".bzr", ".git", ".hg", ".jj", ".svn"),
+        *(".direnv", ".eggs", ".nox", ".pixi", ".pyenv", ".tox", ".venv", "venv"),
+        *(".cache", ".detlint_cache", ".hypothesis", ".ipynb_checkpoints", ".mypy_cache"),
+        *(".pytest_cache", ".pytype", ".ruff_cache", "__pycache__"),
+        *("__pypackages__", "dist-packages", "node_modules", "site-packages"),
+    }
+)
+_BUILD_FOLDERS: Final = frozenset({"_build", "build", "dist"})  # at the top of a project only
+_ENVIRONMENT_MARKERS: Final = ("pyvenv.cfg", "conda-meta")
+
+
+class Listing(NamedTuple):
+    files: tuple[str, ...]  # relative to the root, sorted
+    nested: tuple[str, ...]  # the roots of projects inside this one
+    unreadable: dict[str, str]  # folder -> why
+
+
+def discover(project: Project) -> Listing:
+    walk = _Walk(project)
+    for path in project.extent:
+        walk.start_at(path)
+    for target in project.targets:
+        # A path that holds `src`, such as ".", is narrowed by it. Any other is analysed.
+        if not any(is_within(path, target) for path in project.extent):
+            walk.start_at(target)
+    walk.follow_links()
+    files = sorted(relative(path, project.root) for path in walk.files)
+    return Listing(tuple(files), tuple(sorted(walk.nested)), walk.unreadable)
+
+
+def is_excluded(project: Project, path: str, is_folder: bool = False) -> bool:
+    """Excluded paths stay out even when named, so that a hook agrees with a full run."""
+    settings, slash = project.settings, "/" * is_folder
+    if settings.exclude and matches(settings.exclude, relative(path, settings.base) + slash):
+        return True
+    flags = project.overrides.exclude
+    return bool(flags) and matches(flags, relative(path, os.getcwd()) + slash)
+
+
+class _Walk:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.files: set[str] = set()
+        self.nested: set[str] = set()
+        self.unreadable: dict[str, str] = {}
+        self._folders: set[str] = set()
+        self._links: list[tuple[str, Ignores]] = []
+
+    def start_at(self, path: str) -> None:
+        is_folder = os.path.isdir(path)
+        if is_excluded(self.project, path, is_folder):
+            return
+        if not is_folder:
+            self.files.add(path)
+        elif path not in self._folders:
+            self._descend(path, ignores_above(path, self.project.root), named=True)
+
+    def follow_links(self) -> None:
+        """Links come last, and are followed only to what has not been seen under its own name."""
+        if not self._links:
+            return
+        seen = {_identity(path) for path in self._folders | self.files}
+        while self._links:
+            path, ignores = self._links.pop(0)
+            real = os.path.realpath(path)
+            if not os.path.exists(path):
+                self.files.add(path)  # to be reported as unreadable
+            elif _identity(path) in seen or is_within(os.path.realpath(self.project.root), real):
+                continue
+            elif os.path.isdir(path):
+                self._descend(path, ignores, named=False, seen=seen)
+            else:
+                seen.add(_identity(path))
+                self.files.add(path)
+
+    def _descend(
+        self, start: str, ignores: Ignores, named: bool, seen: set[object] | None = None
+    ) -> None:
+        pending = [(start, ignores)]
+        while pending:
+            folder, ignores = pending.pop()
+            if seen is not None:
+                if _identity(folder) in seen:
+                    continue
+                seen.add(_identity(folder))
+            entries = self._list(folder)
+            if not (named and folder == start) and self._stops_at(folder, entries):
+                continue
+            self._folders.add(folder)
+            if ".gitignore" in entries:
+                ignores = ignores.entering(folder)
+            for name in sorted(entries):
+                entry = entries[name]
+                is_link = entry.is_symlink()
+                is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
+                if not self._wants(entry, is_folder, ignores):
+                    continue
+                if is_link:
+                    self._links.append((entry.path, ignores))
+                elif is_folder:
+                    pending.append((entry.path, ignores))
+                elif entry.is_file():
+                    self.files.add(entry.path)
+                    if seen is not None:
+                        seen.add(_identity(entry.path))
+
+    def _list(self, folder: str) -> dict[str, os.DirEntry[str]]:
+        try:
+            with os.scandir(folder) as entries:
+                return {entry.name: entry for entry in entries}
+        except OSError as error:
+            self.unreadable[relative(folder, self.project.root)] = error.strerror or str(error)
+            return {}
+
+    def _stops_at(self, folder: str, entries: dict[str, os.DirEntry[str]]) -> bool:
+        if any(marker in entries for marker in _ENVIRONMENT_MARKERS):
+            return True
+        if any(marker in entries for marker in PROJECT_MARKERS) and not is_home(folder):
+            self.nested.add(folder)
+            return True
+        return False
+
+    def _wants(self, entry: os.DirEntry[str], is_folder: bool, ignores: Ignores) -> bool:
+        if is_folder:
+            if self._is_tool_folder(entry):
+                return False
+        elif not entry.name.endswith(".py") or entry.name.startswith((".#", "._")):
+            return False  # the prefixes mark Emacs's locks and macOS's resource forks
+        return not (
+            ignores.hide(entry.path, is_folder) or is_excluded(self.project, entry.path, is_folder)
+        )
+
+    def _is_tool_folder(self, entry: os.DirEntry[str]) -> bool:
+        if entry.name in _BUILD_FOLDERS:
+            if os.path.dirname(entry.path) != self.project.root or _is_package(self.project.root):
+                return False
+        elif entry.name not in _TOOL_FOLDERS:
+            return False
+        return not _is_package(entry.path)
+
+
+def _is_package(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, "__init__.py"))
+
+
+def _identity(path: str) -> object:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return path
+    return status.st_dev, status.st_ino

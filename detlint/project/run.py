@@ -1,0 +1,74 @@
+"""One check of some paths, over all the projects that they touch."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from detlint.config.paths import is_within
+from detlint.config.settings import Overrides
+from detlint.project.analyser import Progress
+from detlint.project.scope import find_projects, marked_project
+from detlint.project.session import Session, ignore_progress
+from detlint.report.ledger import StaleEntry, ledger_findings, stale_entries
+from detlint.report.review import Review
+from detlint.report.wording import Reported
+
+
+class Request(NamedTuple):
+    paths: Sequence[str]
+    overrides: Overrides = Overrides()
+    overlays: Mapping[str, bytes] = {}  # by absolute path
+    use_cache: bool = True
+    jobs: int | None = None
+    progress: Progress = ignore_progress
+
+
+class Result(NamedTuple):
+    reported: list[Reported]  # sorted
+    stale: list[StaleEntry]
+    files: int
+    allowed: int
+    unreadable: int  # whether or not DET901 is selected
+
+
+def run(request: Request, revise: Callable[[Session], None] | None = None) -> Result:
+    """`revise` may change each project's files after they are analysed, and update its session."""
+    reviews: list[Review] = []
+    for session in _sessions(request):
+        with closing(session):
+            names = session.listing.files
+            if not (any(map(session.shows(), names)) or session.project.settings.allow):
+                names = ()  # nothing here could be shown
+                session.listing = session.listing._replace(files=names)
+            session.update(progress=request.progress)
+            if revise:
+                revise(session)
+            reviews.append(session.review())
+            if names:
+                session.save_cache()
+    stale = stale_entries(reviews)
+    reported = [item for review in reviews for item in review.reported] + ledger_findings(stale)
+    return Result(
+        sorted(reported, key=Reported.order),
+        stale,
+        files=sum(review.files for review in reviews),
+        allowed=sum(review.allowed for review in reviews),
+        unreadable=sum(review.unreadable for review in reviews),
+    )
+
+
+def _sessions(request: Request) -> Iterator[Session]:
+    found = find_projects(request.paths, request.overrides, request.overlays)
+    pending = {project.root: project for project in found}
+    while pending:
+        project = pending.pop(min(pending))  # a project comes before those nested in it
+        session = Session(project, use_cache=request.use_cache, jobs=request.jobs)
+        session.discover()
+        for path, content in request.overlays.items():
+            if path in project.targets:
+                session.set_overlay(path, content)
+        for root in session.listing.nested:
+            if any(is_within(root, target) for target in project.targets):
+                named = pending[root].targets if root in pending else ()
+                pending[root] = marked_project(root, [root, *named], request.overrides)
+        yield session

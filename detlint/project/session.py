@@ -1,0 +1,157 @@
+"""One project kept up to date: once for the command line, or edit after edit for an editor."""
+
+import os
+import stat
+from collections.abc import Callable, Collection, Iterable
+from datetime import date
+
+from detlint.causes import Cause, Step
+from detlint.config.paths import absolute, is_within, rebase, relative
+from detlint.config.patterns import matches
+from detlint.project.analyser import Analyser, Content, Outcome, Progress
+from detlint.project.cache import Cache
+from detlint.project.discovery import Listing, discover, is_excluded
+from detlint.project.scope import Project
+from detlint.report.excerpts import Excerpts
+from detlint.report.review import Review, Scope, Subject, review
+
+_LARGEST_READ = 64 * 2**20  # far past what the parser accepts
+
+
+def ignore_progress(stage: str, done: int, total: int | None) -> None:
+    pass
+
+
+class Session:
+    """Paths given to its methods are absolute. Use it from one thread at a time, then close it.
+
+    A `resident` session keeps a worker alive, and goes on with the last good form of a file that
+    stops parsing. Settings are fixed; make a new session when they change.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        *,
+        use_cache: bool = True,
+        jobs: int | None = None,
+        resident: bool = False,
+    ) -> None:
+        self.project = project
+        self.listing = Listing((), (), {})
+        cache = Cache(project.root) if use_cache else None
+        self._analyser = Analyser(project.options(), cache, jobs, resident)
+        self._overlays: dict[str, bytes | str] = {}
+        self._contents: dict[str, Content] = {}
+        self._read_errors: dict[str, str] = {}
+        self._tests: set[str] = set()
+        self._stale: set[str] = set()
+        self._outcome = Outcome([], {}, {})
+
+    def set_overlay(self, path: str, content: bytes | str | None) -> None:
+        """Stand in for a file from the next update on; None goes back to the disk."""
+        name = relative(path, self.project.root)
+        self._stale.add(name)
+        if content is None:
+            self._overlays.pop(name, None)
+        elif not is_excluded(self.project, path):
+            self._overlays[name] = content
+
+    def discover(self) -> None:
+        """List the project's files anew, for the next update to read them all."""
+        self.listing = discover(self.project)
+        self._stale.update(self._contents, self._read_errors, self.listing.files)
+
+    def update(self, changed: Iterable[str] = (), progress: Progress = ignore_progress) -> None:
+        """Analyse, reading only overlays that were set and the listed files that have `changed`."""
+        self._stale.update(relative(path, self.project.root) for path in changed)
+        listed = set(self.listing.files)
+        for name in sorted(self._stale):
+            self._contents.pop(name, None)
+            self._read_errors.pop(name, None)
+            self._tests.discard(name)
+            if name in listed or name in self._overlays:
+                self._read(name)
+        self._stale.clear()
+        contents = dict(sorted(self._contents.items()))
+        self._outcome = self._analyser.update(contents, sorted(self._tests), progress)
+
+    def review(self, shown: Collection[str] | None = None, today: date | None = None) -> Review:
+        """The findings with a step in `shown`, which by default are the project's targets."""
+        root = self.project.root
+        analysed = self._analyser.analysed
+        subject = Subject(
+            root=root,
+            settings=self.project.settings,
+            causes=[*self._outcome.causes, *self._unreadable()],
+            comments=self._outcome.comments,
+            excerpts=Excerpts(lambda name: analysed[name].data if name in analysed else ""),
+        )
+        scope = Scope(
+            files=sorted([*self._contents, *self._read_errors, *self.listing.unreadable]),
+            shows=self.shows(shown),
+            is_whole=not self.project.overrides.exclude,
+            has_nested=bool(self.listing.nested),
+        )
+        return review(subject, scope, today or date.today())
+
+    def shows(self, shown: Collection[str] | None = None) -> Callable[[str], bool]:
+        """A test of whether a path, relative to the root, is or lies in one of `shown`."""
+        root = self.project.root
+        paths = self.project.targets if shown is None else shown
+        names = {"" if is_within(root, path) else relative(path, root) for path in paths}
+
+        def is_shown(name: str) -> bool:
+            while name and name not in names:
+                name = name.rpartition("/")[0]
+            return name in names
+
+        return is_shown
+
+    def content(self, path: str) -> bytes | str | None:
+        """The file as last read, if it parsed: only then do spans of causes fit it."""
+        name = relative(path, self.project.root)
+        content = self._contents.get(name)
+        return content.data if content and name not in self._outcome.refusals else None
+
+    def save_cache(self) -> None:
+        self._analyser.save()
+
+    def close(self) -> None:
+        self._analyser.close()
+
+    def _read(self, name: str) -> None:
+        root, settings = self.project.root, self.project.settings
+        try:
+            data = self._overlays[name] if name in self._overlays else _read(absolute(name, root))
+        except OSError as error:
+            self._read_errors[name] = error.strerror or str(error)
+            return
+        self._contents[name] = Content.of(data)
+        if matches(settings.tests, rebase(name, root, settings.base)):
+            self._tests.add(name)
+
+    def _unreadable(self) -> list[Cause]:
+        errors = {**self._read_errors, **self.listing.unreadable}
+        problems = [(name, f"cannot be read: {why}", 1, 1) for name, why in errors.items()]
+        problems += [(name, *refusal[:3]) for name, refusal in self._outcome.refusals.items()]
+        return [
+            Cause(
+                "DET901",
+                Step(name, (line, column, line, column), "<module>", "not checked"),
+                reason,
+                "mend it, or list it under `exclude`",
+                (),
+            )
+            for name, reason, line, column in problems
+        ]
+
+
+def _read(path: str) -> bytes:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError("not a regular file")
+    if status.st_size > _LARGEST_READ:
+        raise OSError(f"too large at {status.st_size:,} bytes")
+    with open(path, "rb") as stream:
+        return stream.read()

@@ -1,0 +1,1 @@
+"""From causes to findings: exceptions, wording, ids and output formats."""

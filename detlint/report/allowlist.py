@@ -1,0 +1,115 @@
+"""Matching the `allow` entries of the settings against causes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from itertools import product
+
+from detlint.causes import Cause, Exit, Step
+from detlint.config.paths import rebase
+from detlint.config.settings import AllowEntry, Settings
+from detlint.report.excerpts import Excerpts
+from detlint.report.expressions import syntax_key
+
+
+@dataclass
+class Case:
+    """A cause on its way through the filters and exceptions."""
+
+    cause: Cause
+    exits: tuple[Exit, ...]  # those still to be reported
+    is_open: bool
+    is_allowed: bool = False
+
+    def allow(self) -> None:
+        self.is_allowed = self.is_allowed or self.is_open
+        self.is_open = False
+
+
+def earlier_steps(cause: Cause) -> list[Step]:
+    """The steps that lead up to the cause's own place."""
+    steps: list[Step] = []
+    for way_out in cause.exits:
+        places = [(step.path, step.span) for step in way_out.trace]
+        own = cause.place.path, cause.place.span
+        steps += way_out.trace[: places.index(own) if own in places else 1]
+    return list(dict.fromkeys(steps))
+
+
+def has_expired(entry: AllowEntry, today: date) -> bool:
+    return entry.expires is not None and entry.expires < today
+
+
+def _uncovered(entry: AllowEntry, exits: tuple[Exit, ...]) -> tuple[Exit, ...]:
+    return (
+        () if entry.reaches is None else tuple(e for e in exits if e.reaches not in entry.reaches)
+    )
+
+
+def _covers_some(entry: AllowEntry, exits: tuple[Exit, ...]) -> bool:
+    return not exits or _uncovered(entry, exits) != exits
+
+
+class Allowlist:
+    """Entries are known by their index in the settings."""
+
+    def __init__(self, root: str, settings: Settings, excerpts: Excerpts) -> None:
+        self._root = root
+        self._settings = settings
+        self._excerpts = excerpts
+        self._by_function: dict[tuple[str, str | None], list[int]] = {}
+        for index, entry in enumerate(settings.allow):
+            self._by_function.setdefault((entry.code, entry.function), []).append(index)
+
+    def apply(self, cases: list[Case], today: date) -> dict[int, list[Case]]:
+        """Close the cases that entries cover. Returns what each entry fits, expired or not."""
+        entries = self._settings.allow
+        if not entries:
+            return {}
+        own = [self._matching(case.cause, [case.cause.place]) for case in cases]
+        earlier = [self._matching(case.cause, earlier_steps(case.cause)) for case in cases]
+        taken: dict[int, set[int]] = {index: set() for index in range(len(entries))}
+        # An entry with a count goes first to the findings that it describes best.
+        for matching, wholly in product((own, earlier), (True, False)):
+            for number, case in enumerate(cases):
+                for index in matching[number]:
+                    entry = entries[index]
+                    if not case.is_open or has_expired(entry, today):
+                        continue
+                    left = _uncovered(entry, case.exits)
+                    if (wholly and left) or not _covers_some(entry, case.exits):
+                        continue
+                    if entry.limit is None or len(taken[index] | {number}) <= entry.limit:
+                        taken[index].add(number)
+                        if left:
+                            case.exits = left
+                        else:
+                            case.allow()
+        fitted: dict[int, list[Case]] = {}
+        for number, case in enumerate(cases):
+            for index in own[number] + earlier[number]:
+                fitted.setdefault(index, []).append(case)
+        return fitted
+
+    def _matching(self, cause: Cause, steps: Iterable[Step]) -> list[int]:
+        """Narrowest first, so that a wide entry's count is kept for what only it can cover."""
+        entries = self._settings.allow
+        found = {
+            index
+            for step in steps
+            for function in (step.function, None)
+            for index in self._by_function.get((cause.code, function), ())
+            if self._describes(entries[index], step) and _covers_some(entries[index], cause.exits)
+        }
+        return sorted(found, key=lambda index: (_width(entries[index]), index))
+
+    def _describes(self, entry: AllowEntry, step: Step) -> bool:
+        return entry.is_about(rebase(step.path, self._root, self._settings.base)) and (
+            entry.expression is None
+            or syntax_key(entry.expression.strip()) == syntax_key(self._excerpts.at(step))
+        )
+
+
+def _width(entry: AllowEntry) -> tuple[bool, bool, bool, int]:
+    unset = entry.expression is None, entry.function is None, entry.reaches is None
+    return (*unset, len(entry.reaches or ()))

@@ -1,0 +1,28 @@
+"""The output formats. Each module has a `render(report)`, and is imported only when chosen."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Final, NamedTuple
+
+from detlint.report.wording import Reported
+
+_MODULES: Final = {
+    "text": "text",
+    "full": "full",
+    "json": "document",
+    "lsp": "diagnostics",
+    "sarif": "sarif",
+    "github": "github",
+}
+FORMATS: Final = tuple(_MODULES)
+
+
+class Report(NamedTuple):
+    reported: Sequence[Reported]
+    meta: dict[str, object] | None = None
+    colour: bool = False
+
+
+def render(format_name: str, report: Report) -> str:
+    text: str = import_module(f"{__name__}.{_MODULES[format_name]}").render(report)
+    return text
