@@ -80,6 +80,15 @@ def read_settings(file: str, base: str) -> Settings | None:
     raise UsageError(f"{relative(file, os.getcwd())}: {problem}")
 
 
+def read_text(file: str) -> str:
+    """With its line ends and any byte-order mark."""
+    with open(file, "rb") as stream:
+        try:
+            return _decode(stream.read())
+        except UsageError as error:
+            raise UsageError(f"{relative(file, os.getcwd())}: {error}") from None
+
+
 def _decode(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise UsageError("the file is UTF-16; save it as UTF-8, as TOML requires")

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from detlint.causes import Cause, Step
-from detlint.config.entry_lines import entry_lines
+from detlint.config.layout import entry_lines
 from detlint.config.paths import relative
 from detlint.config.settings import AllowEntry, Settings
 from detlint.report.excerpts import Excerpts

@@ -1,0 +1,129 @@
+"""`detlint allow`."""
+
+import argparse
+import os
+import re
+from collections.abc import Sequence
+
+from detlint.cli.options import add_shared_flags, request_from
+from detlint.cli.progress import progress_bar
+from detlint.cli.streams import counted, tell
+from detlint.config.errors import UsageError
+from detlint.config.paths import relative
+from detlint.project.allowing import SettingsEdit, allow_findings, entry_key, prune_entries
+from detlint.project.run import Result, run
+from detlint.report.wording import Reported
+from detlint.rules import ALLOWABLE_CODES
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="detlint allow",
+        usage="detlint allow PATH:LINE ... --reason TEXT\n"
+        "       detlint allow --all --reason TEXT [PATH ...]\n"
+        "       detlint allow --prune [PATH ...]",
+        description="Record in the settings file why findings are acceptable.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("places", nargs="*", metavar="PATH:LINE", help="where a finding is")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--all", action="store_true", help="allow every finding")
+    mode.add_argument("--prune", action="store_true", help="remove entries that match nothing")
+    parser.add_argument("--reason", metavar="TEXT", help="why the findings are acceptable")
+    add_shared_flags(parser)
+    return parser
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = build_parser()
+    arguments = parser.parse_intermixed_args(argv)
+    reason = os.fsencode(arguments.reason or "").decode("utf-8", "replace").strip()
+    if not (arguments.places or arguments.all or arguments.prune):
+        parser.error("give PATH:LINE, --all or --prune")
+    if arguments.isolated:
+        parser.error("--isolated leaves no settings file to edit")
+    if arguments.prune and reason:
+        parser.error("--prune takes no --reason")
+    if not (arguments.prune or reason):
+        parser.error("--reason is required, and must not be empty")
+    if arguments.prune:
+        notes = _prune(_run(arguments, arguments.places or ["."]))
+    elif arguments.all:
+        notes = _allow_all(_run(arguments, arguments.places or ["."]), reason)
+    else:
+        places = [_place(text) for text in arguments.places]
+        notes = _allow_places(_run(arguments, [path for path, _ in places]), places, reason)
+    if not arguments.quiet:
+        for note in notes:
+            tell(note)
+    return 0
+
+
+def _run(arguments: argparse.Namespace, paths: list[str]) -> Result:
+    with progress_bar(arguments.quiet) as progress:
+        return run(request_from(arguments, paths)._replace(progress=progress))
+
+
+def _place(text: str) -> tuple[str, int]:
+    """A column may follow, so that the start of a finding's line can be pasted."""
+    if match := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?:?", text):
+        return match[1], int(match[2])
+    raise UsageError(f"expected PATH:LINE, not {text!r}; for all findings in a path, add --all")
+
+
+def _write(edits: list[SettingsEdit], verb: str, preposition: str) -> list[str]:
+    for edit in edits:
+        edit.write()
+    return [
+        f"{verb} {counted(edit.entries, 'entry', 'entries')} "
+        f"{preposition} {relative(edit.path, os.getcwd())}."
+        for edit in edits
+    ]
+
+
+def _prune(result: Result) -> list[str]:
+    notes = _write(prune_entries(result.stale), "Removed", "from") or ["Nothing to prune."]
+    if result.unreadable:
+        notes.append(
+            "While a file is unreadable, and not allowed to be, no entry counts as unused."
+        )
+    return notes
+
+
+def _allowable(result: Result) -> list[Reported]:
+    return [item for item in result.reported if item.finding.code in ALLOWABLE_CODES]
+
+
+def _allow_all(result: Result, reason: str) -> list[str]:
+    chosen = _allowable(result)
+    notes = _write(allow_findings(chosen, reason), "Added", "to") or ["Nothing to allow."]
+    if left := len(result.reported) - len(chosen):
+        notes.append(f"{counted(left, 'finding')} about exceptions left; try --prune.")
+    return notes
+
+
+def _allow_places(result: Result, places: list[tuple[str, int]], reason: str) -> list[str]:
+    candidates = _allowable(result)
+    ids = {item.finding.id for place in places for item in _findings_at(candidates, *place)}
+    chosen = [item for item in candidates if item.finding.id in ids]
+    notes = _write(allow_findings(chosen, reason), "Added", "to")
+    keys = [entry_key(item) for item in chosen]
+    if any(item.finding.id not in ids and entry_key(item) in keys for item in candidates):
+        notes.append(
+            "The function holds the same finding more than once. Entries have no line numbers, "
+            "so the earliest ones count as allowed."
+        )
+    return notes
+
+
+def _findings_at(candidates: list[Reported], path: str, line: int) -> list[Reported]:
+    name = relative(os.path.abspath(path), os.getcwd())
+    in_file = [item for item in candidates if item.finding.path == name]
+    found = [item for item in in_file if item.finding.line == line] or [
+        item for item in in_file if item.finding.line <= line <= item.finding.end_line
+    ]
+    if found:
+        return found
+    lines = ", ".join(map(str, sorted({item.finding.line for item in in_file})))
+    hint = f"; the lines with findings are {lines}" if lines else ""
+    raise UsageError(f"{name}:{line}: no finding to allow there{hint}")

@@ -1,0 +1,93 @@
+import pytest
+from built_causes import cause, places, reported, step, way_out
+
+from detlint.causes import Cause
+
+FILES = {"a.py": "tags = load('x')\nlist(tags)\nlist(tags)\n", "b.py": "print(x)\n"}
+MADE = step(FILES, "a.py", "load('x')", function="g")
+FIRST, SECOND = step(FILES, "a.py", "tags", 1), step(FILES, "a.py", "tags", 2)
+PRINTED = step(FILES, "b.py", "print(x)", function="show")
+TO_SHOW = way_out("b.show", MADE, FIRST, PRINTED)
+FLOW = cause(FIRST, TO_SHOW)
+OPEN, UNUSED = "a.py:2 DET101", "detlint.toml:1 DET902"
+GAP = Cause("DET901", step(FILES, "b.py", "print"), "does not parse", "mend it", ())
+
+
+def entry(*lines, path="a.py", code="DET101"):
+    return "\n".join(["[[allow]]", f'code="{code}"', f'path="{path}"', 'reason="r"', *lines, ""])
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (entry(), []),
+        (entry(path="*.py"), []),
+        (entry('function="f"', 'expression=" (tags) "', 'reaches=["b.show"]', "count=1"), []),
+        (entry('function="g"', """expression='load( "x", )'"""), []),  # an earlier step
+        (entry("expires=2027-06-30"), []),
+        (entry("expires=2027-06-29"), [OPEN, "detlint.toml:1 DET903"]),
+        (entry(path="b.py"), [OPEN, UNUSED]),  # a later step
+        (entry(code="DET102"), [OPEN, UNUSED]),
+        (entry('function="g"', 'expression="tags"'), [OPEN, UNUSED]),
+        (entry('reaches=["b.other"]'), [OPEN, UNUSED]),
+        (entry() + entry(path="gone.py"), ["detlint.toml:5 DET902"]),
+    ],
+)
+def test_what_an_entry_matches(workspace, settings, expected):
+    assert places(workspace, FILES, [FLOW], settings) == expected
+
+
+def test_matches_past_the_count_are_findings(workspace):
+    assert places(workspace, FILES, [cause(SECOND), FLOW], entry("count=1")) == ["a.py:3 DET101"]
+
+
+def test_a_new_way_out_is_reported_by_its_own_trace(workspace):
+    both = cause(FIRST, TO_SHOW, way_out("a.save", FIRST, SECOND, evidence="escape"))
+    settings = entry('reaches=["b.show"]')
+    [item] = reported(workspace, FILES, [both], settings)
+    assert (item.finding.evidence, item.finding.trace[-1].line) == ("escape", 3)
+    assert places(workspace, FILES, [both], settings + entry('reaches=["a.save"]')) == []
+    assert places(workspace, FILES, [both], 'evidence="output"\n' + settings) == []
+
+
+def test_counts_go_to_the_findings_that_they_were_written_for(workspace):
+    wider = cause(SECOND, TO_SHOW, way_out("a.save", SECOND))
+    settings = entry('reaches=["a.save", "b.show"]', "count=1") + entry(
+        'reaches=["b.show"]', "count=1"
+    )
+    assert places(workspace, FILES, [FLOW, wider], settings) == []
+
+
+@pytest.mark.parametrize(
+    ("causes", "settings", "scope"),
+    [
+        ([], 'ignore=["DET101"]\n', {}),
+        ([], "", {"shown": ["b.py"]}),
+        ([], "", {"is_whole": False}),
+        ([GAP], 'ignore=["DET901"]\n', {}),
+        ([FLOW], 'per-file-ignores={"a.py"=["DET101"]}\n', {}),
+        ([cause(FIRST, TO_SHOW._replace(evidence="escape"))], 'evidence="output"\n', {}),
+    ],
+)
+def test_a_run_that_sees_less_never_calls_an_entry_unused(workspace, causes, settings, scope):
+    assert places(workspace, FILES, causes, settings + entry(), **scope) == []
+
+
+def test_an_accepted_gap_protects_only_the_entries_about_its_file(workspace):
+    settings = entry() + entry(path="b.py") + entry(path="b.py", code="DET901")
+    assert places(workspace, FILES, [GAP], settings) == [UNUSED]
+
+
+def test_an_entry_about_a_file_that_was_not_analysed_is_not_judged(workspace):
+    workspace.write({"tools/c.py": ""})
+    assert places(workspace, FILES, [], entry(path="tools/c.py")) == []
+
+
+def test_a_finding_is_shown_for_any_step_of_its_trace(workspace):
+    assert places(workspace, FILES, [FLOW, cause(SECOND)], shown=["b.py"]) == [OPEN]
+
+
+def test_findings_about_entries_keep_their_ids_when_other_entries_go(workspace):
+    both = reported(workspace, FILES, [], entry() + entry(path="b.py"))
+    [second] = reported(workspace, FILES, [], entry(path="b.py"))
+    assert both[0].finding.id != both[1].finding.id == second.finding.id
