@@ -10,9 +10,10 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Final
 
+from detlint.cli.streams import complain, write
+from detlint.report.escaping import printable
 from detlint.verify import render
 from detlint.verify.canary import run_canary
 from detlint.verify.request import (
@@ -45,10 +46,8 @@ def main(argv: Sequence[str]) -> int:
             as_json = arguments.format == "json"
             return _verify(request, as_json) if request else _canary(as_json)
     except VerifyError as error:
-        print(f"detlint verify: error: {render.printable(str(error))}", file=sys.stderr)
+        complain(str(error))
         return _NO_VERDICT
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -158,15 +157,14 @@ def _request(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> 
 def _verify(request: Request, as_json: bool) -> int:
     started = time.monotonic()
     outcome = verify(request)
-    try:
-        suspects = find_suspects(cause.name for cause in outcome.causes if outcome.ran_python)
-    except Exception as error:  # The verdict stands whatever happens to the static check.
-        suspects = []
-        outcome = replace(outcome, notes=[*outcome.notes, f"No suspects are listed: {error}"])
+    if not as_json:
+        # Now, as the search for suspects takes a while in a large project.
+        write(sys.stdout, render.as_text(outcome))
+    suspects = find_suspects(cause.name for cause in outcome.causes if outcome.ran_python)
     if as_json:
-        _write(render.as_json(outcome, suspects, _milliseconds_since(started)))
+        write(sys.stdout, render.as_json(outcome, suspects, _milliseconds_since(started)))
     else:
-        _write(render.as_text(outcome, suspects))
+        write(sys.stdout, render.suspects_as_text(suspects))
     return int(outcome.difference is not None and not request.score)
 
 
@@ -177,26 +175,18 @@ def _canary(as_json: bool) -> int:
     passed = len(trials) - len(failed)
     if as_json:
         data = {"passed": passed, "total": len(trials), "failed": [bad._asdict() for bad in failed]}
-        _write(render.envelope(not failed, data, _milliseconds_since(started)))
+        write(sys.stdout, render.envelope(not failed, data, _milliseconds_since(started)))
     else:
         for trial in failed:
-            _write(f"{trial.name}: expected {trial.expected}, got {render.printable(trial.got)}\n")
-        _write(f"CANARY {'FAIL' if failed else 'PASS'} {passed}/{len(trials)}\n")
+            write(
+                sys.stdout, f"{trial.name}: expected {trial.expected}, got {printable(trial.got)}\n"
+            )
+        write(sys.stdout, f"CANARY {'FAIL' if failed else 'PASS'} {passed}/{len(trials)}\n")
     return int(bool(failed))
 
 
 def _milliseconds_since(started: float) -> int:
     return round((time.monotonic() - started) * 1000)
-
-
-def _write(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    try:
-        sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Keeps Python's last flush from complaining too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextlib.contextmanager

@@ -3,25 +3,19 @@
 import dataclasses
 import json
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
+from detlint.report.escaping import printable
 from detlint.verify.difference import Difference
 from detlint.verify.score import NOT_CHECKED
 from detlint.verify.session import Outcome
+from detlint.verify.suspects import Suspects
 from detlint.version import __version__
-
-if TYPE_CHECKING:
-    from detlint import Finding
 
 _MAX_SUSPECTS_SHOWN: Final = 10
 
 
-def printable(text: str) -> str:
-    """Text from the command must not steer the terminal or start a line of its own."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def as_text(outcome: Outcome, suspects: Sequence["Finding"]) -> str:
+def as_text(outcome: Outcome) -> str:
     lines = [outcome.verdict]
     if outcome.score:
         lines.append(f"SCORE {outcome.score.grade}/3: {outcome.score.reason}.")
@@ -31,23 +25,31 @@ def as_text(outcome: Outcome, suspects: Sequence["Finding"]) -> str:
     if outcome.difference:
         lines += _difference_lines(outcome.difference)
     lines += [f"Cause: {cause.name} ({cause.evidence})." for cause in outcome.causes]
-    if suspects:
-        lines.append("Suspects:")
-        lines += [
-            f"  {found.path}:{found.line}:{found.column}: {found.code} {found.message}"
-            for found in suspects[:_MAX_SUSPECTS_SHOWN]
-        ]
-        if len(suspects) > _MAX_SUSPECTS_SHOWN:
-            lines.append(f"  and {len(suspects) - _MAX_SUSPECTS_SHOWN} more; see `detlint check`")
     if outcome.removed_variables is not None:
         names = ", ".join(outcome.removed_variables) or "nothing"
         lines.append(f"Removed from the environment: {names}")
     lines += outcome.notes
-    text = "".join(f"{printable(line)}\n" for line in lines)
+    text = _as_lines(lines)
     if outcome.reproduce:
         # The user's own command, whose line ends and tabs must survive being pasted.
         text += f"Reproduce: {outcome.reproduce}\n"
     return text
+
+
+def suspects_as_text(suspects: Suspects) -> str:
+    findings = suspects.findings
+    lines = ["Suspects:"] if findings else []
+    lines += [
+        f"  {found.path}:{found.line}:{found.column}: {found.code} {found.message}"
+        for found in findings[:_MAX_SUSPECTS_SHOWN]
+    ]
+    if len(findings) > _MAX_SUSPECTS_SHOWN:
+        lines.append(f"  and {len(findings) - _MAX_SUSPECTS_SHOWN} more; see `detlint check`")
+    return _as_lines([*lines, *suspects.notes])
+
+
+def _as_lines(lines: Sequence[str]) -> str:
+    return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def _difference_lines(difference: Difference) -> list[str]:
@@ -68,7 +70,7 @@ def _difference_lines(difference: Difference) -> list[str]:
     ]
 
 
-def as_json(outcome: Outcome, suspects: Sequence["Finding"], duration_ms: int) -> str:
+def as_json(outcome: Outcome, suspects: Suspects, duration_ms: int) -> str:
     score = outcome.score
     data = {
         "verdict": outcome.verdict,
@@ -77,12 +79,12 @@ def as_json(outcome: Outcome, suspects: Sequence["Finding"], duration_ms: int) -
         "varied": outcome.varied,
         "boundary": outcome.boundary,
         "reproduce": outcome.reproduce,
-        "suspects": [dataclasses.asdict(found) for found in suspects],
+        "suspects": [dataclasses.asdict(found) for found in suspects.findings],
         "score": score and score.grade,
         "score_reason": score and score.reason,
         "not_checked": list(NOT_CHECKED) if score else [],
         "removed_variables": outcome.removed_variables or [],
-        "notes": outcome.notes,
+        "notes": [*outcome.notes, *suspects.notes],
     }
     # The difference quotes output that varies, so it cannot be part of `data`.
     difference = outcome.difference and dataclasses.asdict(outcome.difference)

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from detlint.cli import verify as cli
+from detlint.verify.suspects import Suspects
 
 
 class Verifier:
@@ -48,4 +49,4 @@ def verifier(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def no_suspects(monkeypatch):
     """Saves the static check's time in tests that are not about it."""
-    monkeypatch.setattr(cli, "find_suspects", lambda causes: [])
+    monkeypatch.setattr(cli, "find_suspects", lambda causes: Suspects())

@@ -161,13 +161,42 @@ def test_users_sitecustomize_still_runs(verifier, tmp_path, monkeypatch, python)
     verifier.assert_stable(source, python=python)
 
 
-def test_venv_without_detlint_keeps_its_sitecustomize_and_early_imports(verifier, tmp_path):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
-    [site] = (tmp_path / "venv").glob("lib/*/site-packages")
+def python_in_new_venv(folder, early):
+    """`early` is a module that a .pth file imports before any sitecustomize."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    [site] = folder.glob("lib/*/site-packages")
     (site / "sitecustomize.py").write_text("MINE = True\n")
-    (site / "early.py").write_text("from time import time\nimport pathlib\n")
+    (site / "early.py").write_text(early)
     (site / "early.pth").write_text("import early\n")
-    python = str(tmp_path / "venv" / "bin" / "python")
+    return str(folder / "bin" / "python")
+
+
+def test_shift_never_reaches_the_machines_clock(verifier, tmp_path):
+    # Stand-ins: nothing here may reach the real clock_settime.
+    early = """
+import time
+errors = []
+def stand_in(name, read, unit):
+    def settime(which, value):
+        errors.append(abs(value - read()) / unit)
+    setattr(time, name, settime)
+stand_in("clock_settime", time.time, 1)
+stand_in("clock_settime_ns", time.time_ns, 1e9)
+READY = True
+"""
+    source = """
+import sys, time
+early = sys.modules["early"]
+assert early.READY
+time.clock_settime(time.CLOCK_REALTIME, time.time())
+time.clock_settime_ns(time.CLOCK_REALTIME, time.time_ns())
+assert len(early.errors) == 2 and max(early.errors) < 600
+"""
+    verifier.assert_stable(source, python=python_in_new_venv(tmp_path / "venv", early))
+
+
+def test_venv_without_detlint_keeps_its_sitecustomize_and_early_imports(verifier, tmp_path):
+    python = python_in_new_venv(tmp_path / "venv", "from time import time\nimport pathlib\n")
     Path("other").touch()
     source = """
 import early, sitecustomize, time
@@ -227,8 +256,11 @@ def test_factors_reach_grandchildren(verifier):
 
 
 def test_time_machine_gets_the_real_functions_and_the_clock_is_not_claimed(verifier):
-    Path("_time_machine.py").write_text("import time\nassert type(time.time) is type(len)\n")
-    data = verifier.json("import _time_machine", "--times", "2")["data"]
+    source = (
+        "import time, time_machine\nwith time_machine.travel(5, tick=False): print(time.time())"
+    )
+    data = verifier.json(source, "--times", "2")["data"]
+    assert data["verdict"] == "INVARIANT"
     assert data["varied"] == ["hash-seed", "directory-order"]
     [note] = data["notes"]
     assert "time-machine" in note

@@ -27,7 +27,8 @@ _WAITERS = (
 
 def install(patches, shift, tick, began):
     """`shift` is in seconds; `tick` is in nanoseconds, or None for a clock that really runs."""
-    read = _real_clock() if tick is None else _script(patches, tick, int(began) * BILLION)
+    real = _real_clock()
+    read = real if tick is None else _script(patches, tick, int(began) * BILLION)
 
     def now_ns():
         patches.note_use()
@@ -56,11 +57,27 @@ def install(patches, shift, tick, began):
 
         return wrap
 
+    def wrap_settime(nanoseconds_per_unit):
+        """A privileged program that writes its reading back must not move the machine's clock."""
+
+        def wrap(settime):
+            def call(which, value):
+                if which == time.CLOCK_REALTIME:
+                    lead = now_ns() - real()
+                    value -= lead if nanoseconds_per_unit == 1 else lead / nanoseconds_per_unit
+                return settime(which, value)
+
+            return call
+
+        return wrap
+
     localtime = time.localtime
     patches.function(time, "time", lambda _: now)
     patches.function(time, "time_ns", lambda _: now_ns)
     patches.function(time, "clock_gettime", wrap_gettime(now))
     patches.function(time, "clock_gettime_ns", wrap_gettime(now_ns))
+    patches.function(time, "clock_settime", wrap_settime(BILLION))
+    patches.function(time, "clock_settime_ns", wrap_settime(1))
     for name in ("localtime", "gmtime", "ctime"):
         patches.function(time, name, wrap_converter)
     patches.function(time, "asctime", wrap_formatter(0))

@@ -72,8 +72,8 @@ class _FileTimes:
     def _is_pinned(self, stored, changed):
         if stored % _ROUND or changed < self._began:
             return False
-        # A coarse file system makes the kernel's own stamps round too.
-        return not (changed % _ROUND == 0 and self._began <= stored <= changed)
+        # A round time since verify began is the clock's: a coarse file system or tool cut it.
+        return not self._began <= stored <= changed
 
     def _moved(self, stored):
         if self._scripted and stored >= self._began:
