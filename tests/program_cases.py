@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import tomli
 
@@ -19,7 +21,7 @@ CODES_BY_KIND = {
     "hash": {"DET204"},
     "identity": {"DET205"},
 }
-_KEYS = {"name", "expect", "files", "run", "known"}
+_KEYS = {"name", "expect", "files", "run", "known", "max_python"}
 _MARKER = re.compile(r"#\s*expect:\s*(DET\d{3}(?:[ ,]+DET\d{3})*)")
 
 
@@ -33,13 +35,14 @@ class Case:
     expect: str | None = None
     run: bool = True
     known: str | None = None
+    max_python: list[int] | None = None
 
     @property
-    def varies(self):
+    def varies(self) -> bool:
         return self.expect != STABLE
 
     @property
-    def marked_findings(self):
+    def marked_findings(self) -> list[tuple[str, int, str]]:
         """The (path, line, code) of each `# expect:` comment."""
         return [
             (path, number, code)
@@ -49,14 +52,14 @@ class Case:
             for code in re.findall(r"DET\d{3}", codes)
         ]
 
-    def write(self, folder):
+    def write(self, folder: Path) -> None:
         for name, text in self.files.items():
             path = folder / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
 
 
-def load_cases(root=PROGRAMS):
+def load_cases(root: Path = PROGRAMS) -> list[Case]:
     cases = [
         _read_case(table, source)
         for source in sorted(root.rglob("*.toml"))
@@ -87,7 +90,7 @@ def _read_case(table, source):
     return case
 
 
-def agrees_with_label(case, findings):
+def agrees_with_label(case: Case, findings: Sequence[Any]) -> bool:
     """Silence if stable; else the kind's code, at most one other, and nothing left unanalysed."""
     codes = {finding.code for finding in findings}
     if not case.varies:

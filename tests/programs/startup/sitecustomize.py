@@ -56,6 +56,10 @@ def shift_clock():
 
     del sys.modules["pytest"], sys.modules["dateutil"]
     time_machine.travel(int(os.environ["PROGRAM_CLOCK"])).start()
+    # It leaves these two reading the real clock.
+    asctime = time.asctime
+    time.asctime = lambda moment=None: asctime(moment or time.localtime())
+    time.ctime = lambda seconds=None: asctime(time.localtime(seconds))
 
 
 def delay_workers():
