@@ -11,7 +11,7 @@ from detlint.lower.syntax import children, dotted_name, identifier
 IMPORTS: Final = (cst.Import, cst.LazyImport, cst.ImportFrom, cst.LazyImportFrom)
 
 
-def declare_names(scope: Scope, block: cst.CSTNode, has_walrus: bool) -> None:
+def declare_names(scope: Scope, block: cst.CSTNode, may_have_walrus: bool) -> None:
     """Fill in `scope.bound`, `.globals` and `.nonlocals`."""
     bound = scope.bound
     pending: list[Any] = [block]
@@ -54,7 +54,7 @@ def declare_names(scope: Scope, block: cst.CSTNode, has_walrus: bool) -> None:
             for case in node.cases:
                 bound.update(_captured_names(case.pattern))
                 pending.append(case.body)
-    if has_walrus:
+    if may_have_walrus:
         bound.update(_walrus_names(block))
     bound -= scope.globals | scope.nonlocals
 

@@ -63,8 +63,9 @@ class LineTable:
     """Converts between offsets and 1-based lines and columns."""
 
     def __init__(self, text: str) -> None:
-        self._starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
-        self._column_origins = [0, *(start - 1 for start in self._starts)]  # indexed by line
+        line_end = r"\r\n?|\n" if "\r" in text else "\n"  # the second is far quicker to find
+        self._starts = [0, *map(re.Match.end, re.finditer(line_end, text))]
+        self._column_origins = [0, *map(sub, self._starts, repeat(1))]  # indexed by line
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)

@@ -101,7 +101,7 @@ class Definitions(Visitor):
             _apply_signature_comment(function, found[1])
         if function.owner and function.parameters and "staticmethod" not in function.decorators:
             function.receiver = function.parameters[0][0]
-        declare_names(function, node.body, self.has_walrus)
+        declare_names(function, node.body, self.offset <= self.last_walrus)
         function.body = self.block(node.body)
         self.scope = outer
 
@@ -112,7 +112,7 @@ class Definitions(Visitor):
         function.offsets[:2] = start, self.offset
         self._parameters(node.params)
         self.take(":")
-        declare_names(function, node.body, self.has_walrus)
+        declare_names(function, node.body, self.offset <= self.last_walrus)
         value = self.expression(node.body)
         function.body = ((ir.RETURN, self.site_like(value), value),)
         self.scope = outer
@@ -156,7 +156,7 @@ class Definitions(Visitor):
         self.end_header(start)
 
         self.scope = body
-        declare_names(body, node.body, self.has_walrus)
+        declare_names(body, node.body, self.offset <= self.last_walrus)
         body.body = self.block(node.body)
         self.scope = outer
         if outer.kind is Kind.FUNCTION:
@@ -168,11 +168,12 @@ class Definitions(Visitor):
     def lower_TypeAlias(self, node: cst.TypeAlias) -> Body:
         start = self.take("type")
         name = self.take_name(node.name)
+        site = self.site(self.start)
         self._skip_type_parameters(node.type_parameters)
         self.skip(node.value)
         self.logical_lines.append((start, self.offset))
         if self.scope.kind is Kind.FUNCTION:
-            return self._assignment(name, self.site(start), (ir.OPAQUE, self.site(start)))
+            return self._assignment(name, site, (ir.OPAQUE, self.site(start)))
         self.scope.bind(name, ("alias", type_ref(node.value)))
         return ()
 

@@ -41,7 +41,7 @@ class Visitor(Cursor):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.start = 0  # of the last expression, with its parentheses
-        self.has_walrus = ":=" in text
+        self.last_walrus = text.rfind(":=")
         self.has_type_comments = "type:" in text
         self.module = self.scope = Scope(Kind.MODULE, MODULE_BODY, None)
         self.scopes = [self.module]

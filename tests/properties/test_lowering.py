@@ -1,0 +1,37 @@
+"""Seeded properties of the lowering alone."""
+
+import ast
+import warnings
+
+import pytest
+from generated_programs import commented, damaged, generate, scattered, unparsed
+from ir_oracle import scope_faults, span_faults
+
+from detlint.lower import lower_source
+from detlint.source import UnreadableSource, split_lines
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_layout_changes_positions_and_nothing_else(seed):
+    original = generate(seed)
+    expected = lower_source(original)
+    assert scope_faults(original, expected) == []
+    for rewrite in (unparsed, scattered, commented):
+        text = rewrite(original, seed)
+        assert text != original
+        assert ast.dump(ast.parse(text)) == ast.dump(ast.parse(original))
+        module = lower_source(text)
+        assert (module.code, module.outline) == (expected.code, expected.outline)
+        assert span_faults(text, module) == []
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_damaged_text_is_lowered_or_refused_in_place(seed):
+    text = damaged(generate(seed % 10), seed)
+    try:
+        lower_source(text)
+    except UnreadableSource as error:
+        assert 1 <= error.column <= len(split_lines(text)[error.line - 1]) + 1
+        with pytest.raises(SyntaxError), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(text, "damaged.py", "exec")
