@@ -9,7 +9,7 @@ from detlint.cli.options import add_shared_flags, request_from
 from detlint.cli.progress import progress_bar
 from detlint.cli.streams import counted, tell
 from detlint.config.errors import UsageError
-from detlint.config.paths import relative
+from detlint.config.paths import from_working_folder, relative
 from detlint.project.allowing import SettingsEdit, allow_findings, entry_key, prune_entries
 from detlint.project.run import Result, run
 from detlint.report.wording import Reported
@@ -117,7 +117,7 @@ def _allow_places(result: Result, places: list[tuple[str, int]], reason: str) ->
 
 
 def _findings_at(candidates: list[Reported], path: str, line: int) -> list[Reported]:
-    name = relative(os.path.abspath(path), os.getcwd())
+    name = relative(from_working_folder(path), os.getcwd())
     in_file = [item for item in candidates if item.finding.path == name]
     found = [item for item in in_file if item.finding.line == line] or [
         item for item in in_file if item.finding.line <= line <= item.finding.end_line

@@ -1,6 +1,8 @@
 """`detlint check`, the default subcommand."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 import time
@@ -11,6 +13,7 @@ from detlint.cli.options import add_shared_flags, request_from
 from detlint.cli.progress import progress_bar
 from detlint.cli.streams import complain, counted, tell, wants_colour, write
 from detlint.config.errors import UsageError
+from detlint.config.paths import from_working_folder
 from detlint.project.fixing import Fixer
 from detlint.project.run import Request, Result, run
 from detlint.report.formats import FORMATS, Report, render
@@ -57,6 +60,7 @@ def main(argv: Sequence[str]) -> int:
     if arguments.print_schema:
         write(sys.stdout, _schema(arguments.print_schema))
         return 0
+    atexit.register(gc.freeze)  # spares a last collection over the whole analysis
     request = _request(arguments)
     fixer = Fixer(write=not (arguments.diff or request.overlays))
     with progress_bar(arguments.quiet) as progress:
@@ -105,7 +109,7 @@ def _request(arguments: argparse.Namespace) -> Request:
         raise UsageError("standard input cannot be checked together with other paths")
     if os.path.isdir(name):
         raise UsageError(f"--stdin-filename: {name} is a folder")
-    path = os.path.abspath(name)
+    path = from_working_folder(name)
     return request_from(arguments, [path])._replace(overlays={path: sys.stdin.buffer.read()})
 
 

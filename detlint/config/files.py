@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator
 from typing import Any, Final
 
@@ -105,6 +106,12 @@ def is_under_tool(file: str, document: dict[str, Any]) -> bool:
     return name == PYPROJECT or (name != OWN_FILE and "tool" in document)
 
 
+def _quoted_line(text: str, error: str) -> str:
+    """The line at fault, spelt so that a no-break space or a stray CR can be seen."""
+    found = re.search(r"\(at line (\d+),", error)
+    return ": " + repr(text.split("\n")[int(found[1]) - 1].removesuffix("\r")[:80]) if found else ""
+
+
 def _parse(text: str, file: str, base: str) -> Settings | None:
     import tomli
 
@@ -113,7 +120,7 @@ def _parse(text: str, file: str, base: str) -> Settings | None:
     try:
         table = tomli.loads(text.removeprefix("\ufeff"))
     except (tomli.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"not valid TOML: {error}") from None
+        raise UsageError(f"not valid TOML: {error}{_quoted_line(text, str(error))}") from None
     if is_under_tool(file, table):
         if not isinstance(tools := table.get("tool"), dict) or "detlint" not in tools:
             return None

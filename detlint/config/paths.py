@@ -24,6 +24,15 @@ def absolute(path: str, folder: str) -> str:
     return os.path.normpath(os.path.join(folder, native))
 
 
+def from_working_folder(given: str) -> str:
+    """Make a path absolute. The working folder is known by its real name, so a path that reaches
+    it through a link, as /tmp does on macOS, is respelt to match."""
+    path, working = os.path.abspath(given), os.getcwd()
+    if is_within(path, working) or not is_within(os.path.realpath(path), working):
+        return path
+    return os.path.realpath(path)
+
+
 def rebase(path: str, old_folder: str, new_folder: str) -> str:
     return path if old_folder == new_folder else relative(absolute(path, old_folder), new_folder)
 

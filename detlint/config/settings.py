@@ -2,6 +2,7 @@
 
 from datetime import date
 from typing import Final, NamedTuple
+from unicodedata import normalize
 
 from detlint.causes import DEFAULT_OUTPUTS
 from detlint.config.errors import UsageError, suggest
@@ -24,9 +25,11 @@ class AllowEntry(NamedTuple):
 
     def is_about(self, path: str) -> bool:
         """Whether the entry names this file, a folder that holds it, or a glob that fits it."""
-        if not self.path or path == self.path or path.startswith(self.path + "/"):
+        # macOS may spell an accented name with combining marks, where Linux has none.
+        own, path = normalize("NFC", self.path), normalize("NFC", path)
+        if not own or path == own or path.startswith(own + "/"):
             return True
-        return is_glob(self.path) and matches(("/" + self.path,), path)
+        return is_glob(own) and matches(("/" + own,), path)
 
 
 class Settings(NamedTuple):

@@ -1,9 +1,10 @@
 """From the contents of files to causes, redoing no work that memory or the cache holds."""
 
+import gc
 import hashlib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from detlint.causes import Cause, Exit, Options, Step
 from detlint.ir.module import Comment, Module, decode_module
@@ -13,6 +14,8 @@ from detlint.project.worker import Lowered, Refusal
 if TYPE_CHECKING:
     from detlint.analysis import Analysis
     from detlint.project.pool import Pool
+
+_MOST_RECENT: Final = 0.1  # of all files
 
 # Told the stage, and how many of how many files are done; the total is None where none is known.
 Progress = Callable[[str, int, int | None], None]
@@ -53,6 +56,7 @@ class Analyser:
         self._lowered: dict[bytes, Lowered] = {}
         self._modules: dict[str, tuple[bytes, Module]] = {}
         self._has_read_cache = False
+        self._in_main_record: set[bytes] = set()
         self._unsaved: tuple[bytes, Outcome] | None = None
 
     def update(
@@ -62,7 +66,8 @@ class Analyser:
             self.analysed = {p: c for p, c in contents.items() if p not in outcome.refusals}
             return outcome
         self._lower(contents, progress)
-        refusals = self._take_modules(contents)
+        with _collector_paused():
+            refusals = self._take_modules(contents)
         progress("Analysing", 0, None)
         modules = {path: module for path, (_, module) in self._modules.items()}
         causes = self._analyse(modules, [path for path in tests if path in modules])
@@ -77,7 +82,7 @@ class Analyser:
             return
         (state, outcome), self._unsaved = self._unsaved, None
         digests = {path: content.digest for path, content in self.analysed.items()}
-        self._cache.write("modules", lowering_key(), self._repeatable_lowerings())
+        self._save_lowerings(self._cache)
         self._cache.write("analysis", self._key(), (digests, self._analysis.dump()))
         if state:
             self._cache.write("causes", self._key(state), _plain(outcome))
@@ -90,23 +95,37 @@ class Analyser:
         return digest(analysis_key(), self._options, *more)
 
     def _saved_outcome(self, state: bytes) -> Outcome | None:
-        if self._cache and (record := self._cache.read("causes", self._key(state))):
-            with suppress(TypeError, ValueError, AttributeError):
+        with suppress(TypeError, ValueError, AttributeError), _collector_paused():
+            if self._cache and (record := self._cache.read("causes", self._key(state))):
                 return _outcome_from(*record)
         return None
 
-    def _repeatable_lowerings(self) -> dict[bytes, Lowered]:
-        return {k: v for k, v in self._lowered.items() if isinstance(v, bytes) or v[3]}
+    def _read_lowerings(self, cache: Cache) -> None:
+        for name in ("modules", "recent-modules"):
+            if isinstance(saved := cache.read(name, lowering_key()), dict):
+                self._lowered.update(saved)
+                if name == "modules":
+                    self._in_main_record = set(saved)
+
+    def _save_lowerings(self, cache: Cache) -> None:
+        """A few edited files go in a record of their own, which spares rewriting the large one."""
+        lowerings = {k: v for k, v in self._lowered.items() if isinstance(v, bytes) or v[3]}
+        recent = {k: v for k, v in lowerings.items() if k not in self._in_main_record}
+        if len(recent) > len(lowerings) * _MOST_RECENT:
+            cache.write("modules", lowering_key(), lowerings)
+            self._in_main_record, recent = set(lowerings), {}
+        cache.write("recent-modules", lowering_key(), recent)
 
     def _lower(self, contents: Mapping[str, Content], progress: Progress) -> None:
         from detlint.project.pool import Pool
 
         resuming, self._has_read_cache = not self._has_read_cache, True
-        if resuming and self._cache:
-            saved = self._cache.read("modules", lowering_key())
-            self._lowered = saved if isinstance(saved, dict) else {}
-        missing = {c.digest: c.data for c in contents.values() if c.digest not in self._lowered}
         self._pool = self._pool or Pool(self._jobs)
+        if contents:
+            self._pool.warm_up()  # importing libcst is the longest step after a small edit
+        if resuming and self._cache:
+            self._read_lowerings(self._cache)
+        missing = {c.digest: c.data for c in contents.values() if c.digest not in self._lowered}
         results = self._pool.lower(missing)
         if resuming:
             self._resume()  # while the workers import libcst and parse
@@ -114,8 +133,6 @@ class Analyser:
             self._lowered[key] = lowered
             progress("Parsing", done, len(missing))
         self._pool.shrink(keep=1 if self._resident else 0)
-        if self._resident:
-            self._pool.warm_up()
 
     def _resume(self) -> None:
         from detlint.analysis import Analysis
@@ -123,7 +140,7 @@ class Analyser:
         if not (self._cache and (record := self._cache.read("analysis", self._key()))):
             return
         # Two runs may have written the records in turn, so that they do not fit together.
-        with suppress(Exception):
+        with suppress(Exception), _collector_paused():
             digests, dump = record
             modules = {path: self._decode(key) for path, key in digests.items()}
             self._analysis = Analysis.load(self._options, dump, modules)
@@ -165,6 +182,18 @@ class Analyser:
             causes = analysis.update(modules, tests)
         self._analysis = analysis
         return causes
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes many tuples and no garbage, so collecting meanwhile only takes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _state(contents: Mapping[str, Content], tests: list[str]) -> bytes:

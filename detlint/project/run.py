@@ -1,10 +1,11 @@
 """One check of some paths, over all the projects that they touch."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from detlint.config.paths import is_within
+from detlint.config.paths import from_working_folder, is_within
 from detlint.config.settings import Overrides
 from detlint.project.analyser import Progress
 from detlint.project.scope import find_projects, marked_project
@@ -36,16 +37,12 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
     reviews: list[Review] = []
     for session in _sessions(request):
         with closing(session):
-            names = session.listing.files
-            if not (any(map(session.shows(), names)) or session.project.settings.allow):
-                names = ()  # nothing here could be shown
-                session.listing = session.listing._replace(files=names)
-            session.update(progress=request.progress)
-            if revise:
-                revise(session)
-            reviews.append(session.review())
-            if names:
+            if session.has_anything_to_show():
+                session.update(progress=request.progress)
+                if revise:
+                    revise(session)
                 session.save_cache()
+            reviews.append(session.review())
     stale = stale_entries(reviews)
     reported = [item for review in reviews for item in review.reported] + ledger_findings(stale)
     return Result(
@@ -58,7 +55,9 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
 
 
 def _sessions(request: Request) -> Iterator[Session]:
-    found = find_projects(request.paths, request.overrides, request.overlays)
+    # A missing path is left as typed, for the error to quote.
+    paths = [from_working_folder(path) if os.path.exists(path) else path for path in request.paths]
+    found = find_projects(paths, request.overrides, request.overlays)
     pending = {project.root: project for project in found}
     while pending:
         project = pending.pop(min(pending))  # a project comes before those nested in it

@@ -14,8 +14,7 @@ from detlint.project.discovery import Listing, discover, is_excluded
 from detlint.project.scope import Project
 from detlint.report.excerpts import Excerpts
 from detlint.report.review import Review, Scope, Subject, review
-
-_LARGEST_READ = 64 * 2**20  # far past what the parser accepts
+from detlint.source import MAX_SOURCE_BYTES
 
 
 def ignore_progress(stage: str, done: int, total: int | None) -> None:
@@ -108,6 +107,11 @@ class Session:
 
         return is_shown
 
+    def has_anything_to_show(self) -> bool:
+        """False if no file lies under the targets, and no entry needs judging either."""
+        names = (*self.listing.files, *self._overlays)
+        return bool(self.project.settings.allow) or any(map(self.shows(), names))
+
     def content(self, path: str) -> bytes | str | None:
         """The file as last read, if it parsed: only then do spans of causes fit it."""
         name = relative(path, self.project.root)
@@ -151,7 +155,6 @@ def _read(path: str) -> bytes:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         raise OSError("not a regular file")
-    if status.st_size > _LARGEST_READ:
-        raise OSError(f"too large at {status.st_size:,} bytes")
     with open(path, "rb") as stream:
-        return stream.read()
+        # One byte past the limit is enough to have the file refused.
+        return stream.read(MAX_SOURCE_BYTES + 1 if status.st_size > MAX_SOURCE_BYTES else -1)

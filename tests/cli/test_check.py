@@ -34,6 +34,8 @@ def test_paths_are_relative_to_the_working_folder(workspace, monkeypatch):
     monkeypatch.chdir("sub")
     assert workspace.places() == ["b.py:1 DET901"]
     assert workspace.places("..") == ["../a.py:1 DET901", "b.py:1 DET901"]
+    os.symlink(workspace.root, "../../link")
+    assert workspace.places(str(workspace.root.parent / "link/sub")) == ["b.py:1 DET901"]
 
 
 def test_rules_are_chosen_by_flags_and_per_file(workspace):

@@ -56,6 +56,17 @@ def test_an_edit_is_seen_by_content_and_only_that_file_is_parsed(warm, parsed):
     assert parsed == [SORTED_LIB["lib.py"].encode()]
 
 
+def test_a_small_edit_leaves_the_large_record_alone(workspace, parsed):
+    workspace.write({f"m{number}.py": f"x = {number}" for number in range(20)})
+    workspace.run()
+    [large] = (workspace.root / ".detlint_cache").glob("modules.*")
+    before = large.read_bytes()
+    for name in ("m0.py", "m1.py"):
+        workspace.write({name: f"# {name}"})
+        workspace.run()
+    assert (large.read_bytes(), parsed[20:]) == (before, [b"# m0.py", b"# m1.py"])
+
+
 def test_the_saved_analysis_is_resumed(warm, monkeypatch):
     loaded, updated = [], []
     load, update = Analysis.load, Analysis.update
@@ -91,7 +102,7 @@ def test_another_version_of_detlint_trusts_nothing(warm, parsed, monkeypatch):
     ],
 )
 def test_damage_costs_only_time(warm, damage):
-    assert len(records(warm)) == 3
+    assert len(records(warm)) == 4
     for path in records(warm):
         path.write_bytes(damage(path.read_bytes()))
     assert warm.places() == EXPECTED
