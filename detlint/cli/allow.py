@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 from collections.abc import Sequence
+from typing import Final
 
 from detlint.cli.options import add_shared_flags, request_from
 from detlint.cli.progress import progress_bar
@@ -14,6 +15,8 @@ from detlint.project.allowing import SettingsEdit, allow_findings, entry_key, pr
 from detlint.project.run import Result, run
 from detlint.report.wording import Reported
 from detlint.rules import ALLOWABLE_CODES
+
+_ROUNDS: Final = 3
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -49,7 +52,7 @@ def main(argv: Sequence[str]) -> int:
     if arguments.prune:
         notes = _prune(_run(arguments, arguments.places or ["."]))
     elif arguments.all:
-        notes = _allow_all(_run(arguments, arguments.places or ["."]), reason)
+        notes = _allow_all(arguments, reason)
     else:
         places = [_place(text) for text in arguments.places]
         notes = _allow_places(_run(arguments, [path for path, _ in places]), places, reason)
@@ -94,11 +97,20 @@ def _allowable(result: Result) -> list[Reported]:
     return [item for item in result.reported if item.finding.code in ALLOWABLE_CODES]
 
 
-def _allow_all(result: Result, reason: str) -> list[str]:
-    chosen = _allowable(result)
-    notes = _write(allow_findings(chosen, reason), "Added", "to") or ["Nothing to allow."]
-    if left := len(result.reported) - len(chosen):
-        notes.append(f"{counted(left, 'finding')} about exceptions left; try --prune.")
+def _allow_all(arguments: argparse.Namespace, reason: str) -> list[str]:
+    notes: list[str] = []
+    paths = arguments.places or ["."]
+    result = _run(arguments, paths)
+    # New entries can change which of two like findings an older entry's count goes to, and a first
+    # settings file makes its folder a project. So look again.
+    for _ in range(_ROUNDS):
+        if chosen := _allowable(result):
+            notes += _write(allow_findings(chosen, reason), "Added", "to")
+            result = _run(arguments, paths)
+    notes = notes or ["Nothing to allow."]
+    if result.reported:
+        left = counted(len(result.reported), "finding")
+        notes.append(f"{left} left; `detlint allow --prune` removes unused entries.")
     return notes
 
 

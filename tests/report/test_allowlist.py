@@ -1,7 +1,10 @@
+import hypothesis
 import pytest
 from built_causes import cause, places, reported, step, way_out
+from hypothesis import strategies as st
 
 from detlint.causes import Cause
+from detlint.project.allowing import allow_findings
 
 FILES = {"a.py": "tags = load('x')\nlist(tags)\nlist(tags)\n", "b.py": "print(x)\n"}
 MADE = step(FILES, "a.py", "load('x')", function="g")
@@ -91,3 +94,29 @@ def test_findings_about_entries_keep_their_ids_when_other_entries_go(workspace):
     both = reported(workspace, FILES, [], entry() + entry(path="b.py"))
     [second] = reported(workspace, FILES, [], entry(path="b.py"))
     assert both[0].finding.id != both[1].finding.id == second.finding.id
+
+
+STEPS = st.sampled_from([MADE, FIRST, SECOND, step(FILES, "a.py", "tags"), PRINTED])
+WAYS = st.lists(st.sampled_from(["a.f", "a.g", "b.show"]), min_size=1, unique=True)
+
+
+@hypothesis.settings(
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+@hypothesis.given(st.lists(st.dictionaries(STEPS, st.tuples(STEPS, WAYS)), min_size=1, max_size=3))
+def test_allowing_everything_leaves_no_finding_however_the_code_has_changed(workspace, versions):
+    settings = ""
+    for version in versions:
+        causes = [
+            cause(place, *(way_out(name, origin, place) for name in ways))
+            for place, (origin, ways) in version.items()
+        ]
+        for _ in range(3 if settings else 1):  # as `allow --all` repeats, for older entries' sake
+            found = reported(workspace, FILES, causes, settings)
+            for edit in allow_findings([item for item in found if item.cause in causes], "r"):
+                settings = edit.after
+        assert not [p for p in places(workspace, FILES, causes, settings) if "DET101" in p]
