@@ -1,0 +1,39 @@
+"""Running the analysis with room to follow a long chain of calls."""
+
+import gc
+import sys
+import threading
+from collections.abc import Callable
+from typing import Final, TypeVar
+
+Result = TypeVar("Result")
+_STACK_BYTES: Final = 512 * 1024 * 1024  # address space; only what is used is paid for
+_RECURSION_LIMIT: Final = 200_000
+
+
+def run_deep(work: Callable[[], Result]) -> Result:
+    results: list[Result] = []
+    errors: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    stack_size = threading.stack_size(_STACK_BYTES)
+    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    gc.disable()  # nearly all that is allocated here lives on, so collecting only costs time
+    try:
+        thread = threading.Thread(target=run, name="detlint-analysis", daemon=True)
+        thread.start()
+        threading.stack_size(stack_size)
+        thread.join()
+        sys.setrecursionlimit(limit)
+    finally:
+        if was_collecting:
+            gc.enable()
+    if errors:
+        raise errors[0]
+    return results[0]

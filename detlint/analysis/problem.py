@@ -1,0 +1,79 @@
+"""The taint analysis as the solver sees it, and the solver as the interpreter sees it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from detlint.causes import Options
+from detlint.interpret import cells, function
+from detlint.ir.module import Function, Module
+from detlint.models import Models
+from detlint.names import index
+from detlint.names.index import NameIndex
+from detlint.solve.solver import Solver
+from detlint.taint.summary import Cell, Context, Facts, Summary
+from detlint.taint.values import Value
+
+Task = tuple[str, Context]
+# Set by the tests and benchmarks, so that a fault of ours is not passed off as DET905.
+STRICT = "DETLINT_STRICT"
+
+
+class Program:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.models = Models(options)
+        self.modules: Mapping[str, Module] = {}
+        self.tests: frozenset[str] = frozenset()
+        self.names = NameIndex({}, self.tests, options)
+        self.solver = Solver(self)
+        self.ask, self.cell, self.summary = self.solver.ask, self.solver.cell, self.solver.summary
+        self._unpacked: dict[bytes, Function] = {}
+
+    def index_names(self) -> None:
+        outlines = {path: self.modules[path].outline for path in sorted(self.modules)}
+        self.names = NameIndex(outlines, self.tests, self.options)
+
+    def answer(self, question: Any) -> Any:
+        if question[0] == index.CODE:
+            path, _, key = question[1].rpartition("::")
+            return self.modules[path].code.get(key) if path in self.modules else None
+        try:
+            return self.names.answer(question)
+        except KeyError:  # an old question, about a class or file that has gone
+            return None
+
+    def function(self, identifier: str) -> Function | None:
+        packed = self.ask((index.CODE, identifier))
+        if packed is None:
+            return None
+        if packed not in self._unpacked:
+            path, _, key = identifier.rpartition("::")
+            self._unpacked[packed] = self.modules[path].function(key)
+        return self._unpacked[packed]
+
+    def forget_code(self) -> None:
+        self._unpacked.clear()
+
+    def evaluate(self, task: Task) -> tuple[Summary | None, Facts]:
+        identifier, context = task
+        code = self.function(identifier)
+        if code is None:
+            return None, Facts()
+        try:
+            summary, facts = function.evaluate(self, identifier, code, context)
+        except Exception as error:
+            if os.environ.get(STRICT):
+                raise
+            notice = ("DET905", (identifier, 0), f"{type(error).__name__}: {error}")
+            return function.unknown_summary(code), Facts(notices=(notice,))
+        if facts.writes and identifier.rpartition("::")[0] in self.tests and not context:
+            own = [write for write in facts.writes if write[0][1].partition("::")[0] in self.tests]
+            facts = facts._replace(writes=tuple(own))
+        return summary, facts
+
+    def writes(self, facts: Facts) -> Iterable[tuple[Cell, Value]]:
+        return facts.writes
+
+    def merge(self, cell: Cell, written: list[Value]) -> Value:
+        return cells.merge(written)

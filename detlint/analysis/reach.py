@@ -1,0 +1,64 @@
+"""Who calls a function, and so whether what its generic evaluation found can really happen."""
+
+from functools import cache
+
+from detlint.analysis.problem import Program
+from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
+from detlint.solve.solver import Round
+
+
+class Reach:
+    def __init__(self, program: Program, final: Round) -> None:
+        self._program = program
+        self._solver = program.solver
+        self._final = final
+        self.callers = cache(self._callers)
+
+    def is_api(self, identifier: str) -> bool:
+        path = identifier.rpartition("::")[0]
+        return self._program.names.finder.in_package(path) and self._is_entry(identifier)
+
+    def entries(self, identifier: str) -> list[str]:
+        """Ways in that run the function with no more known of its arguments than generically."""
+        found, seen, queue = [], {identifier}, [identifier]
+        outside_callers = set()
+        for each in queue:
+            if self._is_entry(each):
+                found.append(each)
+                if each.endswith(MODULE_BODY) or len(found) > 2:
+                    break
+            outside_callers.update(self.callers(each, False))
+            fresh = [caller for caller in self.callers(each, True) if caller not in seen]
+            seen.update(fresh)
+            queue += fresh
+        # Functions that only call one another are as good as never called.
+        return found or ([identifier] if outside_callers <= seen else [])
+
+    def _is_entry(self, identifier: str) -> bool:
+        path, _, key = identifier.rpartition("::")
+        if key.endswith((MODULE_BODY, CLASS_BODY, DECORATION)):
+            return True
+        names = self._program.names
+        if names.finder.in_package(path) and names.is_exported(path, key):
+            return True
+        return not self.callers(identifier, False)
+
+    def _callers(self, identifier: str, generically: bool) -> list[str]:
+        """The functions, outside tests, that call it directly or in one of their contexts."""
+        solver, evaluations = self._solver, self._final.evaluations
+        start = solver.numbers[identifier, ()]
+        found, seen, queue = set(), {start}, [start]
+        for task in queue:
+            for reader in solver.readers.get(task, ()):
+                evaluation = evaluations.get(reader)
+                if reader in seen or evaluation is None or task not in evaluation.reads:
+                    continue
+                if task == start and generically and identifier in evaluation.facts.replaced:
+                    continue
+                seen.add(reader)
+                caller, context = solver.keys[reader]
+                if context:
+                    queue.append(reader)
+                elif caller.rpartition("::")[0] not in self._program.tests:
+                    found.add(caller)
+        return sorted(found)

@@ -1,0 +1,1 @@
+"""Abstract interpretation of one function, given what is known of its arguments."""

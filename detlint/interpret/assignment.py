@@ -1,0 +1,236 @@
+"""Assignment in all its forms, and deletion."""
+
+from detlint.interpret import (
+    containers,
+    declared,
+    dependence,
+    effects,
+    expressions,
+    methods,
+    operators,
+    places,
+)
+from detlint.interpret.arguments import Argument
+from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import contains, name_of, names_in
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Labels, at_level, frozen, of_order, union
+from detlint.taint.shapes import shared
+from detlint.taint.values import ANYTHING, Value, labelled
+
+
+def run_assign(frame: Frame, node: Node) -> None:
+    _, _, targets, source, annotation = node
+    if source is None:
+        return
+    value = expressions.evaluate(frame, source)
+    if annotation is not None:
+        value = declared.refine(
+            value, declared.annotated(frame, annotation, frame.site(targets[0]))
+        )
+    for target in targets:
+        assign(frame, target, Argument(value, source))
+
+
+def assign(frame: Frame, target: Node, source: Argument) -> None:
+    if frame.condition:
+        source = Argument(labelled(source.value, frame.condition), source.node)
+    bind(frame, target, source)
+    if frame.unordered and target[0] not in (n.ATTRIBUTE, n.SUBSCRIPT):
+        for name in sorted(names_in(target)):
+            effects.assignment(frame, name, source.node, source.value)
+
+
+def bind(frame: Frame, target: Node, source: Argument) -> None:
+    opcode = target[0]
+    if opcode == n.LOCAL or (opcode == n.GLOBAL and frame.is_module):
+        _bind_variable(frame, target[2], source)
+    elif opcode == n.GLOBAL:
+        _note_sorting(frame, target, source)
+        places.set_global(frame, target, source.value)
+    elif opcode == n.TUPLE:
+        _unpack(frame, target[2], source)
+    elif opcode == n.ATTRIBUTE:
+        _note_sorting(frame, target, source)
+        places.put(frame, target, source.value)
+        _note_sharing(frame, source, target)
+    elif opcode == n.SUBSCRIPT:
+        _store_item(frame, target, source)
+
+
+def _bind_variable(frame: Frame, name: str, source: Argument) -> None:
+    node = source.node
+    frame.env[name] = source.value
+    if name in frame.function.nonlocals:
+        frame.mutated[name] = source.value
+    if frame.holders:
+        frame.holders.pop(name, None)
+    place = places.as_place(node)
+    if place is not None and _root_name(place) != name:
+        frame.aliases[name] = place
+    elif frame.aliases:
+        frame.aliases.pop(name, None)
+    if node[1] in frame.wrapped:
+        frame.wrapped[name] = frame.wrapped[node[1]]
+    if node[1] in frame.parents:
+        frame.holders[name] = [frame.parents[node[1]]]
+    if node[0] == n.DICT:
+        for key, part in node[2]:
+            if key is not None and key[0] == n.CONSTANT:
+                holder = (n.SUBSCRIPT, node[1], (n.LOCAL, node[1], name), key)
+                places.remember_holder(frame, part, holder)
+
+
+def _root_name(node: Node) -> str | None:
+    while node[0] in (n.ATTRIBUTE, n.SUBSCRIPT, n.CALL):
+        node = node[2]
+    return name_of(node)
+
+
+def _note_sorting(frame: Frame, target: Node, source: Argument) -> None:
+    node = source.node
+    if node[0] == n.CALL and name_of(node[2]) == "sorted" and contains(node[3], target):
+        places.mark_sorted(frame, target)
+
+
+def _note_sharing(frame: Frame, source: Argument, holder: Node) -> None:
+    if source.value.kind & (v.CONTAINER | v.OBJECT):
+        places.remember_holder(frame, source.node, holder)
+        release(frame, source)
+
+
+def release(frame: Frame, source: Argument) -> None:
+    """Another object now holds this instance, and may change it where we do not see."""
+    name = name_of(source.node)
+    if source.value.offers & v.IDENTITY and name in frame.env:
+        frame.env[name] = shared(frame.env[name])
+
+
+def _unpack(frame: Frame, targets: tuple[Node, ...], source: Argument) -> None:
+    node = source.node
+    has_star = any(target[0] == n.STARRED for target in targets)
+    if has_star:
+        item = containers.picked(frame, source)
+        parts = [v.sequence(item) if target[0] == n.STARRED else item for target in targets]
+        for position, target in enumerate(targets):
+            if target[0] == n.STARRED:
+                break
+            parts[position] = source.value.field(f"#{position}") or item
+    else:
+        parts = containers.unpacked(frame, source, len(targets))
+    written = node[2] if node[0] == n.TUPLE and len(node[2]) == len(targets) else None
+    for position, (target, part) in enumerate(zip(targets, parts, strict=True)):
+        origin = written[position] if written and not has_star else (n.OPAQUE, node[1])
+        bind(frame, target[2] if target[0] == n.STARRED else target, Argument(part, origin))
+
+
+def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = False) -> None:
+    _, _, container, key = target
+    owner = Argument(places.peek(frame, container), container)
+    if key[0] == n.SLICE:
+        _store_slice(frame, owner, key, source)
+        return
+    index = Argument(expressions.evaluate(frame, key), key)
+    if methods.call_special(frame, owner, "__setitem__", index, source) is not None:
+        return
+    frame.want(source.value, v.KEPT)
+    value, order = source.value, frame.condition
+    is_list = (
+        owner.value.kind & v.LIST or (index.value.kind == v.INT and not owner.value.kind & v.DICT)
+    )
+    if key[0] == n.CONSTANT:
+        for loop in effects.shared_by(frame, container) if frame.unordered and not existing else ():
+            if dependence.depends(source.node, loop) and not contains(source.node, container):
+                loop.overwritten.append(target)
+    else:
+        if not is_list and (not existing or owner.value.kind & v.DEFAULTING):
+            order = key_order(frame, container, target)
+        if frame.unordered and not existing:
+            value = labelled(value, effects.collisions(frame, container, key, source.node))
+    changed = labelled(containers.with_item(owner.value, index.value, value), order)
+    if changed is not owner.value:
+        places.mutate(frame, container, changed)
+    places.remember_holder(frame, source.node, target)
+
+
+def key_order(frame: Frame, container: Node, node: Node) -> Labels:
+    """What storing under a computed key does to a dict's order."""
+    for guard in frame.guards:
+        if guard[0] == n.COMPARE and guard[3][0][0] == "in" and contains(guard[3], container):
+            return frame.condition  # the key is there already
+    return effects.growth(frame, container, node)
+
+
+def _store_slice(frame: Frame, owner: Argument, bounds: Node, source: Argument) -> None:
+    new = containers.listed(frame, source)
+    if bounds[2:] == (None, None, None):
+        if not of_order(new.labels):
+            _note_sorting(frame, owner.node, source)
+        changed = v.changed(owner.value, labels=new.labels, item=new.item, fields=())
+    else:
+        order = union(new.labels, effects.growth(frame, owner.node, bounds))
+        changed = containers.with_element(owner.value, new.item or v.NOTHING, order)
+    places.mutate(frame, owner.node, changed)
+
+
+def run_augment(frame: Frame, node: Node) -> None:
+    _, _, target, symbol, operand = node
+    old = Argument(places.peek(frame, target), target)
+    right = Argument(expressions.evaluate(frame, operand), operand)
+    extends = symbol == "+" and (old.value.kind & v.LIST or right.value.kind & (v.LIST | v.SET))
+    if extends:
+        added = containers.listed(frame, right)
+        labels = union(added.labels, effects.growth(frame, target, node))
+        extended = v.changed(old.value, kind=old.value.kind | v.LIST)
+        places.mutate(
+            frame, target, containers.with_element(extended, added.item or v.NOTHING, labels)
+        )
+        return
+    result = labelled(operators.apply(frame, symbol, old, right, node), frame.condition)
+    name = name_of(target)
+    if name is None:
+        result = labelled(result, _accumulated(frame, target, symbol, result, node))
+    else:
+        for loop in effects.active_loops(frame) if frame.unordered else ():
+            effects.update(loop, name, symbol, operand, result)
+    if result.kind & (v.SET | v.DICT) and name is not None:
+        places.mutate(frame, target, result)
+    elif target[0] == n.SUBSCRIPT:
+        _store_item(frame, target, Argument(result, node), existing=True)
+    else:
+        bind(frame, target, Argument(result, node))
+
+
+def _accumulated(frame: Frame, target: Node, symbol: str, result: Value, node: Node) -> Labels:
+    level = effects.accumulation_level(symbol, result)
+    if level is None:
+        return ()
+    order = of_order(effects.growth(frame, target, node, outlives=bool(result.kind & ~v.FLOAT)))
+    return frozen(order) if level == levels.VALUE else at_level(order, level)
+
+
+def run_delete(frame: Frame, node: Node) -> None:
+    for target in node[2]:
+        name = name_of(target)
+        if name is not None:
+            frame.env.pop(name, None)
+        elif target[0] == n.SUBSCRIPT and target[3][0] == n.CONSTANT:
+            remove_key(frame, target[2], expressions.evaluate(frame, target[3]))
+        elif target[0] == n.SUBSCRIPT and target[3][0] == n.SLICE and target[3][2:] == (None,) * 3:
+            places.update(frame, target[2], emptied)
+        elif target[0] == n.ATTRIBUTE:
+            places.put(frame, target, ANYTHING)
+
+
+def remove_key(frame: Frame, container: Node, key: Value) -> None:
+    name = containers.field_name(key)
+    if name is not None and name[0] == "[":
+        places.update(frame, container, lambda value: v.with_field(value, name, None))
+
+
+def emptied(value: Value) -> Value:
+    labels = tuple(label for label in value.labels if label.level == levels.SET)
+    return v.changed(value, labels=labels, item=None, key=None, fields=())

@@ -1,0 +1,211 @@
+"""Reading and writing attributes of modules, classes, instances and library objects."""
+
+from typing import Final
+
+from detlint.interpret import cells, declared, invocation, library, variables
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.ir.nodes import Node
+from detlint.names import index
+from detlint.names.scopes import Symbol
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import of_content
+from detlint.taint.shapes import bounded, keep_labels
+from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL, Cell
+from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled, part_of
+
+_STABLE_ATTRIBUTES: Final = frozenset({"__name__", "__qualname__", "__module__", "__doc__"})
+
+
+def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
+    value = owner.value
+    if value.fields:
+        own = value.field(name if name[0] == "^" else "." + name) or value.field("~" + name)
+        if own is not None:
+            if own.unstable:
+                frame.cells_read += attribute_cells(frame, value, name)
+            return part_of(labelled(own, of_content(value.labels)), value.parameters)
+    if name[0] in "_<^" and (special := _special(frame, owner, name, node)):
+        return special
+    result = NOTHING
+    for tag, target in value.refs:
+        result = join(result, _load_from(frame, owner, tag, target, name, node))
+    if not value.refs and value.kind & v.UNKNOWN:
+        result = _load_by_name(frame, owner, name, node)
+    if result is NOTHING:
+        result = ANYTHING
+    if value.labels:
+        result = labelled(result, of_content(value.labels))
+    return part_of(result, value.parameters)
+
+
+def _special(frame: Frame, owner: Argument, name: str, node: Node) -> Value | None:
+    value = owner.value
+    if name in _STABLE_ATTRIBUTES:
+        return v.SOME_TEXT
+    if name == "__dict__":
+        return as_dict(frame, owner, node)
+    if name == "__class__":
+        return class_of(value)
+    if name[0] == "^":
+        return part_of(ANYTHING, value.parameters)
+    if name[0] == "<":  # a positional pattern of a match statement
+        names = declared_names(frame, value)
+        position = int(name[1:-1])
+        return load(frame, owner, names[position], node) if position < len(names) else value
+    return None
+
+
+def class_of(value: Value) -> Value:
+    classes = [
+        v.reference(v.CLASS, name) for tag, name in value.refs if tag in (v.INSTANCE, v.EXACT)
+    ]
+    return v.join_all(classes) if classes else ANYTHING
+
+
+def declared_names(frame: Frame, value: Value) -> list[str]:
+    names: list[str] = []
+    for tag, target in value.refs:
+        if tag in (v.INSTANCE, v.EXACT):
+            names += frame.ask((index.ATTRIBUTE_NAMES, target))
+    return list(dict.fromkeys(names + [name[1:] for name, _ in value.fields if name[0] == "."]))
+
+
+def as_dict(frame: Frame, owner: Argument, node: Node) -> Value:
+    frame.might_want |= owner.value.parameters * v.IDENTITY
+    fields = {
+        f"[{name}": load(frame, owner, name, node) for name in declared_names(frame, owner.value)
+    }
+    labels = of_content(owner.value.labels)
+    item = None if fields else part_of(ANYTHING, owner.value.parameters)
+    return bounded(v.make(v.DICT, labels=labels, item=item, fields=v.sorted_fields(fields)))
+
+
+def _load_from(
+    frame: Frame, owner: Argument, tag: str, target: str, name: str, node: Node
+) -> Value:
+    if tag in (v.INSTANCE, v.EXACT, v.CLASS):
+        return _load_member(frame, owner, tag, target, name, node)
+    if tag == v.MODULE:
+        return variables.of_symbols(frame, frame.ask((index.MODULE_ATTRIBUTE, target, name)), node)
+    if tag in (v.EXTERNAL, v.MODELLED):
+        return library.external(frame, f"{target}.{name}", node)
+    if tag in (v.LIBRARY, v.TOOL):
+        return library.attribute(frame, owner, target, name, node)
+    if tag == v.SUPER:
+        instance = Argument(owner.value.field(v.RECEIVER) or ANYTHING, owner.node)
+        found = frame.ask((index.INHERITED, target, name))
+        return v.join_all([of_definition(frame, instance, each, name, node) for each in found])
+    return ANYTHING
+
+
+def _load_member(
+    frame: Frame, owner: Argument, tag: str, target: str, name: str, node: Node
+) -> Value:
+    definitions, overrides, holders, declaration = frame.ask((index.MEMBER, target, name))
+    result = NOTHING
+    if tag != v.EXACT and overrides:
+        definitions += overrides
+        frame.might_want |= owner.value.parameters * v.IDENTITY
+    for definition in definitions:
+        result = join(result, of_definition(frame, owner, definition, name, node))
+    for holder in holders:
+        stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node)
+        if stored.unstable and tag == v.EXACT:
+            # This instance has been followed from the start, so the rest came from others.
+            stored = keep_labels(stored, lambda label: label.level == levels.SET)
+        elif stored.unstable or stored.offers & v.KEPT:
+            frame.might_want |= owner.value.parameters * v.IDENTITY
+        result = join(result, stored)
+    if holders and not result.kind & (v.OBJECT | v.SET):
+        result = join(result, ANYTHING)  # cells leave out what has nothing to tell
+    if declaration is not None:
+        result = declared.refine(result, declared.of_type(frame, declaration, frame.site(node)))
+    return result
+
+
+def of_definition(
+    frame: Frame, owner: Argument, definition: Symbol, name: str, node: Node
+) -> Value:
+    if definition[0] == "variable":
+        value = cells.read(frame, (CLASS_CELL, definition[1], name), node)
+        return ANYTHING if value is NOTHING else value
+    if definition[0] == "class":
+        return v.reference(v.CLASS, definition[1])
+    _, (sort, identifier), flavour = definition
+    on_class = any(tag == v.CLASS for tag, _ in owner.value.refs)
+    if flavour == "property":
+        if on_class:
+            return ANYTHING
+        return invocation.invoke(frame, identifier, Call(node, name, []), owner)
+    plain = sort == "function"
+    if flavour == "static" or (on_class and flavour == "instance"):
+        return v.reference(v.FUNCTION if plain else v.DECORATED, identifier)
+    receiver = owner.value if on_class or flavour == "instance" else class_of(owner.value)
+    tag = v.METHOD if plain else v.DECORATED_METHOD
+    return bounded(v.reference(tag, identifier, ((v.RECEIVER, receiver),)))
+
+
+def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
+    """With no class to go by, the attribute's name may still tell the class."""
+    candidates = frame.ask((index.OWNERS_OF, name))
+    if not candidates:
+        modelled = library.attribute(frame, owner, "?", name, node)
+        if candidates is None or modelled.notable:
+            return modelled
+        return join(modelled, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
+    found = []
+    read_before = len(frame.cells_read)
+    for candidate in candidates:
+        guess = v.changed(owner.value, refs=((v.INSTANCE, candidate),), kind=v.OBJECT)
+        found.append(
+            _load_member(frame, Argument(guess, owner.node), v.INSTANCE, candidate, name, node)
+        )
+    if len(found) == 1:
+        return join(found[0], ANYTHING)
+    del frame.cells_read[read_before:]
+    if all(value.kind & v.SET for value in found):
+        return keep_labels(v.join_all(found), lambda label: label.level == levels.SET)
+    return ANYTHING
+
+
+def attribute_cells(frame: Frame, owner: Value, name: str) -> list[Cell]:
+    holders: list[str] = []
+    for tag, target in owner.refs:
+        if tag in (v.INSTANCE, v.EXACT, v.CLASS):
+            holders += frame.ask((index.MEMBER, target, name))[2] or [""]
+    if not holders:
+        candidates = frame.ask((index.OWNERS_OF, name))
+        holders += candidates if candidates and len(candidates) == 1 else [""]
+    return [(ATTRIBUTE_CELL, holder, name) for holder in holders]
+
+
+def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Value:
+    """The owner as it is afterwards."""
+    if name[0] == "^":
+        return v.with_field(owner, name, value)
+    frame.want(value, v.KEPT | (v.CONSTANTS if "seed" in name else 0))
+    tags = {tag for tag, _ in owner.refs}
+    if tags & {v.EXTERNAL, v.MODELLED}:
+        library.hand_over(frame, value, node, f"is stored in `{name}`")
+        return owner
+    in_constructor = frame.key.endswith("__init__")
+    if value.notable or value.kind & v.DEFAULTING or (in_constructor and value.kind & v.CONTAINER):
+        for cell in attribute_cells(frame, owner, name):
+            if cell[1]:
+                cells.write(frame, cell, value, node)
+            elif value.tainted:
+                loose = keep_labels(
+                    value, lambda label: label.level == levels.SET or label.can_escape
+                )
+                cells.write(frame, cell, loose, node)
+    is_instance = bool(tags & {v.INSTANCE, v.CLASS})
+    if value.unstable or value.offers & v.KEPT or "seed" in name:
+        frame.want(owner, v.IDENTITY)
+        frame.touched_unstable |= value.unstable
+        own = not is_instance
+    else:
+        own = not is_instance and (owner.field("." + name) is not None or not tags)
+    owner = v.with_field(owner, ("~" if own else ".") + name, None) if owner.fields else owner
+    return bounded(v.with_field(owner, ("." if own else "~") + name, value))

@@ -1,0 +1,80 @@
+"""Reading and writing what outlives a call: attributes and globals."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from detlint.interpret.frame import Frame
+from detlint.ir.nodes import Node
+from detlint.taint import labels as levels
+from detlint.taint.labels import UNSEEDED, Label
+from detlint.taint.shapes import bounded, keep_labels, map_labels, portable, shared, traced
+from detlint.taint.summary import ATTRIBUTE_CELL, GLOBAL_CELL, SEEDED_ANYWHERE, Cell
+from detlint.taint.values import (
+    CONTAINER,
+    NOTHING,
+    TOOL,
+    VARIES,
+    Value,
+    changed,
+    join_all,
+    reference,
+)
+
+_CELL_DEPTH: Final = 3
+# Written to a cell whose list is sorted in place somewhere: its readers are taken to come after.
+_SORTED: Final = reference(TOOL, "<sorted>")
+
+
+def read(frame: Frame, cell: Cell, node: Node) -> Value:
+    value = frame.world.cell(cell)
+    if value is None:
+        return NOTHING
+    if value.unstable:
+        frame.cells_read.append(cell)
+        if cell[0] in (ATTRIBUTE_CELL, GLOBAL_CELL):
+            value = _without_seeded_draws(frame, value)
+    return traced(value, frame.site(node), f"read from `{cell[2]}`") if value.tainted else value
+
+
+def _without_seeded_draws(frame: Frame, value: Value) -> Value:
+    """Which call filled the cell is not known, so neither is whether the seeding came first."""
+    seeds = frame.world.cell(SEEDED_ANYWHERE)
+    if seeds is None:
+        return value
+    seeded = [UNSEEDED + name[1:] for name, _ in seeds.fields]
+    return keep_labels(value, lambda label: label.detail not in seeded)
+
+
+def write(frame: Frame, cell: Cell, value: Value, node: Node) -> None:
+    if value.tainted:
+        site, note = frame.site(node), f"stored in `{cell[2]}`"
+        # What a constructor is handed stays on that instance, unless it could escape from there.
+        constructing = frame.key.endswith(("__init__", "__post_init__"))
+
+        def stored(label: Label) -> Iterable[Label]:
+            private = constructing and label.slot >= 0 and label.level > levels.SET
+            if label.level == levels.CHOICE or (private and not label.can_escape):
+                return ()
+            return (label.via(site, note),)
+
+        value = map_labels(value, stored)
+    frame.write(cell, storable(value))
+
+
+def storable(value: Value) -> Value:
+    value = shared(bounded(portable(value), _CELL_DEPTH))
+    return changed(value, constant=VARIES) if value.kind & CONTAINER else value
+
+
+def mark_sorted(frame: Frame, cell: Cell) -> None:
+    frame.write(cell, _SORTED)
+
+
+def merge(written: list[Value]) -> Value:
+    """A cell's content, from what each function wrote to it."""
+    value = join_all(written)
+    if _SORTED.refs[0] not in value.refs:
+        return value
+    refs = tuple(ref for ref in value.refs if ref != _SORTED.refs[0])
+    labels = tuple(label for label in value.labels if label.level != levels.ORDER)
+    return changed(value, refs=refs, labels=labels, kind=value.kind & ~_SORTED.kind or 1)

@@ -1,0 +1,203 @@
+"""What a test tells: whether it is decided, whether it is unstable, and what holds in each branch."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, Final
+
+from detlint.interpret import containers, expressions, places, variables
+from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import ELAPSED, Labels, at_level, frozen, of_comparison, union
+from detlint.taint.shapes import items_of, without_order
+from detlint.taint.values import VARIES, Value
+
+_ORDERINGS: Final[dict[str, Callable[[Any, Any], Any]]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def choice(tested: Value) -> Labels:
+    """Labels for what is written under this test. Whether a text or object exists is stable."""
+    if not tested.labels or not tested.kind & (v.BOOL | v.INT):
+        return ()
+    return at_level(of_comparison(tested.labels), levels.CHOICE)
+
+
+def truth(frame: Frame, tested: Value) -> bool | None:
+    """Decided only by what a caller passed, as anything else may be changed from outside."""
+    if not tested.parameters:
+        return None
+    frame.might_want |= tested.parameters * v.CONSTANTS
+    if frame.generic:
+        return None
+    if tested.constant is not VARIES and not tested.kind & v.CONTAINER:
+        frame.folds += 1
+        return bool(tested.constant)
+    if tested.kind == v.OBJECT:
+        frame.folds += 1
+        return True
+    return None
+
+
+def compare(frame: Frame, node: Node) -> Value:
+    left = expressions.evaluate(frame, node[2])
+    labels: Labels = ()
+    constant: Any = VARIES
+    parameters = left.parameters
+    for symbol, operand in node[3]:
+        right = expressions.evaluate(frame, operand)
+        parameters |= right.parameters
+        if left.tainted or right.tainted:
+            labels = union(labels, comparison_labels(symbol, left, right))
+        if not frame.generic and len(node[3]) == 1:
+            constant = _outcome(symbol, left, right)
+        left = right
+    return v.make(v.BOOL, constant, (), labels, None, None, (), parameters)
+
+
+def _outcome(symbol: str, left: Value, right: Value) -> Any:
+    if symbol in ("is", "is not") and right.kind == v.NONE:
+        if (
+            left.kind
+            and not left.kind & v.UNKNOWN
+            and (left.kind == v.NONE or not left.kind & v.NONE)
+        ):
+            return (left.kind == v.NONE) == (symbol == "is")
+    elif (
+        VARIES not in (left.constant, right.constant) and not (left.kind | right.kind) & v.CONTAINER
+    ):
+        if symbol in ("==", "!=", "is", "is not"):
+            return (left.constant == right.constant) == (symbol in ("==", "is"))
+        if symbol in ("in", "not in") and type(left.constant) is type(right.constant) is str:
+            return (left.constant in right.constant) == (symbol == "in")
+    return VARIES
+
+
+def comparison_labels(symbol: str, left: Value, right: Value) -> Labels:
+    if symbol in ("is", "is not"):
+        return ()
+    labels = union(left.labels, right.labels)
+    if symbol in ("in", "not in"):
+        if right.kind == v.TEXT:  # a word is in a joined text whatever the order
+            return tuple(
+                each for each in of_comparison(labels) if each.code not in levels.ORDER_CODES
+            )
+        return of_comparison(union(labels, items_of(right).labels))
+    if all(any(label.code == "DET203" for label in side.labels) for side in (left, right)):
+        # A deadline or an age bounds how long something takes, not what comes of it.
+        labels = tuple(label for label in labels if label.code != "DET203")
+    labels = tuple(label for label in labels if label.detail != ELAPSED)
+    if symbol not in ("==", "!="):
+        return of_comparison(levels.computed(labels))
+    if left.kind & right.kind & (v.LIST | v.TUPLE) and left.depth and right.depth:
+        return of_comparison(frozen(tuple(label for label in labels if label.level != levels.SET)))
+    return of_comparison(labels)
+
+
+def narrow(frame: Frame, test: Node, holds: bool) -> None:
+    opcode = test[0]
+    if opcode == n.UNARY and test[2] == "not":
+        narrow(frame, test[3], not holds)
+    elif opcode == n.BOOLEAN and (test[2] == "and") == holds:
+        for operand in test[3]:
+            narrow(frame, operand, holds)
+    elif opcode == n.COMPARE and test[2][0] == n.CALL and name_of(test[2][2]) == "len":
+        _narrow_length(frame, test, holds)
+    elif opcode == n.CALL and name_of(test[2]) == "isinstance" and len(test[3]) == 2:
+        _narrow_type(frame, test[3][0], test[3][1], holds)
+
+
+def _narrow_length(frame: Frame, test: Node, holds: bool) -> None:
+    """A collection of at most one item has only one order."""
+    symbol, limit = test[3][0]
+    if symbol not in _ORDERINGS or limit[0] != n.CONSTANT or type(limit[2]) is not int:
+        return
+    sizes = (2, 3, max(2, limit[2]), max(2, limit[2] + 1))
+    if test[2][3] and all(_ORDERINGS[symbol](size, limit[2]) != holds for size in sizes):
+        _replace(frame, test[2][3][0], _with_one_order)
+
+
+def _with_one_order(value: Value) -> Value:
+    if value.kind == v.SET:
+        return v.changed(value, constant=v.SINGLETON)
+    return without_order(value)
+
+
+def _replace(frame: Frame, node: Node, change: Callable[[Value], Value]) -> None:
+    """Know more about an expression in this branch, without changing its object."""
+    name = name_of(node)
+    if name is not None and name in frame.env:
+        frame.env[name] = change(frame.env[name])
+    elif node[0] == n.ATTRIBUTE and name_of(node[2]) in frame.env:
+        old = places.peek(frame, node)
+        if old.tainted:
+            owner = frame.env[node[2][2]]
+            prefix = "." if owner.field("." + node[3]) else "~"
+            frame.env[node[2][2]] = v.with_field(owner, prefix + node[3], change(old))
+
+
+def _narrow_type(frame: Frame, subject: Node, types: Node, holds: bool) -> None:
+    name = name_of(subject)
+    if name is None or name not in frame.env:
+        return
+    value = frame.env[name]
+    alternatives = types[2] if types[0] == n.TUPLE else (types,)
+    if types[0] == n.BINARY:
+        alternatives = (types[2], *[operand for _, operand in types[3]])
+    symbols = [(variables.static_symbols(frame, each) or [("?", "")])[0] for each in alternatives]
+    forms = {
+        frame.models.annotations.get(frame.models.canonical(symbol[1]), "?")
+        if symbol[0] == "external"
+        else symbol[0]
+        for symbol in symbols
+    }
+    if not holds:
+        frame.env[name] = _excluding(value, forms) if value.tainted else value
+    elif forms == {"set"} and not value.kind & v.SET:
+        made = containers.new_set(frame, items_of(value), subject, value.labels)
+        frame.env[name] = v.part_of(made, value.parameters)
+    elif forms <= _KINDS.keys():
+        frame.env[name] = _restricted(value, sum(_KINDS[form] for form in forms))
+    elif forms == {"class"} and not value.refs and len(symbols) == 1:
+        known = v.changed(value, kind=v.OBJECT, refs=((v.INSTANCE, symbols[0][1]),))
+        frame.env[name] = known if value.kind & v.UNKNOWN else v.NOTHING
+
+
+_KINDS: Final = {
+    "set": v.SET,
+    "list": v.LIST,
+    "tuple": v.TUPLE,
+    "dict": v.DICT,
+    "str": v.TEXT,
+    "int": v.INT,
+    "float": v.FLOAT,
+    "bool": v.BOOL,
+}
+
+
+def _restricted(value: Value, kind: int) -> Value:
+    if not value.kind & (kind | v.UNKNOWN | v.OBJECT):
+        return v.NOTHING
+    if not kind & v.CONTAINER:
+        return v.make(kind, labels=levels.of_content(value.labels), parameters=value.parameters)
+    labels = tuple(each for each in value.labels if each.level != levels.SET or kind & v.SET)
+    kind = value.kind & (kind | v.DEFAULTING) or kind
+    item = value.item or (v.ANYTHING if value.kind & (v.UNKNOWN | v.OBJECT) else None)
+    return v.changed(value, kind=kind, labels=labels, item=item, refs=(), constant=VARIES)
+
+
+def _excluding(value: Value, forms: set[str]) -> Value:
+    kind = value.kind & ~sum(_KINDS.get(form, 0) for form in forms)
+    if not kind & ~v.DEFAULTING:
+        return v.NOTHING
+    labels = tuple(each for each in value.labels if each.level != levels.SET or "set" not in forms)
+    return v.changed(value, kind=kind, labels=labels)

@@ -1,0 +1,166 @@
+"""Whether an expression tells the items of a collection apart, judged from its syntax."""
+
+from collections.abc import Collection, Sequence
+
+from detlint.interpret.frame import Frame, Loop
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Body, Node
+from detlint.ir.walk import name_of, names_in, walk
+
+
+def distinguishes(
+    frame: Frame,
+    node: Node,
+    items: Collection[str],
+    sorting: bool = False,
+    first_is_unique: bool = True,
+) -> bool:
+    """Whether different items give different results.
+
+    An attribute or a lookup usually identifies its item when it is used as a dict's key, and
+    usually ranks it, with ties, when it is used for `sorting`.
+    """
+    words = frame.models.words
+
+    def judge(node: Node) -> bool:
+        opcode = node[0]
+        if opcode in (n.LOCAL, n.GLOBAL):
+            return node[2] in items
+        if opcode in (n.TUPLE, n.LIST, n.FORMAT):
+            positions = {each[3][2] for each in node[2] if is_position(each)}
+            return len(positions) > 1 or any(map(judge, node[2]))
+        if opcode in (n.FIELD, n.STARRED, n.AWAIT):
+            return judge(node[2])
+        if opcode == n.UNARY:
+            return node[2] != "not" and judge(node[3])
+        if opcode == n.BOOLEAN:
+            return judge(node[3][0])
+        if opcode == n.CONDITIONAL:
+            return judge(node[3]) or judge(node[4])
+        if opcode == n.COMPREHENSION:
+            return not names_in(node[5]).isdisjoint(items)
+        if opcode == n.BINARY:
+            keeps = all(operator in ("+", "/", "-", "*") for operator, _ in node[3])
+            formats = node[2][0] == n.CONSTANT and type(node[2][2]) is str
+            return (keeps or formats) and any(map(judge, (node[2], *[e for _, e in node[3]])))
+        if opcode == n.ATTRIBUTE:
+            return judge(node[2]) and is_identifying(frame, node[3], sorting)
+        if opcode == n.SUBSCRIPT:
+            return judge_subscript(node[2], node[3])
+        return opcode == n.CALL and judge_call(node)
+
+    def is_position(node: Node) -> bool:
+        is_indexed = node[0] == n.SUBSCRIPT and node[3][0] == n.CONSTANT
+        return is_indexed and type(node[3][2]) is int and name_of(node[2]) in items
+
+    def judge_subscript(owner: Node, index: Node) -> bool:
+        if index[0] == n.SLICE:  # cutting off a fixed prefix or suffix keeps the rest
+            upper = index[3]
+            return judge(owner) and (
+                upper is None or upper[0] != n.CONSTANT or str(upper[2])[:1] == "-"
+            )
+        if index[0] != n.CONSTANT:
+            table = owner[3] if owner[0] == n.ATTRIBUTE else name_of(owner) or ""
+            return judge(index) and (not sorting or is_identifying(frame, table, sorting))
+        if type(index[2]) is str:
+            return judge(owner) and is_identifying(frame, index[2], sorting)
+        is_split = owner[0] == n.CALL and callee_name(owner) in words["splitting"]
+        return (
+            judge(owner) and not is_split and ((index[2] == 0 and first_is_unique) or not sorting)
+        )
+
+    def judge_call(node: Node) -> bool:
+        name = callee_name(node)
+        if name in words["lossy"] or (sorting and is_ranking(frame, name)):
+            return False
+        receiver = node[2][0] == n.ATTRIBUTE and judge(node[2][2])
+        return receiver or any(map(judge, node[3]))
+
+    return judge(node)
+
+
+def callee_name(call: Node) -> str:
+    callee = call[2]
+    return callee[3] if callee[0] == n.ATTRIBUTE else name_of(callee) or ""
+
+
+def is_ranking(frame: Frame, name: str) -> bool:
+    return name.rpartition("_")[2].lower() in frame.models.words["ranking"]
+
+
+def is_identifying(frame: Frame, name: str, sorting: bool) -> bool:
+    words = frame.models.words
+    last = name.strip("_").rpartition("_")[2].lower()
+    if sorting:
+        return last in words["identifying"] or last.endswith(("name", "path"))
+    return last not in words["lossy"] and last not in words["ranking"]
+
+
+def singles_out(frame: Frame, tests: Sequence[Node], items: set[str], derived: set[str]) -> bool:
+    """Whether a test such as `item.name == wanted` lets at most one item through."""
+    for test in tests:
+        if (
+            test[0] == n.BOOLEAN
+            and test[2] == "and"
+            and singles_out(frame, test[3], items, derived)
+        ):
+            return True
+        if test[0] == n.COMPARE and len(test[3]) == 1 and test[3][0][0] in ("==", "is"):
+            sides = (test[2], test[3][0][1])
+            for one, other in (sides, sides[::-1]):
+                if derived.isdisjoint(names_in(other)) and distinguishes(frame, one, items, True):
+                    return True
+    return False
+
+
+def depends(node: Node, loop: Loop) -> bool:
+    return not loop.derived.isdisjoint(names_in(node))
+
+
+def trace_items(frame: Frame, loop: Loop, sorting: bool = False) -> None:
+    """Find the variables that a loop's body computes from its item."""
+    target = loop.target
+    loop.items = names_in(target) if target else set()
+    loop.derived = set(loop.items)
+    loop.assigned = set(loop.items)
+    bindings = _bindings(loop.body)
+    for _ in range(2):
+        for bound, source, is_inner_loop in bindings:
+            names = _bound_names(bound)
+            loop.assigned |= names
+            if source is loop.drained or (loop.drained and loop.drained in walk(source)):
+                loop.items |= names
+                loop.derived |= names
+            elif depends(source, loop):
+                loop.derived |= names
+                if is_inner_loop or distinguishes(frame, source, loop.items, sorting):
+                    loop.items |= names
+    # What is computed from its own earlier value belongs to the whole loop, not to one item.
+    fresh = {
+        name for bound, source, _ in bindings for name in _bound_names(bound) - names_in(source)
+    }
+    carried = loop.assigned - fresh - (names_in(target) if target else set())
+    loop.assigned -= carried
+    loop.items -= carried
+
+
+def _bound_names(target: Node) -> set[str]:
+    if target[0] == n.TUPLE:
+        return {name for part in target[2] for name in _bound_names(part)}
+    if target[0] == n.STARRED:
+        return _bound_names(target[2])
+    return {target[2]} if target[0] in (n.LOCAL, n.GLOBAL) else set()
+
+
+def _bindings(body: Body) -> list[tuple[Node, Node, bool]]:
+    found = []
+    for node in walk(body):
+        if node[0] == n.ASSIGN and node[3] is not None:
+            found += [(target, node[3], False) for target in node[2]]
+        elif node[0] in (n.FOR, n.NAMED):
+            found.append((node[2], node[3], node[0] == n.FOR))
+        elif node[0] == n.WITH:
+            found += [(target, source, False) for source, target in node[2] if target]
+        elif node[0] == n.COMPREHENSION:
+            found += [(target, source, True) for target, source, _ in node[5]]
+    return found

@@ -1,0 +1,170 @@
+"""What the order of an enclosing loop, or an unstable condition, does to each thing written."""
+
+from typing import Final
+
+from detlint.interpret import dependence, outputs, places
+from detlint.interpret.frame import Frame, Loop
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import contains, name_of, names_in, shape
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Labels, at_level, frozen, normalise, union
+from detlint.taint.summary import Target
+from detlint.taint.values import Value, labelled
+
+_MAX_APPENDS: Final = 8
+_COMMUTING_CALLS: Final = frozenset({"max", "min", "union", "intersection", "difference", "gcd"})
+
+
+def active_loops(frame: Frame) -> list[Loop]:
+    """The unordered loops in which the statement can run for more than one item."""
+    return [
+        loop
+        for loop in frame.unordered
+        if not dependence.singles_out(frame, frame.guards, loop.items, loop.derived)
+    ]
+
+
+def sequence_labels(frame: Frame, node: Node, note: str = "done once for each item") -> Labels:
+    """The labels on the order in which this statement runs for the items of enclosing loops."""
+    site = frame.site(node)
+    return normalise(label.via(site, note) for loop in active_loops(frame) for label in loop.labels)
+
+
+def item_labels(frame: Frame, node: Node) -> Labels:
+    """The labels on an expression's value when only one pass of the enclosing loops gets to it."""
+    loops = [loop for loop in active_loops(frame) if dependence.depends(node, loop)]
+    return frozen(normalise(label for loop in loops for label in loop.labels))
+
+
+def growth(frame: Frame, container: Node, node: Node, outlives: bool = True) -> Labels:
+    """Note that something is added at the end of a container; say what that does to it."""
+    if outlives and (target := places.target_of(frame, container)):
+        note_append(frame, target)
+    labels = frame.condition
+    site = frame.site(node)
+    for loop in shared_by(frame, container) if frame.unordered else ():
+        labels = union(
+            labels, normalise(each.via(site, "added to once for each item") for each in loop.labels)
+        )
+    return labels
+
+
+def note_append(frame: Frame, target: Target) -> None:
+    if len(frame.appends) < _MAX_APPENDS:
+        frame.appends[target] = None
+
+
+def shared_by(frame: Frame, container: Node) -> list[Loop]:
+    """The unordered loops in which every pass sees this same container."""
+    loops = [loop for loop in active_loops(frame) if not _is_per_item(frame, loop, container)]
+    for loop in loops:
+        loop.grown[repr(shape(container))] = container
+    return loops
+
+
+def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
+    for _ in range(12):
+        place = places.as_place(node)
+        if place is None:
+            return node[0] != n.CALL or dependence.depends(node, loop)
+        name = name_of(place)
+        if name is None:
+            if place[0] == n.SUBSCRIPT and _selects_own_entry(frame, loop, place[3]):
+                return True
+            node = place[2]
+        elif name in loop.assigned and name in frame.wrapped:
+            node = frame.wrapped[name]
+        elif name in loop.assigned and name in frame.aliases and name not in loop.items:
+            node = frame.aliases[name]
+        else:
+            return name in loop.assigned
+    return True
+
+
+def _selects_own_entry(frame: Frame, loop: Loop, index: Node) -> bool:
+    return dependence.distinguishes(frame, index, loop.items - loop.inner, sorting=True)
+
+
+def grow(frame: Frame, container: Node, node: Node) -> None:
+    """A callee adds to a list, dict or stream that is known here by this expression."""
+    labels = growth(frame, container, node)
+    if not labels:
+        return
+    value = places.peek(frame, container)
+    if outputs.is_stream(frame, value):
+        outputs.deliver(frame, value, container, frozen(labels), node, "write")
+    elif not value.kind & v.SET:
+        is_text = value.kind == v.TEXT or (value.refs and not value.kind & v.CONTAINER)
+        places.mutate(frame, container, labelled(value, frozen(labels) if is_text else labels))
+
+
+def collisions(frame: Frame, container: Node, key: Node | None, value: Node) -> Labels:
+    """Labels on what a dict keeps under a key that several items may share."""
+    if _accumulates(value, container):
+        return ()
+    found: Labels = ()
+    for loop in shared_by(frame, container):
+        if may_collide(frame, loop, key, value):
+            found = union(found, frozen(loop.labels))
+    return found
+
+
+def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
+    if key is not None and dependence.distinguishes(frame, key, loop.items):
+        return False
+    if any(contains(guard, value) and guard[0] == n.COMPARE for guard in frame.guards):
+        return False  # keeps the largest or smallest
+    return bool((names_in(value) - (names_in(key) - loop.items if key else set())) & loop.derived)
+
+
+def _accumulates(value: Node, container: Node) -> bool:
+    return value[0] in (n.BINARY, n.CALL, n.BOOLEAN) and contains(value, container)
+
+
+def assignment(frame: Frame, name: str, source: Node, value: Value) -> None:
+    """Note what a variable will be once the enclosing unordered loops have run."""
+    for loop in active_loops(frame):
+        if name in names_in(source) and _is_update(source):
+            operator = source[3][0][0] if source[0] == n.BINARY else ""
+            update(loop, name, operator, source, value)
+        elif dependence.depends(source, loop):
+            if not any(_keeps_extreme(guard, name, source) for guard in frame.guards):
+                loop.carried[name] = levels.VALUE
+        elif loop.constants.setdefault(name, shape(source)) != shape(source):
+            loop.carried[name] = levels.VALUE
+
+
+def _is_update(source: Node) -> bool:
+    if source[0] == n.CALL:
+        return dependence.callee_name(source) in _COMMUTING_CALLS
+    return source[0] in (n.BINARY, n.BOOLEAN)
+
+
+def _keeps_extreme(guard: Node, name: str, source: Node) -> bool:
+    return name in names_in(guard) and contains(guard, source)
+
+
+def update(loop: Loop, name: str, operator: str, operand: Node, result: Value) -> None:
+    level = accumulation_level(operator, result)
+    if level is not None and dependence.depends(operand, loop):
+        loop.carried[name] = level
+    elif operator in ("+", "-", "*") and not result.kind & v.CONTAINER:
+        loop.counters.add(name)
+
+
+def accumulation_level(operator: str, result: Value) -> int | None:
+    """How the result of repeating an operation depends on the order, if it does."""
+    if result.kind & (v.LIST | v.TUPLE) if operator == "+" else result.kind & v.DICT:
+        return levels.ORDER
+    if operator in ("+", "-", "*", "%") and result.kind & (v.TEXT | v.FLOAT):
+        return levels.VALUE
+    return None
+
+
+def settle(frame: Frame, loop: Loop, env: dict[str, Value]) -> None:
+    """Label the variables that carry something from one pass of the loop to what follows."""
+    for name, level in loop.carried.items():
+        if name in env:
+            env[name] = labelled(env[name], at_level(loop.labels, level))

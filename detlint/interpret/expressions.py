@@ -1,0 +1,258 @@
+"""The value of each kind of expression."""
+
+from collections.abc import Callable
+from typing import Final
+
+from detlint.interpret import (
+    assignment,
+    attributes,
+    calls,
+    conditions,
+    containers,
+    effects,
+    loops,
+    methods,
+    operators,
+    outputs,
+    places,
+    rendering,
+    variables,
+)
+from detlint.interpret.arguments import Argument
+from detlint.interpret.frame import Frame, merge
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.taint import values as v
+from detlint.taint.labels import Labels, of_comparison, of_content, union
+from detlint.taint.shapes import bounded, traced
+from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled, make
+
+Handler = Callable[[Frame, Node], Value]
+_MAX_POSITIONS: Final = 12
+_HANDLERS: dict[int, Handler] = {}
+
+
+def evaluate(frame: Frame, node: Node) -> Value:
+    return _HANDLERS[node[0]](frame, node)
+
+
+def _constant(frame: Frame, node: Node) -> Value:
+    return v.constant_value(node[2])
+
+
+def _attribute(frame: Frame, node: Node) -> Value:
+    base = node[2]
+    return attributes.load(frame, Argument(_HANDLERS[base[0]](frame, base), base), node[3], node)
+
+
+def _subscript(frame: Frame, node: Node) -> Value:
+    _, _, base, key = node
+    owner = Argument(evaluate(frame, base), base)
+    index = evaluate(frame, key)
+    if key[0] == n.SLICE:
+        if key[2] is None and key[3] is None:
+            return v.changed(owner.value, parameters=0)
+        return containers.sliced(frame, owner, index.labels)
+    value = owner.value
+    if value.refs:
+        found = methods.call_special(frame, owner, "__getitem__", Argument(index, key))
+        if found is not None:
+            return found
+    if value.kind & v.DEFAULTING and key[0] != n.CONSTANT and frame.adding:
+        order = assignment.key_order(frame, base, node)
+        places.mutate(frame, base, labelled(containers.with_item(value, index, NOTHING), order))
+    return containers.item_at(frame, owner, index)
+
+
+def _slice(frame: Frame, node: Node) -> Value:
+    labels: Labels = ()
+    for bound in node[2:]:
+        if bound is not None:
+            labels = union(labels, of_comparison(evaluate(frame, bound).labels))
+    return make(v.UNKNOWN, labels=labels)
+
+
+def _elements(frame: Frame, elements: tuple[Node, ...]) -> tuple[Value, Labels]:
+    item = NOTHING
+    labels: Labels = ()
+    for element in elements:
+        if element[0] == n.STARRED:
+            spread = containers.listed(frame, Argument(evaluate(frame, element[2]), element[2]))
+            item, labels = join(item, spread.item or NOTHING), union(labels, spread.labels)
+        else:
+            item = join(item, evaluate(frame, element))
+    return item, labels
+
+
+def _tuple(frame: Frame, node: Node) -> Value:
+    elements = node[2]
+    if len(elements) > _MAX_POSITIONS or any(element[0] == n.STARRED for element in elements):
+        return bounded(v.sequence(*_elements(frame, elements), v.TUPLE))
+    return bounded(v.record(*[evaluate(frame, element) for element in elements]))
+
+
+def _list(frame: Frame, node: Node) -> Value:
+    return bounded(v.sequence(*_elements(frame, node[2])))
+
+
+def _set(frame: Frame, node: Node) -> Value:
+    item, labels = _elements(frame, node[2])
+    made = containers.new_set(frame, item, node, labels)
+    is_single = len(node[2]) == 1 and node[2][0][0] != n.STARRED
+    return v.changed(made, constant=v.SINGLETON) if is_single else made
+
+
+def _dict(frame: Frame, node: Node) -> Value:
+    result = make(v.DICT)
+    fields: dict[str, Value] = {}
+    for key, source in node[2]:
+        value = evaluate(frame, source)
+        if key is None:
+            result = v.changed(result, fields=v.sorted_fields(fields))
+            result = containers.merged(
+                result, containers.as_mapping(frame, Argument(value, source))
+            )
+            fields = dict(result.fields)
+        elif key[0] == n.CONSTANT and type(key[2]) is str:
+            fields["[" + key[2]] = value
+        else:
+            result = containers.with_item(
+                result, v.changed(evaluate(frame, key), constant=v.VARIES), value
+            )
+    result = bounded(v.changed(result, fields=v.sorted_fields(fields)) if fields else result)
+    return (
+        result if len(node[2]) == 1 and node[2][0][0] else containers.new_dict(frame, result, node)
+    )
+
+
+def _format(frame: Frame, node: Node) -> Value:
+    labels: Labels = ()
+    for part in node[2]:
+        if part[0] == n.FIELD:
+            shown = Argument(evaluate(frame, part[2]), part[2])
+            style = rendering.REPR if part[3] in ("r", "a") else rendering.STR
+            labels = union(labels, rendering.render(frame, shown, style))
+            if part[4] is not None:
+                labels = union(labels, evaluate(frame, part[4]).labels)
+    return make(v.TEXT, labels=labels)
+
+
+def _unary(frame: Frame, node: Node) -> Value:
+    value = evaluate(frame, node[3])
+    if node[2] != "not":
+        return make(value.kind, labels=of_content(value.labels))
+    known = conditions.truth(frame, value)
+    constant = v.VARIES if known is None else not known
+    return make(v.BOOL, constant, labels=conditions.choice(value), parameters=value.parameters)
+
+
+def _boolean(frame: Frame, node: Node) -> Value:
+    _, _, symbol, operands = node
+    result = NOTHING
+    outer_env = frame.env
+    for operand in operands[:-1]:
+        value = evaluate(frame, operand)
+        known = conditions.truth(frame, value)
+        if known is None:
+            result = join(result, _when(value, symbol == "or"))
+            if operand[0] in (n.CALL, n.COMPARE, n.UNARY):
+                frame.env = frame.env.copy() if frame.env is outer_env else frame.env
+                conditions.narrow(frame, operand, symbol == "and")
+        elif known == (symbol == "or"):
+            result = join(result, value)
+            break
+    else:
+        result = join(result, evaluate(frame, operands[-1]))
+    if frame.env is not outer_env:
+        frame.env = merge(outer_env, frame.env)
+    return result
+
+
+def _when(value: Value, is_true: bool) -> Value:
+    """What is left of an operand that ends an `and` or an `or`."""
+    if is_true:
+        return v.changed(value, kind=value.kind & ~v.NONE) if value.kind & v.NONE else value
+    if value.notable and not value.kind & v.NUMBER:
+        return v.part_of(ANYTHING, value.parameters)
+    return value
+
+
+def _conditional(frame: Frame, node: Node) -> Value:
+    tested = evaluate(frame, node[2])
+    known = conditions.truth(frame, tested)
+    if known is not None:
+        return evaluate(frame, node[3] if known else node[4])
+    result, before, after = NOTHING, frame.env, None
+    for holds, branch in ((True, node[3]), (False, node[4])):
+        frame.env = before.copy()
+        conditions.narrow(frame, node[2], holds)
+        result = join(result, evaluate(frame, branch))
+        after = frame.env if after is None else merge(after, frame.env)
+    frame.env = after or before
+    return labelled(result, conditions.choice(tested))
+
+
+def _named(frame: Frame, node: Node) -> Value:
+    value = evaluate(frame, node[3])
+    assignment.assign(frame, node[2], Argument(value, node[3]))
+    return value
+
+
+def _await(frame: Frame, node: Node) -> Value:
+    frame.suspends = True
+    frame.awaited = node[2]
+    return evaluate(frame, node[2])
+
+
+def _yield(frame: Frame, node: Node) -> Value:
+    value = v.NONE_VALUE if node[2] is None else evaluate(frame, node[2])
+    if node[0] == n.YIELD:
+        produced = v.sequence(value)
+    else:
+        produced = containers.listed(frame, Argument(value, node[2]))
+    order = effects.sequence_labels(frame, node, "yielded for each item") if frame.unordered else ()
+    produced = labelled(produced, union(order, frame.condition))
+    produced = traced(produced, frame.site(node), "yielded")
+    outputs.expose(frame, produced, node, "is yielded by")
+    frame.yielded = bounded(join(frame.yielded, produced))
+    return ANYTHING
+
+
+def _class(frame: Frame, node: Node) -> Value:
+    return v.reference(v.CLASS, f"{frame.path}::{node[2]}")
+
+
+def install() -> None:
+    """Fill the table once every module of the interpreter, which call each other, has loaded."""
+    _HANDLERS.update(
+        {
+            n.CONSTANT: _constant,
+            n.LOCAL: variables.load_local,
+            n.GLOBAL: variables.load_global,
+            n.ATTRIBUTE: _attribute,
+            n.SUBSCRIPT: _subscript,
+            n.SLICE: _slice,
+            n.CALL: calls.evaluate_call,
+            n.STARRED: lambda frame, node: evaluate(frame, node[2]),
+            n.TUPLE: _tuple,
+            n.LIST: _list,
+            n.SET: _set,
+            n.DICT: _dict,
+            n.COMPREHENSION: loops.comprehension,
+            n.FORMAT: _format,
+            n.BINARY: operators.binary,
+            n.UNARY: _unary,
+            n.BOOLEAN: _boolean,
+            n.COMPARE: conditions.compare,
+            n.CONDITIONAL: _conditional,
+            n.NAMED: _named,
+            n.AWAIT: _await,
+            n.YIELD: _yield,
+            n.YIELD_FROM: _yield,
+            n.FUNCTION: variables.make_closure,
+            n.CLASS: _class,
+            n.DECORATE: calls.decorate,
+            n.IMPORT: variables.load_import,
+            n.OPAQUE: lambda frame, node: ANYTHING,
+        }
+    )

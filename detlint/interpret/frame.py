@@ -1,0 +1,129 @@
+"""The state of one evaluation of one function."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Final, Protocol
+
+from detlint.causes import Options
+from detlint.ir.module import MODULE_BODY, Function
+from detlint.ir.nodes import Body, Node
+from detlint.models import Models
+from detlint.taint.labels import Label, Labels, Site
+from detlint.taint.summary import Cell, Sink, Summary, Target
+from detlint.taint.values import NOTHING, Ref, Value, join
+
+Environment = dict[str, Value]
+SEEDS: Final = "<seeds>"  # the variable that says which shared generators have been seeded
+GLOBAL_VIEW: Final = "::"  # before a global's name: the function's own view of it
+
+
+class World(Protocol):
+    """All that an evaluation may read. The solver records each read."""
+
+    models: Models
+    options: Options
+    ask: Callable[[Hashable], Any]
+    cell: Callable[[Hashable], Value | None]
+    summary: Callable[[Hashable], Summary | None]
+
+    def function(self, identifier: str) -> Function | None: ...
+
+
+class Loop:
+    """A loop being run. The rest only matters if `labels` says that its order is unstable."""
+
+    def __init__(self, target: Node | None, body: Body) -> None:
+        self.target = target
+        self.body = body
+        self.labels: Labels = ()
+        self.breaks: Environment | None = None
+        self.continues: Environment | None = None
+        self.items: set[str] = set()  # names that tell one item from every other
+        self.inner: set[str] = set()  # items of inner loops, which other passes may meet again
+        self.derived: set[str] = set()  # names that depend on the item
+        self.assigned: set[str] = set()
+        self.grown: dict[str, Node] = {}  # containers that it adds to
+        self.carried: dict[str, int] = {}  # variables that end up depending on the order, and how
+        self.counters: set[str] = set()  # those that only do while it runs
+        self.overwritten: list[Node] = []
+        self.constants: dict[str, Any] = {}
+        self.drained: Node | None = None  # the call that takes each item from a worklist
+
+
+class Frame:
+    def __init__(self, world: World, identifier: str, function: Function, generic: bool) -> None:
+        self.world = world
+        self.models = world.models
+        self.ask = world.ask
+        self.identifier = identifier
+        self.path, _, self.key = identifier.rpartition("::")
+        self.function = function
+        self.generic = generic
+        self.is_module = self.key == MODULE_BODY
+        self.entries: dict[str, int] = {}  # position in the context, by name
+
+        self.env: Environment = {}
+        self.dead = False
+        self.condition: Labels = ()
+        self.guards: list[Node] = []  # the tests that hold round the statement
+        self.loops: list[Loop] = []
+        self.unordered: list[Loop] = []
+        self.steps = 0
+        self.folds = 0
+        self.nesting = 0
+        self.takes_seed = any(each[0] in self.models.words["seeds"] for each in function.parameters)
+        self.has_overrides = False  # the method being called is one of several candidates
+        self.awaited: Node | None = None
+        self.discarded: Node | None = None  # the expression statement being run
+        self.adding = False  # evaluating a container that is about to be added to
+        self.spawned: Node | None = None  # the last call that started a worker
+
+        self.aliases: dict[str, Node] = {}  # where a variable's object was taken from
+        self.holders: dict[str, list[Node]] = {}  # where it has been put
+        self.wrapped: dict[int | str, Node] = {}  # the stream under a wrapper, by site or name
+        self.parents: dict[int, Node] = {}  # where a call put the object that it also returned
+        self.closures: dict[str, Node | None] = {}  # made here; None once called
+
+        self.result = NOTHING
+        self.yielded = NOTHING
+        self.exit_env: Environment | None = None
+        self.mutated: dict[str, Value] = {}
+        self.wants = 0
+        self.might_want = 0  # becomes a want if anything unstable happens here
+        self.touched_unstable = False
+        self.suspends = False
+        self.emits: dict[str, Sink] = {}  # the first of each evidence
+        self.appends: dict[Target, None] = {}
+        self.raised: dict[Ref, Labels] = {}
+        self.hits: dict[tuple[Label, Sink], None] = {}
+        self.writes: dict[Cell, Value] = {}
+        self.cells_read: list[Cell] = []
+        self.consulted: dict[str, bool] = {}  # callees, and whether the generic summary applied
+        self.notices: dict[tuple[str, Site, str], None] = {}
+
+    def site(self, node: Node) -> Site:
+        return self.identifier, node[1]
+
+    def want(self, value: Value, what: int) -> None:
+        """Ask callers that know this about the value to say so."""
+        self.wants |= value.parameters * what
+
+    def hit(self, labels: Labels, sink: Sink) -> None:
+        for label in labels:
+            self.hits[label, sink] = None
+
+    def write(self, cell: Cell, value: Value) -> None:
+        self.writes[cell] = join(self.writes.get(cell, NOTHING), value)
+
+
+def merge(first: Environment | None, second: Environment) -> Environment:
+    """Join the second into the first, which is changed."""
+    if first is None:
+        return second.copy()
+    for name, value in second.items():
+        other = first.get(name)
+        if other is None:
+            if name[0] != ":":
+                first[name] = value
+        elif other is not value:
+            first[name] = join(other, value)
+    return first

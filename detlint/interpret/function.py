@@ -1,0 +1,238 @@
+"""Evaluating one function in one context, from its parameters to its summary."""
+
+from typing import Final
+
+from detlint.interpret import (
+    assertions,
+    cells,
+    declared,
+    expressions,
+    invocation,
+    outputs,
+    seeding,
+    statements,
+    variables,
+)
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import SEEDS, Frame, World
+from detlint.ir import nodes as n
+from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Parameter
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import DECLARED
+from detlint.taint.shapes import all_labels, bounded, map_labels, portable, values_of
+from detlint.taint.summary import (
+    CLASS_CELL,
+    SEED_CELL,
+    Context,
+    Facts,
+    Hit,
+    Signature,
+    Summary,
+)
+from detlint.taint.values import ANYTHING, NOTHING, Value
+
+_MAX_EXITS: Final = 12  # of one cause, from one function
+_MAX_HITS: Final = 200
+
+expressions.install()
+statements.install()
+
+
+def evaluate(
+    world: World, identifier: str, function: Function, context: Context
+) -> tuple[Summary, Facts]:
+    frame = Frame(world, identifier, function, generic=not context)
+    signature = _enter(frame, context)
+    statements.execute(frame, function.body)
+    if not frame.dead:
+        frame.result = v.join(frame.result, v.NONE_VALUE)
+        statements.leave(frame)
+    if frame.closures:
+        _run_uncalled_closures(frame)
+    if frame.generic:
+        _publish(frame)
+        assertions.check_function(frame)
+    return _summarise(frame, signature)
+
+
+def unknown_summary(function: Function) -> Summary:
+    """For a function that could not be evaluated."""
+    signature = _signature(function, [None] * len(function.parameters), is_stub=True)
+    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, (), (), ())
+
+
+def _signature(function: Function, defaults: list[Value | None], is_stub: bool) -> Signature:
+    names = tuple([parameter[0] for parameter in function.parameters])
+    kinds = tuple([parameter[1] for parameter in function.parameters])
+    return Signature(names, kinds, tuple(defaults), function.free, is_stub)
+
+
+def _enter(frame: Frame, context: Context) -> Signature:
+    function = frame.function
+    names = [*[parameter[0] for parameter in function.parameters], *function.free, SEEDS]
+    frame.entries = {name: position for position, name in enumerate(names)}
+    for position, name in enumerate(names):
+        told = context[position] if context else None
+        if position < len(function.parameters):
+            value = _parameter(frame, function.parameters[position], position, told)
+        elif name in function.local_functions:
+            value = variables.sibling_function(frame, name)
+        else:
+            value = told or ANYTHING
+        frame.env[name] = v.part_of(value, 1 << position * v.WANT_BITS)
+    defaults = [
+        None if parameter[2] is None else portable(expressions.evaluate(frame, parameter[2]), True)
+        for parameter in function.parameters
+    ]
+    return _signature(function, defaults, bool(function.owner) and _is_stub(function))
+
+
+def _is_stub(function: Function) -> bool:
+    body = function.body
+    if len(body) != 1:
+        return not body and "abstractmethod" in "".join(function.decorators)
+    return body[0][0] == n.RAISE or (body[0][0] == n.EXPRESSION and body[0][2][0] == n.OPAQUE)
+
+
+def _parameter(frame: Frame, parameter: Parameter, position: int, told: Value | None) -> Value:
+    _, kind, _, annotation, site = parameter
+    function = frame.function
+    if (
+        position == 0
+        and function.owner
+        and kind < STAR_ARGS
+        and "staticmethod" not in function.decorators
+    ):
+        if told is not None and told.refs:
+            return told
+        on_class = "classmethod" in function.decorators or frame.key.endswith(
+            ("__new__", "_subclass__")
+        )
+        receiver = v.reference(
+            v.CLASS if on_class else v.INSTANCE, f"{frame.path}::{function.owner}"
+        )
+        return receiver if told is None else v.changed(told, kind=v.OBJECT, refs=receiver.refs)
+    known = ANYTHING
+    if annotation is not None:
+        known = declared.annotated(frame, annotation, (frame.identifier, site))
+    if told is None:
+        if kind == STAR_ARGS:
+            return v.sequence(known, kind=v.TUPLE)
+        return v.make(v.DICT, item=known, key=v.SOME_TEXT) if kind == STAR_KWARGS else known
+    if kind in (STAR_ARGS, STAR_KWARGS):
+        return told
+    if known.tainted:
+        told = map_labels(
+            told,
+            lambda each: (each._replace(detail=DECLARED) if each.level == levels.SET else each,),
+        )
+    return declared.refine(told, known)
+
+
+def _run_uncalled_closures(frame: Frame) -> None:
+    """Someone else will call them, with the unstable variables that they have captured."""
+    frame.env, frame.dead = (frame.exit_env or frame.env).copy(), False
+    for identifier, node in list(frame.closures.items()):
+        closure = variables.make_closure(frame, node) if node else ANYTHING
+        if node is not None and closure.tainted:
+            call = Call(node, node[2].rpartition(".")[2], [])
+            call.star = call.made(v.sequence(ANYTHING))
+            result = invocation.invoke(frame, identifier, call, None, Argument(closure, node))
+            outputs.expose(frame, result, node, "is returned by a closure of")
+
+
+def _publish(frame: Frame) -> None:
+    if frame.is_module:
+        variables.declare_globals(frame)
+        if seeding.state(frame).fields:
+            frame.write((SEED_CELL, frame.path, ""), portable(seeding.state(frame)))
+    elif frame.key.endswith(CLASS_BODY):
+        owner = frame.identifier.removesuffix(CLASS_BODY)
+        for name, value in (frame.exit_env or {}).items():
+            if value.notable or (value.kind & v.CONTAINER and name[0] != "<" and "." not in name):
+                frame.write((CLASS_CELL, owner, name), cells.storable(value))
+
+
+def _result(frame: Frame) -> Value:
+    function = frame.function
+    result = frame.result
+    if function.is_generator:
+        result = v.join(frame.yielded, v.make(v.LIST))
+        if any(decorator.endswith("contextmanager") for decorator in function.decorators):
+            return values_of(result)
+    if function.returns is not None:
+        result = declared.refine(
+            result, declared.annotated(frame, function.returns, (frame.identifier, 0))
+        )
+    return ANYTHING if result is NOTHING else result
+
+
+def _mutations(frame: Frame) -> list[tuple[int, Value]]:
+    found = []
+    for name, latest in frame.mutated.items():
+        position = frame.entries.get(name)
+        if position is None:
+            continue
+        final = (frame.exit_env or {}).get(name, latest)
+        if (
+            name not in frame.function.nonlocals
+            and not final.parameters >> position * v.WANT_BITS & 1
+        ):
+            final = latest
+        final = bounded(portable(final))
+        if final.tainted or name == SEEDS or not frame.generic:
+            found.append((position, final))
+        parameters = frame.function.parameters
+        if bool(frame.function.owner) <= position < len(parameters) and parameters[position][
+            1
+        ] not in (STAR_ARGS, STAR_KWARGS):
+            node = (n.OPAQUE, parameters[position][4])
+            outputs.expose(frame, final, node, f"is left in the argument `{name}` of")
+    return sorted(found, key=lambda mutation: mutation[0])
+
+
+def _distinct_hits(frame: Frame) -> tuple[Hit, ...]:
+    """The shortest route from each cause to each function in which it gets out."""
+    kept: dict[tuple[object, ...], dict[tuple[str, str], Hit]] = {}
+    for hit in sorted(
+        frame.hits, key=lambda hit: (hit[1].evidence != "output", len(hit[0].trace), hit)
+    ):
+        label, sink = hit
+        exits = kept.setdefault(label[:5], {})
+        if len(exits) < _MAX_EXITS:
+            exits.setdefault((sink.evidence, sink.site[0]), hit)
+    hits = [hit for exits in kept.values() for hit in exits.values()]
+    return tuple(hits if frame.generic else hits[:_MAX_HITS])
+
+
+def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
+    result = _result(frame)
+    frame.want(result, v.KEPT)
+    mutations = _mutations(frame) if frame.mutated else []
+    hits = _distinct_hits(frame) if frame.hits else ()
+    wants = frame.wants
+    if frame.might_want:
+        changed = [result, *[value for _, value in mutations]]
+        labels = [label for value in changed for label in all_labels(value)]
+        if frame.touched_unstable or hits or labels:
+            wants |= frame.might_want
+    writes = tuple(frame.writes.items())
+    cells_read = tuple(dict.fromkeys(frame.cells_read))
+    own = (hits, writes, cells_read)
+    summary = Summary(
+        signature,
+        bounded(portable(result, constants=False)),
+        result.parameters,
+        wants,
+        tuple(mutations),
+        tuple(frame.emits.values()),
+        tuple(frame.appends),
+        tuple(frame.raised.items()),
+        frame.suspends,
+        *(((), (), ()) if frame.generic else own),
+    )
+    replaced = tuple([callee for callee, applied in frame.consulted.items() if not applied])
+    if frame.generic:
+        return summary, Facts(*own, replaced, tuple(frame.notices))
+    return summary, Facts(replaced=replaced)

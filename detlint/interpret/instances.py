@@ -1,0 +1,108 @@
+"""Calling a class."""
+
+from typing import Final
+
+from detlint.interpret import assignment, attributes, cells, containers, library, methods, rendering
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
+from detlint.names import index
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.shapes import bounded, keep_labels, portable, values_of
+from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL
+from detlint.taint.values import NOTHING, Value, labelled
+
+_NEW: Final = "<new>"  # the variable that holds an instance while it is being built
+
+
+def construct(frame: Frame, identifier: str, call: Call) -> Value:
+    _, bases, _, fields = frame.ask((index.CLASS_FACTS, identifier))
+    if any(base.endswith("TypedDict") for base in bases):
+        return library.call_external(frame, "builtins.dict", call)
+    if any(base.startswith("enum.") for base in bases):
+        return labelled(v.reference(v.INSTANCE, identifier), library.derive(frame, call).labels)
+    variable = (n.LOCAL, call.node[1], _NEW)
+    frame.env[_NEW] = _empty(frame, identifier, bases, call)
+    built = methods.call_special(frame, Argument(frame.env[_NEW], variable), "__init__", call=call)
+    if built is None and methods.is_record(frame, identifier):
+        frame.env[_NEW] = _fill_record(frame, identifier, fields, call)
+        instance = Argument(frame.env[_NEW], variable)
+        methods.call_special(frame, instance, "__post_init__")
+        methods.call_special(frame, instance, "__attrs_post_init__")
+    elif built is None and not methods.is_exception(bases) and call.everything():
+        frame.env[_NEW] = _fill_inherited(frame, frame.env[_NEW], call)
+    result = frame.env.pop(_NEW)
+    if methods.is_exception(bases):
+        result = labelled(result, rendering.render_all(frame, call.positional()))
+    for argument in call.everything():
+        assignment.release(frame, argument)
+    return bounded(result)
+
+
+def _empty(frame: Frame, identifier: str, bases: tuple[str, ...], call: Call) -> Value:
+    instance = v.reference(v.EXACT, identifier)
+    forms = {frame.models.annotations.get(frame.models.canonical(base)) for base in bases}
+    if "set" in forms and any(base.startswith("builtins.") for base in bases):
+        made = containers.new_set(frame, v.ANYTHING, call.node)
+        return v.changed(made, kind=v.SET | v.OBJECT, refs=instance.refs)
+    kind = v.DICT if "dict" in forms else v.LIST if "list" in forms else 0
+    return v.changed(instance, kind=v.OBJECT | kind | v.TUPLE * ("typing.NamedTuple" in bases))
+
+
+def _fill_inherited(frame: Frame, instance: Value, call: Call) -> Value:
+    """The constructor is a library's."""
+    if instance.kind & v.CONTAINER:
+        name = "builtins.dict" if instance.kind & v.DICT else "builtins.list"
+        content = library.call_external(frame, name, call)
+        if instance.kind & v.SET:
+            return v.changed(instance, item=content.item)
+        return v.changed(content, kind=instance.kind, refs=instance.refs)
+    library.call_unknown(frame, call)
+    fields = {f".{name}": each.value for name, each in call.keywords.items() if each.value.notable}
+    return v.changed(instance, fields=v.sorted_fields(fields))
+
+
+def _fill_record(frame: Frame, identifier: str, names: tuple[str, ...], call: Call) -> Value:
+    instance = frame.env[_NEW]
+    fields = {}
+    for position, name in enumerate(names):
+        given = call.find((position, (name, name.lstrip("_"))))
+        if given is None:
+            value = _default(frame, identifier, name, call)
+            if call.star_keywords is not None:
+                value = v.join(value, values_of(call.star_keywords.value))
+        else:
+            value = given.value
+            frame.want(value, v.KEPT)
+            _share_with_class(frame, instance, name, given)
+        has_more_to_tell = value.unstable or value.offers & v.KEPT
+        # A value that replaces an unstable default must be remembered to have done so.
+        replaces = given is not None and _default(frame, identifier, name, call).notable
+        if has_more_to_tell or replaces or (given and "seed" in name):
+            fields[f".{name}"] = v.changed(
+                portable(value, "seed" in name), kind=value.kind or v.TEXT
+            )
+            if fields[f".{name}"] is v.ANYTHING:
+                fields[f".{name}"] = v.make(v.UNKNOWN | v.TEXT)
+        if instance.kind & v.TUPLE:
+            fields[f"#{position}"] = value
+    return v.changed(instance, fields=v.sorted_fields(fields))
+
+
+def _default(frame: Frame, identifier: str, name: str, call: Call) -> Value:
+    value = NOTHING
+    for definition in frame.ask((index.MEMBER, identifier, name))[0]:
+        if definition[0] == "variable":
+            value = cells.read(frame, (CLASS_CELL, definition[1], name), call.node)
+    return value
+
+
+def _share_with_class(frame: Frame, instance: Value, name: str, given: Argument) -> None:
+    """The class's methods learn the field's type, and of what could escape through it."""
+    if given.value.notable:
+        value = keep_labels(
+            given.value, lambda label: label.level == levels.SET or label.can_escape
+        )
+        for cell in attributes.attribute_cells(frame, instance, name):
+            cells.write(frame, (ATTRIBUTE_CELL, cell[1], name), value, given.node)

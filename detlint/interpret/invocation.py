@@ -1,0 +1,225 @@
+"""Calling one of the project's functions through its summary.
+
+Every call first consults the generic summary. Only if an argument is unstable, or can tell what
+that summary wants to know, is the function evaluated again for a context made of those arguments.
+"""
+
+from typing import Final
+
+from detlint.interpret import (
+    cells,
+    effects,
+    exceptions,
+    library,
+    loops,
+    outputs,
+    places,
+    seeding,
+)
+from detlint.interpret.arguments import Argument, Call, bind
+from detlint.interpret.frame import SEEDS, Frame
+from detlint.ir import nodes as n
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import frozen
+from detlint.taint.shapes import bounded, map_labels, portable, traced
+from detlint.taint.slots import Slots
+from detlint.taint.summary import Cell, Context, Signature, Summary
+from detlint.taint.values import ANYTHING, Value, join, labelled
+
+_CONTEXT_DEPTH: Final = 4
+_MAX_REFINEMENTS: Final = 3
+_ALL_WANTS: Final = (1 << v.WANT_BITS) - 1
+
+
+def invoke(
+    frame: Frame,
+    identifier: str,
+    call: Call,
+    receiver: Argument | None,
+    closure: Argument | None = None,
+) -> Value:
+    if identifier in frame.closures:
+        frame.closures[identifier] = None
+    generic = frame.world.summary((identifier, ()))
+    if generic is None:
+        return ANYTHING
+    signature = generic.signature
+    if signature.is_stub and not frame.has_overrides:
+        frame.consulted[identifier] = True
+        return join(generic.result, library.call_unknown(frame, call))
+    bound = bind(signature, call, receiver)
+    entries = _entries(frame, signature, bound, call, closure)
+    slots = Slots(call.name)
+    summary, wants = generic, generic.wants
+    context: Context = ()
+    for _ in range(_MAX_REFINEMENTS):
+        attempt = Slots(call.name)
+        refined = _context(frame, entries, wants, attempt, receiver is not None)
+        special = frame.world.summary((identifier, refined)) if refined != context else None
+        if special is None:
+            break
+        summary, context, slots = special, refined, attempt
+        if not summary.wants & ~wants:
+            break
+        wants |= summary.wants
+    frame.consulted[identifier] = frame.consulted.get(identifier, False) or not context
+    if summary.suspends and frame.loops and frame.awaited is not call.node:
+        with loops.interleaved(frame, call.node):
+            _apply_sequence(frame, summary, entries, call)
+    elif summary.emits or summary.appends:
+        _apply_sequence(frame, summary, entries, call)
+    result = _apply(frame, summary, entries, context, slots, call)
+    if frame.takes_seed:
+        result = seeding.check_passed_on(frame, call, signature, bound, result)
+    return result
+
+
+def _entries(
+    frame: Frame,
+    signature: Signature,
+    bound: list[Argument | None],
+    call: Call,
+    closure: Argument | None,
+) -> list[Argument]:
+    entries = [
+        argument or call.made(default or ANYTHING)
+        for argument, default in zip(bound, signature.defaults, strict=True)
+    ]
+    for name in signature.free:
+        captured = closure.value.field(f"^{name}") if closure else None
+        if closure is None or captured is None:
+            entries.append(call.made(ANYTHING))
+        else:
+            node = places.follow(frame, closure.node, (f".^{name}",))
+            entries.append(Argument(v.part_of(captured, closure.value.parameters), node))
+    entries.append(Argument(seeding.state(frame), (n.LOCAL, call.node[1], SEEDS)))
+    return entries
+
+
+def _context(
+    frame: Frame, entries: list[Argument], wants: int, slots: Slots, has_receiver: bool
+) -> Context:
+    told = [
+        position
+        for position, entry in enumerate(entries)
+        if entry.value.tainted or entry.value.offers & (wants >> position * v.WANT_BITS)
+    ]
+    if not told:
+        return ()
+    context: list[Value | None] = [None] * len(entries)
+    for position, entry in enumerate(entries):
+        value = entry.value
+        wanted = wants >> position * v.WANT_BITS
+        # Flags often decide whether something is sorted, and cost little once we look again.
+        is_flag = value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
+        if position in told or is_flag:
+            value = bounded(portable(value, is_flag or bool(wanted & v.CONSTANTS)), _CONTEXT_DEPTH)
+            blames_caller = entry.node[0] != n.LOCAL or not (has_receiver and position == 0)
+            is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
+            context[position] = slots.abstract(
+                value, frame.site(entry.node), blames_caller and not is_captured
+            )
+    return tuple(context)
+
+
+def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], call: Call) -> None:
+    """What the callee adds to, it adds to in the order of the calls."""
+    for sink in summary.emits:
+        outputs.note_emit(frame, sink)
+        outputs.repeat(frame, sink, call.node)
+    for root, steps in summary.appends:
+        if isinstance(root, int):
+            effects.grow(frame, places.follow(frame, entries[root].node, steps), call.node)
+        else:
+            _grow_global(frame, root, steps, call)
+
+
+def _grow_global(frame: Frame, cell: Cell, steps: tuple[str, ...], call: Call) -> None:
+    if cell[1] == frame.path:
+        variable = (n.GLOBAL, call.node[1], cell[2])
+        effects.grow(frame, places.follow(frame, variable, steps), call.node)
+        return
+    effects.note_append(frame, (cell, steps))
+    if frame.unordered and not steps:
+        order = effects.sequence_labels(frame, call.node)
+        cells.write(frame, cell, v.make(v.UNKNOWN, labels=order), call.node)
+
+
+def _apply(
+    frame: Frame,
+    summary: Summary,
+    entries: list[Argument],
+    context: Context,
+    slots: Slots,
+    call: Call,
+) -> Value:
+    if summary.wants:
+        _pass_wants_up(frame, summary.wants, entries)
+    for label, sink in summary.hits:
+        outputs.report(frame, tuple(slots.expand(label)), sink)
+    for cell, value in summary.writes:
+        frame.write(cell, slots.restore(value))
+    frame.cells_read += summary.cells_read
+    for error, labels in summary.raises:
+        exceptions.throw(frame, error, slots.expand_all(labels))
+    for position, value in summary.mutations:
+        was_told = bool(context) and context[position] is not None
+        _write_back(frame, entries[position], slots.restore(value), was_told)
+    result = summary.result
+    if result.tainted:
+        site, note = frame.site(call.node), f"comes from {call.name}()"
+        result = map_labels(
+            result, lambda each: slots.expand(each if each.slot >= 0 else each.via(site, note))
+        )
+    if frame.unordered and summary.wants >> (len(entries) - 1) * v.WANT_BITS:
+        # Each call takes the next numbers from a seeded generator.
+        result = labelled(result, frozen(effects.sequence_labels(frame, call.node)))
+    parameters = 0
+    for position, entry in enumerate(entries if summary.result_parameters else ()):
+        if summary.result_parameters >> position * v.WANT_BITS & 1:
+            parameters |= entry.value.parameters
+    return v.part_of(result, parameters)
+
+
+def _pass_wants_up(frame: Frame, wants: int, entries: list[Argument]) -> None:
+    for entry in entries:
+        wanted = wants & _ALL_WANTS
+        if wanted:
+            frame.wants |= _parameters_within(entry.value) * wanted
+            if wanted & v.IDENTITY and entry.node[0] == n.GLOBAL and not frame.is_module:
+                places.set_global(frame, entry.node, entry.value)  # so the module sees it shared
+        wants >>= v.WANT_BITS
+        if not wants:
+            return
+
+
+def _parameters_within(value: Value) -> int:
+    parameters = value.parameters | (value.item.parameters if value.item else 0)
+    for name, part in value.fields:
+        if name[0] != "~":
+            parameters |= part.parameters
+    return parameters
+
+
+def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> None:
+    before = entry.value
+    if entry.node[0] == n.LOCAL and entry.node[2] == SEEDS:
+        seeding.set_state(
+            frame, v.changed(after if was_told else join(before, after), kind=v.OBJECT)
+        )
+        return
+    after = traced(after, frame.site(entry.node), "changed by the call")
+    if was_told:
+        after = v.part_of(after, before.parameters)
+    else:
+        after = v.changed(
+            before,
+            labels=levels.union(before.labels, after.labels),
+            item=v.join_optional(before.item, after.item),
+            key=v.join_optional(before.key, after.key),
+            fields=v.sorted_fields({**dict(before.fields), **dict(after.fields)}),
+            constant=v.VARIES,
+        )
+    if after is not before:
+        places.mutate(frame, entry.node, after)

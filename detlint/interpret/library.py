@@ -1,0 +1,235 @@
+"""Calls that leave the project: modelled ones, and those that we can only guess at."""
+
+import sys
+from typing import Final
+
+from detlint.interpret import (
+    containers,
+    declared,
+    effects,
+    exceptions,
+    outputs,
+    places,
+    primitives,
+    protocols,
+    rendering,
+)
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of, walk
+from detlint.models import Model
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Labels, frozen, new_label, of_comparison, union
+from detlint.taint.shapes import bounded, carried_labels, values_of
+from detlint.taint.values import ANYTHING, Value, labelled, make
+
+_MAX_DOTS: Final = 6
+_OPT_IN: Final = ("DET106", "DET207")
+_LEVELS: Final = {
+    "order": levels.ORDER,
+    "value": levels.VALUE,
+    "token": levels.TOKEN,
+    "scratch": levels.SCRATCH,
+}
+_SOURCES: Final = {
+    "DET101": ("order", "`{}` has a set's order"),
+    "DET102": ("order", "`{}` lists in the file system's order"),
+    "DET103": ("order", "`{}` gives results as they finish"),
+    "DET104": ("order", "`{}` leaves ties"),
+    "DET105": ("order", "`{}` has a dict's order"),
+    "DET106": ("order", "`{}` has no ORDER BY"),
+    "DET201": ("value", "`{}` is random"),
+    "DET202": ("token", "`{}` makes a new uuid"),
+    "DET203": ("value", "`{}` reads a clock"),
+    "DET204": ("token", "`{}` is salted per process"),
+    "DET205": ("token", "`{}` differs per process"),
+    "DET206": ("value", "`{}` stamps the time"),
+    "DET207": ("value", "`{}` depends on the machine"),
+}
+_BUILTIN_TYPES: Final = {
+    "builtins.set": v.SET,
+    "builtins.frozenset": v.SET,
+    "builtins.list": v.LIST,
+    "builtins.dict": v.DICT,
+    "builtins.str": v.TEXT,
+}
+
+
+def external(frame: Frame, name: str, node: Node) -> Value:
+    models = frame.models
+    value = models.externals.get(name)
+    if value is not None:
+        return value
+    canonical = models.canonical(name)
+    if canonical in models.attributes:
+        return apply(frame, models.attributes[canonical], Call(node, name, []))
+    model = models.calls.get(canonical)
+    matters = model is not None and (
+        model.source or model.output or model.does[:3] in ("set", "dra")
+    )
+    ref = (v.MODELLED if matters else v.EXTERNAL, canonical)
+    value = ANYTHING if name.count(".") > _MAX_DOTS else make(v.OBJECT | v.UNKNOWN, refs=(ref,))
+    models.externals[name] = value
+    return value
+
+
+def attribute(frame: Frame, owner: Argument, type_name: str, name: str, node: Node) -> Value:
+    models = frame.models
+    found = models.member(models.attributes, type_name, name)
+    if found is not None:
+        call = Call(node, name, [])
+        call.receiver = owner
+        return apply(frame, found[1], call)
+    if type_name != "?" and models.member(models.calls, type_name, name):
+        return v.reference(v.MODELLED, f"{type_name}.{name}", ((v.RECEIVER, owner.value),))
+    return ANYTHING
+
+
+def call_external(frame: Frame, name: str, call: Call, receiver: Argument | None = None) -> Value:
+    owner, _, method = name.rpartition(".")
+    if receiver is not None:
+        return call_method(frame, receiver, owner, method, call)
+    model = frame.models.function(name)
+    if model is not None:
+        return apply(frame, model, call)
+    if owner in _BUILTIN_TYPES and (given := call.positional()):
+        return _call_unbound(frame, _BUILTIN_TYPES[owner], method, given[0], call)
+    if method.endswith(("Error", "Exception", "Warning")) or exceptions.is_builtin_exception(name):
+        labels = rendering.render_all(frame, call.everything())
+        return labelled(v.reference(v.LIBRARY, name), labels)
+    if name.partition(".")[0] in sys.stdlib_module_names:
+        return derive(frame, call)
+    return call_untyped_method(frame, call.made(ANYTHING), method, call, f"{name}()")
+
+
+def _call_unbound(frame: Frame, kind: int, method: str, first: Argument, call: Call) -> Value:
+    """`set.union(a, b)`."""
+    value = first.value
+    if kind == v.SET and not value.kind & v.SET:
+        value = containers.new_set(frame, values_of(value), call.node)
+    receiver = Argument(v.changed(value, kind=value.kind | kind), first.node)
+    found = protocols.call(frame, receiver, method, call.with_arguments(call.arguments[1:]))
+    return found or derive(frame, call)
+
+
+def call_method(frame: Frame, receiver: Argument, type_name: str, name: str, call: Call) -> Value:
+    found = frame.models.member(frame.models.calls, type_name, name)
+    if found is not None:
+        return _apply_to(frame, found[1], receiver, call)
+    return protocols.call(frame, receiver, name, call) or derive(frame, call, receiver)
+
+
+def _apply_to(frame: Frame, model: Model, receiver: Argument, call: Call) -> Value:
+    bound = call.with_arguments(call.arguments)
+    bound.receiver = receiver
+    return apply(frame, model, bound)
+
+
+def call_untyped_method(
+    frame: Frame, receiver: Argument, name: str, call: Call, shown: str = ""
+) -> Value:
+    """Nothing is known but the method's name."""
+    model = frame.models.calls.get(f"?.{name}")
+    if model is not None:
+        return _apply_to(frame, model, receiver, call)
+    result = call_unknown(frame, call, receiver, shown)
+    if name.partition("_")[0] in frame.models.words["adding"] and name != "add":
+        order = effects.growth(frame, receiver.node, call.node)
+        outputs.escape(frame, order, call.node, f"is passed to {shown or name + '()'}")
+        if places.as_place(receiver.node) and not shown:
+            absorb(frame, receiver, union(order, derive(frame, call).labels))
+    return result
+
+
+def is_logger(receiver: Argument) -> bool:
+    node = receiver.node
+    name = node[3] if node[0] == n.ATTRIBUTE else name_of(node) or ""
+    return name.lower().strip("_").endswith(("log", "logger", "logging"))
+
+
+def call_unknown(
+    frame: Frame, call: Call, callee: Argument | None = None, shown: str = ""
+) -> Value:
+    for argument in call.everything():
+        if argument.value.unstable:
+            hand_over(
+                frame, argument.value, argument.node, f"is passed to {shown or call.name + '()'}"
+            )
+    return derive(frame, call, callee)
+
+
+def hand_over(frame: Frame, value: Value, node: Node, phrase: str) -> None:
+    """The value goes where we cannot follow."""
+    if value.unstable:
+        outputs.escape(
+            frame, carried_labels(rendering.without_volatile(frame, value)), node, phrase
+        )
+
+
+def derive(
+    frame: Frame, call: Call, receiver: Argument | None = None, paths: bool = False
+) -> Value:
+    """Something computed from the arguments. A temporary file's name stays only in other `paths`."""
+    labels = carried_labels(receiver.value) if receiver else ()
+    for argument in call.everything():
+        if argument.value.unstable and argument is not call.keywords.get("timeout"):
+            labels = union(labels, carried_labels(argument.value))
+    if not labels:
+        return ANYTHING
+    kept = tuple([label for label in labels if paths or label.level != levels.SCRATCH])
+    return make(v.UNKNOWN, labels=kept)
+
+
+def absorb(frame: Frame, target: Argument, labels: Labels) -> None:
+    if labels:
+        places.update(frame, target.node, lambda value: labelled(value, frozen(labels)))
+
+
+def apply(frame: Frame, model: Model, call: Call) -> Value:
+    result = primitives.TABLE[model.does](frame, call, model)
+    if model.returns and model.does not in primitives.TYPED:
+        result = _retyped(frame, result, model.returns, call)
+    if model.source and not any(_is_given(frame, call.find(spec)) for spec in model.unless):
+        result = labelled(result, source_labels(frame, model.source, call.node, model.level))
+    return bounded(result)
+
+
+def _is_given(frame: Frame, argument: Argument | None) -> bool:
+    if argument is not None:
+        frame.want(argument.value, v.CONSTANTS)
+    return argument is not None and argument.value.kind != v.NONE
+
+
+def _retyped(frame: Frame, result: Value, returns: str, call: Call) -> Value:
+    if returns == "same" and call.receiver is not None:
+        typed = make(call.receiver.value.kind, refs=call.receiver.value.refs)
+    else:
+        typed = declared.named_type(frame.models, returns)
+    if typed.kind == v.SET:
+        return containers.new_set(frame, values_of(typed), call.node, result.labels)
+    if typed.kind == v.BOOL:
+        return labelled(typed, of_comparison(result.labels))
+    if typed.kind & (v.NUMBER | v.TEXT):
+        return labelled(typed, frozen(result.labels))
+    return labelled(typed, result.labels if typed.kind != v.NONE else ())
+
+
+def source_labels(frame: Frame, code: str, node: Node, level: str = "") -> Labels:
+    if code in _OPT_IN and code not in frame.world.options.codes:
+        return ()
+    if code == "DET203" and _honours_source_date_epoch(frame):
+        return ()
+    usual, note = _SOURCES.get(code, ("value", "`{}` is unstable"))
+    return (new_label(_LEVELS[level or usual], code, frame.site(node), note),)
+
+
+def _honours_source_date_epoch(frame: Frame) -> bool:
+    """The function reads the clock only as a fallback for a pinned time."""
+    for node in walk(frame.function.body):
+        text = node[3] if node[0] == n.ATTRIBUTE else node[2] if node[0] <= n.GLOBAL else ""
+        if type(text) is str and text.upper().strip("_") == "SOURCE_DATE_EPOCH":
+            return True
+    return False

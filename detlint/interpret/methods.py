@@ -1,0 +1,159 @@
+"""Finding the method that a call means: by class, then builtin protocol, then by name."""
+
+from typing import Final
+
+from detlint.interpret import attributes, calls, library, protocols
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
+from detlint.names import index
+from detlint.names.scopes import Symbol
+from detlint.taint import values as v
+from detlint.taint.labels import of_content
+from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled
+
+ADDING: Final = frozenset({"append", "extend", "add", "update", "insert", "appendleft"})
+
+
+def call_method(frame: Frame, receiver: Argument, name: str, call: Call) -> Value:
+    value = receiver.value
+    if not value.refs:
+        return _call_untyped(frame, receiver, name, call)
+    result = NOTHING
+    for tag, target in value.refs:
+        result = join(result, _call_on(frame, receiver, tag, target, name, call))
+    if value.kind & (v.CONTAINER | v.TEXT) and value.refs[0][0] not in (v.INSTANCE, v.EXACT):
+        result = join(result, protocols.call(frame, receiver, name, call) or NOTHING)
+    return result
+
+
+def _call_on(
+    frame: Frame, receiver: Argument, tag: str, target: str, name: str, call: Call
+) -> Value:
+    value = receiver.value
+    if tag in (v.LIBRARY, v.TOOL):
+        return library.call_method(frame, receiver, target, name, call)
+    if tag == v.SUPER:
+        instance = value.field(v.RECEIVER) or ANYTHING
+        first = frame.function.parameters[0][0] if frame.function.parameters else ""
+        receiver = Argument(instance, (n.LOCAL, call.node[1], first))
+        found = frame.ask((index.INHERITED, target, name))
+        results = [_call_definition(frame, receiver, each, name, call) for each in found]
+        return (
+            v.join_all(results) if found else _call_inherited(frame, receiver, target, name, call)
+        )
+    if tag in (v.INSTANCE, v.EXACT, v.CLASS) and not (value.fields and value.field("." + name)):
+        if len(value.refs) > 1:
+            receiver = Argument(
+                v.changed(value, refs=((tag, target),)), (n.OPAQUE, receiver.node[1])
+            )
+        return _call_member(frame, receiver, tag, target, name, call)
+    single = Argument(
+        v.changed(value, refs=((tag, target),)) if value.refs[1:] else value, receiver.node
+    )
+    function = attributes.load(
+        frame, single, name, call.node[2] if call.node[0] == n.CALL else call.node
+    )
+    return calls.call_value(frame, call.made(function), call)
+
+
+def _call_member(
+    frame: Frame, receiver: Argument, tag: str, target: str, name: str, call: Call
+) -> Value:
+    definitions, overrides, holders, _ = frame.ask((index.MEMBER, target, name))
+    if tag == v.EXACT:
+        overrides = ()
+    elif overrides:
+        frame.might_want |= receiver.value.parameters * v.IDENTITY
+    found = (*definitions, *(overrides or ()))
+    if holders and not any(definition[0] == "method" for definition in found):
+        stored = attributes.load(frame, receiver, name, call.node)
+        return calls.call_value(frame, call.made(stored), call)
+    if not found:
+        return _call_inherited(frame, receiver, target, name, call)
+    result = NOTHING
+    frame.has_overrides = bool(overrides)
+    for definition in found:
+        result = join(result, _call_definition(frame, receiver, definition, name, call))
+    frame.has_overrides = False
+    if overrides is None:
+        frame.want(receiver.value, v.IDENTITY)
+        result = join(result, library.call_unknown(frame, call))
+    return result
+
+
+def _call_definition(
+    frame: Frame, receiver: Argument, definition: Symbol, name: str, call: Call
+) -> Value:
+    if definition[0] != "method" or definition[2] == "property":
+        function = attributes.of_definition(frame, receiver, definition, name, call.node)
+        return calls.call_value(frame, call.made(function), call)
+    _, (sort, identifier), flavour = definition
+    bound: Argument | None = receiver
+    if flavour == "class":
+        bound = calls.class_receiver(receiver)
+    elif flavour == "static" or (receiver.value.refs and receiver.value.refs[0][0] == v.CLASS):
+        bound = None
+    return calls.call_function(frame, sort == "decorated", identifier, call, bound)
+
+
+def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, call: Call) -> Value:
+    """A method that the project's classes get from a library's."""
+    _, bases, _, _ = frame.ask((index.CLASS_FACTS, target))
+    models = frame.models
+    for base in map(models.canonical, bases):
+        if base in models.types and models.member(models.calls, base, name):
+            return library.call_method(frame, receiver, base, name, call)
+    if name == "__init__" and (
+        is_exception(bases) or all(b in models.words["plain-bases"] for b in bases)
+    ):
+        return v.NONE_VALUE
+    found = protocols.call(frame, receiver, name, call) if bases else None
+    return found or library.call_untyped_method(frame, receiver, name, call)
+
+
+def is_exception(bases: tuple[str, ...]) -> bool:
+    return any(base.endswith(("Error", "Exception", "Warning", "Exit")) for base in bases)
+
+
+def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Value:
+    value = receiver.value
+    found = protocols.call(frame, receiver, name, call)
+    if found is not None:
+        return found
+    if value.fields and (stored := value.field("." + name)):
+        return calls.call_value(frame, call.made(stored), call)
+    frame.want(value, v.LIBRARY_TYPE)
+    if value.kind & ~v.NONE and not value.kind & v.UNKNOWN:
+        return library.derive(frame, call, receiver)
+    namesakes = () if library.is_logger(receiver) else frame.ask((index.METHODS_NAMED, name))
+    if namesakes is None:
+        frame.want(value, v.IDENTITY)
+    if not namesakes:
+        return library.call_untyped_method(frame, receiver, name, call)
+    frame.might_want |= value.parameters * v.IDENTITY
+    result = NOTHING
+    frame.has_overrides = len(namesakes) > 1
+    for definition in namesakes:
+        result = join(result, _call_definition(frame, receiver, definition, name, call))
+    frame.has_overrides = False
+    return labelled(join(result, ANYTHING), of_content(value.labels))
+
+
+def call_special(
+    frame: Frame, receiver: Argument, name: str, *arguments: Argument, call: Call | None = None
+) -> Value | None:
+    """A special method's result, or None if the value's class does not define it."""
+    result = None
+    for tag, target in receiver.value.refs:
+        if tag in (v.INSTANCE, v.EXACT) and frame.ask((index.MEMBER, target, name))[0]:
+            given = call or Call(receiver.node, name, list(arguments))
+            result = join(result or NOTHING, _call_on(frame, receiver, tag, target, name, given))
+    return result
+
+
+def is_record(frame: Frame, identifier: str) -> bool:
+    """A dataclass or the like, whose annotations are its constructor's parameters."""
+    _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, identifier))
+    records = frame.models.words["records"]
+    return any(frame.models.canonical(name) in records for name in (*bases, *decorators))

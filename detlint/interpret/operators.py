@@ -1,0 +1,97 @@
+"""Binary operators."""
+
+from typing import Final
+
+from detlint.interpret import containers, expressions, rendering
+from detlint.interpret.arguments import Argument
+from detlint.interpret.frame import Frame
+from detlint.ir.nodes import Node
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import ELAPSED, Labels, computed, frozen, normalise, of_content, union
+from detlint.taint.shapes import bounded, carried_labels, items_of, values_of
+from detlint.taint.values import Value, join, make
+
+_SET_OPERATORS: Final = frozenset("|&-^")
+_SEQUENCE: Final = v.LIST | v.TUPLE
+
+
+def binary(frame: Frame, node: Node) -> Value:
+    left = Argument(expressions.evaluate(frame, node[2]), node[2])
+    for symbol, operand in node[3]:
+        right = Argument(expressions.evaluate(frame, operand), operand)
+        left = Argument(apply(frame, symbol, left, right, node), node)
+    return left.value
+
+
+def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node) -> Value:
+    first, second = left.value, right.value
+    kinds = first.kind | second.kind
+    if symbol in _SET_OPERATORS and kinds & (v.SET | v.VIEW) and not first.refs:
+        return set_algebra(frame, symbol, first, [second], node)
+    if symbol == "|" and kinds & v.DICT:
+        copies = [containers.as_mapping(frame, side) for side in (left, right)]
+        return containers.merged(*copies)
+    if symbol == "%" and (first.kind & v.TEXT or second.kind & (v.TUPLE | v.DICT | v.TEXT)):
+        labels = union(of_content(first.labels), rendering.percent_arguments(frame, first, right))
+        return make(v.TEXT, labels=labels)
+    if symbol == "+" and kinds & _SEQUENCE:
+        labels = union(_ordered(first), _ordered(second))
+        item = join(values_of(first), values_of(second))
+        return bounded(v.sequence(item, labels, kinds & _SEQUENCE))
+    if symbol == "*" and kinds & _SEQUENCE:
+        labels = union(_ordered(first), _ordered(second))
+        return v.sequence(values_of(first if first.kind & _SEQUENCE else second), labels)
+    return _arithmetic(symbol, first, second)
+
+
+def _ordered(value: Value) -> Labels:
+    return tuple([label for label in value.labels if label.level != levels.SET])
+
+
+def set_algebra(frame: Frame, symbol: str, first: Value, others: list[Value], node: Node) -> Value:
+    item, labels = items_of(first), first.labels
+    for other in others:
+        theirs = items_of(other)
+        labels = union(labels, other.labels)
+        if symbol in "|^":
+            item = join(item, theirs)
+        else:
+            labels = union(labels, levels.of_comparison(theirs.labels))
+            item = theirs if symbol == "&" and item.kind & v.UNKNOWN and not item.tainted else item
+    made = containers.new_set(frame, item, node, labels)
+    inherited = tuple(
+        [label for label in first.labels if label.level == levels.SET and label.slot < 0]
+    )
+    return v.changed(made, labels=union(inherited, of_content(labels))) if inherited else made
+
+
+def _arithmetic(symbol: str, first: Value, second: Value) -> Value:
+    kinds = first.kind | second.kind
+    labels: Labels = ()
+    if first.unstable or second.unstable:
+        labels = union(carried_labels(first), carried_labels(second))
+        if symbol == "-" and all(_is_time(side) for side in (first, second)):
+            labels = normalise(
+                each._replace(detail=ELAPSED) if each.code == "DET203" else each for each in labels
+            )
+    library = [ref for ref in (*first.refs, *second.refs) if ref[0] == v.LIBRARY]
+    if library:
+        return make(v.OBJECT, refs=(library[0],), labels=labels)
+    if kinds & v.TEXT:
+        return make(v.TEXT if symbol in "+*" else v.UNKNOWN, labels=frozen(labels))
+    if symbol != "/" and symbol != "+":
+        labels = computed(labels)
+    if kinds & v.FLOAT or (symbol == "/" and kinds & v.INT):
+        kind = v.FLOAT
+    elif kinds & (v.INT | v.BOOL) and (symbol != "*" or not kinds & v.UNKNOWN):
+        kind = v.INT
+    else:
+        kind = v.UNKNOWN
+    return make(
+        kind, labels=labels, parameters=(first.parameters | second.parameters) * (kind == v.UNKNOWN)
+    )
+
+
+def _is_time(value: Value) -> bool:
+    return any(label.code == "DET203" for label in value.labels)

@@ -1,0 +1,137 @@
+"""The ways out: outputs, streams that lead to them, and a package's API."""
+
+from typing import Final
+
+from detlint.interpret import effects, places, rendering
+from detlint.interpret.frame import Frame
+from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Labels, frozen, of_order, union
+from detlint.taint.shapes import carried_labels
+from detlint.taint.summary import API, ESCAPE, OUTPUT, Sink
+from detlint.taint.values import Value, labelled
+
+UNDERLYING: Final = "<underlying>"  # the field of a stream that wraps another
+APPENDING: Final = "<appending>"  # the field of a file whose earlier content stays
+NAMES_A_FILE: Final = "names a file that is written"
+SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
+_NOT_OUTPUT: Final = ("__hash__", "__eq__", "__ne__", "__contains__", "__len__", "__bool__")
+
+
+def emit(
+    frame: Frame, group: str, labels: Labels, node: Node, phrase: str, ordered: bool = True
+) -> None:
+    """Write to an output. If it is `ordered`, then when each write happens shows there too."""
+    enabled = group in frame.world.options.outputs
+    if not enabled and group != "network":
+        return
+    sink = Sink(OUTPUT if enabled else ESCAPE, frame.site(node), phrase)
+    if ordered:
+        note_emit(frame, sink)
+        repeat(frame, sink, node)
+    report(frame, labels, sink)
+
+
+def note_emit(frame: Frame, sink: Sink) -> None:
+    frame.emits.setdefault(sink.evidence, sink)
+
+
+def repeat(frame: Frame, sink: Sink, node: Node) -> None:
+    """This statement, or a function that it calls, adds to an output."""
+    if frame.unordered:
+        report(frame, effects.sequence_labels(frame, node), sink)
+    report(frame, frame.condition, sink)
+
+
+def report(frame: Frame, labels: Labels, sink: Sink) -> None:
+    if sink.evidence != OUTPUT:
+        labels = tuple([label for label in labels if label.slot >= 0 or label.can_escape])
+    frame.hit(labels, sink)
+
+
+def escape(frame: Frame, labels: Labels, node: Node, phrase: str) -> None:
+    report(frame, labels, Sink(ESCAPE, frame.site(node), phrase))
+
+
+def expose(frame: Frame, value: Value, node: Node, verb: str) -> None:
+    """The value goes to the function's caller, who may be outside the project."""
+    if frame.generic and value.unstable and not frame.key.endswith(_NOT_OUTPUT):
+        name = frame.key.rpartition(".")[2].partition("#")[0]
+        sink = Sink(API, frame.site(node), f"{verb} {name}()")
+        report(frame, carried_labels(rendering.without_volatile(frame, value)), sink)
+
+
+def groups_of(frame: Frame, stream: Value) -> list[str]:
+    types = frame.models.types
+    return [types[name].output for tag, name in stream.refs if tag == v.TOOL and name in types]
+
+
+def is_stream(frame: Frame, value: Value) -> bool:
+    return any(groups_of(frame, value)) or value.field(UNDERLYING) is not None
+
+
+def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str) -> None:
+    """One more piece goes to a stream."""
+    frame.want(stream, v.LIBRARY_TYPE)
+    deliver(
+        frame, stream, place, union(labels, frozen(effects.growth(frame, place, node))), node, name
+    )
+
+
+def deliver(
+    frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str
+) -> None:
+    underlying = stream.field(UNDERLYING)
+    if underlying is not None:
+        inner = frame.wrapped.get(name_of(place) or place[1])
+        if inner is not None:
+            underlying = places.peek(frame, inner)
+            effects.growth(frame, inner, node)
+        deliver(frame, underlying, inner or place, labels, node, name)
+        return
+    groups = list(filter(None, groups_of(frame, stream)))
+    for group in groups:
+        if group == "scratch":
+            keep_in_scratch(frame, labels)
+        else:
+            ordered = group != "files" or stream.field(APPENDING) is not None
+            emit(frame, group, labels, node, f"reaches {name}()", ordered)
+    if not labels or groups:
+        return
+    if not any(tag in (v.TOOL, v.LIBRARY) for tag, _ in stream.refs):
+        escape(frame, labels, node, f"is written to a stream by {name}()")
+    places.update(frame, place, lambda value: labelled(value, labels))
+
+
+def keep_in_scratch(frame: Frame, labels: Labels) -> None:
+    if labels:
+        frame.env[SCRATCH_CONTENT] = labelled(frame.env.get(SCRATCH_CONTENT, v.ANYTHING), labels)
+
+
+def is_scratch(path: Value) -> bool:
+    """A temporary file that this function made, so that it can see what becomes of it."""
+    return any(label.level == levels.SCRATCH and label.slot < 0 for label in path.labels)
+
+
+def content_of(frame: Frame, path: Value) -> Labels:
+    """The labels on what is read from a file."""
+    labels = levels.of_comparison(path.labels)
+    if any(label.level == levels.SCRATCH for label in path.labels):
+        return frame.env.get(SCRATCH_CONTENT, v.ANYTHING).labels
+    return tuple(label for label in labels if label.code not in ("DET203", "DET205"))
+
+
+def name_file(frame: Frame, path: Value, node: Node) -> None:
+    labels = tuple(label for label in path.labels if label.level in (levels.VALUE, levels.TOKEN))
+    if labels and not any(label.level == levels.SCRATCH for label in path.labels):
+        emit(frame, "files", labels, node, NAMES_A_FILE, ordered=False)
+
+
+def forget_file(frame: Frame, path: Value) -> None:
+    """The file is renamed or removed, so its name does not stay."""
+    causes = {label[1:4] for label in path.labels if not of_order((label,))}
+    for label, sink in list(frame.hits):
+        if sink.phrase == NAMES_A_FILE and label[1:4] in causes:
+            del frame.hits[label, sink]

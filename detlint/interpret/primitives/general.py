@@ -1,0 +1,230 @@
+"""Passing values on, and the builtins that look at objects."""
+
+from detlint.interpret import attributes, calls, containers, effects, library, places, rendering
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.interpret.primitives import primitive
+from detlint.ir import nodes as n
+from detlint.models import Model
+from detlint.taint import values as v
+from detlint.taint.labels import computed, frozen, of_comparison, union
+from detlint.taint.shapes import carried_labels, is_numeric, parts, values_of
+from detlint.taint.values import ANYTHING, Value, join, labelled, make
+
+
+def subject(call: Call, model: Model) -> Argument:
+    """The `data` argument if the model names one, else the receiver, else the first."""
+    found = call.role(model, "data") if "data" in model.roles else call.receiver or call.get("0")
+    return found or call.made(ANYTHING)
+
+
+@primitive("derive")
+def _derive(frame: Frame, call: Call, model: Model) -> Value:
+    return library.derive(frame, call, call.receiver, paths=model.option == "path")
+
+
+@primitive("compute")
+def _compute(frame: Frame, call: Call, model: Model) -> Value:
+    return make(v.UNKNOWN, labels=computed(library.derive(frame, call, call.receiver).labels))
+
+
+@primitive("clean")
+def _clean(frame: Frame, call: Call, model: Model) -> Value:
+    return ANYTHING
+
+
+@primitive("unknown")
+def _unknown(frame: Frame, call: Call, model: Model) -> Value:
+    return library.call_unknown(frame, call, call.receiver)
+
+
+@primitive("same")
+def _same(frame: Frame, call: Call, model: Model) -> Value:
+    return subject(call, model).value
+
+
+@primitive("copy")
+def _copy(frame: Frame, call: Call, model: Model) -> Value:
+    value = v.changed(subject(call, model).value, parameters=0)
+    for name, argument in call.keywords.items():
+        value = v.with_field(value, f".{name}", join(argument.value, v.SOME_TEXT))
+    return value
+
+
+@primitive("content")
+def _content(frame: Frame, call: Call, model: Model) -> Value:
+    return values_of(subject(call, model).value)
+
+
+@primitive("render")
+def _render(frame: Frame, call: Call, model: Model) -> Value:
+    style = {"repr": rendering.REPR, "data": rendering.DATA}.get(model.option, rendering.STR)
+    labels = rendering.render_all(frame, call.everything(), style)
+    return make(
+        v.UNKNOWN,
+        labels=union(labels, carried_labels(call.receiver.value) if call.receiver else ()),
+    )
+
+
+@primitive("add")
+def _add(frame: Frame, call: Call, model: Model) -> Value:
+    """Adds its arguments to a document that is being built."""
+    document = call.role(model, "target") or call.receiver or call.made(ANYTHING)
+    added = [argument for argument in call.everything() if argument is not document]
+    labels = rendering.render_all(frame, added)
+    library.absorb(frame, document, union(labels, effects.growth(frame, document.node, call.node)))
+    for argument in added:
+        places.remember_holder(frame, argument.node, places.any_item(document.node))
+    frame.parents[call.node[1]] = places.any_item(document.node)
+    return ANYTHING
+
+
+@primitive("hash")
+def _hash(frame: Frame, call: Call, model: Model) -> Value:
+    value = call.value()
+    for part in (value, *parts(value)):
+        frame.want(part, v.NUMBERS)
+    labels = () if value.kind & v.SET else frozen(carried_labels(value))
+    if not is_numeric(value) and "__hash__" not in frame.key:
+        labels = union(labels, library.source_labels(frame, "DET204", call.node))
+    return make(v.INT, labels=labels)
+
+
+@primitive("getattr")
+def _getattr(frame: Frame, call: Call, model: Model) -> Value:
+    owner, name, default = call.get("0"), call.value("1"), call.get("2")
+    if owner is not None and type(name.constant) is str and name.constant.isidentifier():
+        found = attributes.load(frame, owner, name.constant, call.node)
+    else:
+        found = labelled(ANYTHING, of_comparison(union(name.labels, call.value().labels)))
+    return found if default is None else join(found, default.value)
+
+
+@primitive("setattr")
+def _setattr(frame: Frame, call: Call, model: Model) -> Value:
+    owner, name, stored = call.get("0"), call.value("1"), call.get("2")
+    if owner is not None and stored is not None:
+        if type(name.constant) is str and name.constant.isidentifier():
+            places.put(frame, (n.ATTRIBUTE, call.node[1], owner.node, name.constant), stored.value)
+        else:
+            library.hand_over(frame, stored.value, stored.node, "is stored by setattr()")
+    return v.NONE_VALUE
+
+
+@primitive("vars")
+def _vars(frame: Frame, call: Call, model: Model) -> Value:
+    return attributes.as_dict(frame, subject(call, model), call.node)
+
+
+@primitive("type")
+def _type(frame: Frame, call: Call, model: Model) -> Value:
+    return attributes.class_of(call.value())
+
+
+@primitive("super")
+def _super(frame: Frame, call: Call, model: Model) -> Value:
+    function = frame.function
+    if not function.owner or not function.parameters:
+        return ANYTHING
+    instance = frame.env.get(function.parameters[0][0], ANYTHING)
+    return v.reference(v.SUPER, f"{frame.path}::{function.owner}", ((v.RECEIVER, instance),))
+
+
+def _given(call: Call, skip: int, prefixes: str) -> dict[str, Value]:
+    fields = {f"#{position}": each.value for position, each in enumerate(call.arguments[skip:])}
+    return fields | {
+        prefix + name: each.value for name, each in call.keywords.items() for prefix in prefixes
+    }
+
+
+@primitive("partial")
+def _partial(frame: Frame, call: Call, model: Model) -> Value:
+    frame.want(call.value(), v.CALLEE)
+    fields = _given(call, 1, "[") | {v.RECEIVER: call.value()}
+    return v.reference(v.PARTIAL, "", v.sorted_fields(fields))
+
+
+@primitive("call")
+def _call(frame: Frame, call: Call, model: Model) -> Value:
+    """Calls its `function` with the positional arguments after it."""
+    position = model.roles["function"][0] or 0
+    function = call.role(model, "function") or call.made(ANYTHING)
+    return calls.call_back(frame, function, call.with_arguments(call.arguments[position + 1 :]))
+
+
+@primitive("field")
+def _field(frame: Frame, call: Call, model: Model) -> Value:
+    """A record's field is what its default, or its default's factory, gives."""
+    factory, default = call.role(model, "factory"), call.role(model, "default")
+    if factory is not None:
+        return calls.call_back(frame, factory, Call(factory.node, call.name, []))
+    return ANYTHING if default is None else default.value
+
+
+@primitive("namespace", typed=True)
+def _namespace(frame: Frame, call: Call, model: Model) -> Value:
+    """An object whose attributes are its keywords, and the arguments that `roles` name."""
+    fields = {f".{name}": each.value for name, each in call.keywords.items()}
+    fields |= {f".{role}": each.value for role in model.roles if (each := call.role(model, role))}
+    return v.reference(v.LIBRARY, model.returns, v.sorted_fields(fields))
+
+
+@primitive("tuple-class")
+def _tuple_class(frame: Frame, call: Call, model: Model) -> Value:
+    written = call.get("1|field_names")
+    names = written.value.constant if written else ""
+    if written is not None and written.node[0] in (n.LIST, n.TUPLE):
+        names = " ".join(str(each[2]) for each in written.node[2] if each[0] == n.CONSTANT)
+    text = v.constant_value(names.replace(",", " ") if type(names) is str else "")
+    return v.reference(v.TOOL, "collections.tuple_class", (("<names>", text),))
+
+
+@primitive("named-tuple")
+def _named_tuple(frame: Frame, call: Call, model: Model) -> Value:
+    names = (subject(call, model).value.field("<names>") or ANYTHING).constant
+    if type(names) is not str or not names:
+        return library.derive(frame, call)
+    fields = {}
+    for position, name in enumerate(names.split()):
+        given = call.find((position, (name,)))
+        fields[f"#{position}"] = fields[f".{name}"] = given.value if given else ANYTHING
+    return make(v.TUPLE, fields=v.sorted_fields(fields))
+
+
+@primitive("query")
+def _query(frame: Frame, call: Call, model: Model) -> Value:
+    """Runs SQL. The rows are also left on the cursor, for `fetchall`."""
+    rows = v.sequence(ANYTHING, ())
+    for argument in call.arguments[:1]:
+        library.hand_over(frame, argument.value, argument.node, f"is passed to {call.name}()")
+    words = str(call.value().constant).upper().replace("(", " ( ").split()
+    if words[:1] in (["SELECT"], ["WITH"]) and "FROM" in words and not _has_one_order(words):
+        rows = labelled(rows, library.source_labels(frame, "DET106", call.node))
+    if (
+        call.receiver is not None
+        and "DET106" in frame.world.options.codes
+        and frame.discarded is call.node
+    ):
+        places.update(
+            frame, call.receiver.node, lambda cursor: v.changed(cursor, labels=rows.labels)
+        )
+    return v.changed(rows, kind=v.UNKNOWN)
+
+
+def _has_one_order(words: list[str]) -> bool:
+    is_aggregate = (
+        words[1] in ("COUNT", "SUM", "MIN", "MAX", "AVG", "EXISTS") and "GROUP" not in words
+    )
+    return "ORDER" in words or is_aggregate
+
+
+@primitive("first")
+def _first(frame: Frame, call: Call, model: Model) -> Value:
+    return containers.picked(frame, subject(call, model))
+
+
+@primitive("match")
+def _match(frame: Frame, call: Call, model: Model) -> Value:
+    """Depends on the text, and hardly ever on the order of a pattern's alternatives."""
+    searched = [subject(call, model)] if "data" in model.roles else call.arguments
+    return library.derive(frame, Call(call.node, call.name, searched))

@@ -1,0 +1,128 @@
+"""Templates. One whose text is a literal is read; any other is a place where we lose sight."""
+
+import re
+from typing import Final
+
+from detlint.interpret import attributes, containers, outputs, rendering
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.interpret.primitives import primitive
+from detlint.models import Model
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Labels, frozen, of_content, union
+from detlint.taint.shapes import items_of, keys_of, values_of, without_order
+from detlint.taint.values import ANYTHING, Value, make
+
+_TEXT: Final = "<text>"
+_TAG: Final = re.compile(r"\{\{(.*?)\}\}|\{%[-+]?\s*(\w+)(.*?)%\}|\$\{?(\w+)", re.DOTALL)
+_BINDING: Final = re.compile(r"\s*\(?([\w\s,]+?)\)?\s*(?:\bin\b|=)(.*)", re.DOTALL)
+_USE: Final = re.compile(
+    r"(?<![\w.|])([A-Za-z_]\w*)((?:\.\w+(?:\(\))?|\[['\"]\w+['\"]\])*)((?:\s*\|\s*\w+(?:\([^()]*\))?)*)"
+)
+_SORTING: Final = ("sort", "dictsort", "tojson")
+_COUNTING: Final = ("length", "count", "min", "max", "sum")
+
+
+@primitive("template", typed=True)
+def _template(frame: Frame, call: Call, model: Model) -> Value:
+    text = call.role(model, "text")
+    if text is not None:
+        frame.want(text.value, v.CONSTANTS)
+    return v.reference(v.TOOL, model.returns, ((_TEXT, text.value if text else ANYTHING),))
+
+
+@primitive("render-template")
+def _render_template(frame: Frame, call: Call, model: Model) -> Value:
+    written = call.role(model, "text")
+    text = (
+        written.value if written else (call.receiver.value.field(_TEXT) if call.receiver else None)
+    )
+    text = text or ANYTHING
+    given = [argument for argument in call.everything() if argument is not written]
+    if type(text.constant) is str and not re.search(
+        r"\{%-?\s*(include|extends|import)", text.constant
+    ):
+        labels = _read(frame, text.constant, _variables(call, given))
+    else:
+        labels = rendering.render_all(frame, given, rendering.DATA)
+        outputs.escape(frame, labels, call.node, f"is handed to a template by {call.name}()")
+        # The template may sort, so what comes out is only known to differ for other causes.
+        labels = tuple(label for label in labels if label.code not in levels.ORDER_CODES)
+    if model.output:
+        outputs.emit(
+            frame, model.output, labels, call.node, f"reaches {call.name}()", ordered=False
+        )
+    return make(v.TEXT, labels=union(labels, of_content(text.labels)))
+
+
+def _variables(call: Call, given: list[Argument]) -> dict[str, Argument]:
+    scope = dict(call.keywords)
+    for mapping in given:
+        if mapping not in call.keywords.values():
+            for name, part in mapping.value.fields:
+                scope[name[1:]] = Argument(part, mapping.node)
+            if mapping.value.item is not None:
+                scope["*"] = Argument(mapping.value.item, mapping.node)
+    return scope
+
+
+def _read(frame: Frame, text: str, scope: dict[str, Argument]) -> Labels:
+    labels: Labels = ()
+    for shown, keyword, rest, dollar in _TAG.findall(text):
+        binding = _BINDING.match(rest) if keyword in ("for", "set") else None
+        if binding is None:
+            for use in _uses(frame, shown or dollar, scope):
+                labels = union(labels, rendering.render(frame, use, rendering.STR))
+            continue
+        names = re.findall(r"\w+", binding[1])
+        for use in _uses(frame, binding[2], scope)[:1]:
+            parts = [use.value]
+            if keyword == "for":
+                item, order = containers.iterate(frame, use)
+                labels = union(labels, frozen(order))
+                parts = (
+                    containers.unpacked(frame, Argument(item, use.node), len(names))
+                    if names[1:]
+                    else [item]
+                )
+            scope |= {
+                name: Argument(part, use.node) for name, part in zip(names, parts, strict=False)
+            }
+    return labels
+
+
+def _uses(frame: Frame, expression: str, scope: dict[str, Argument]) -> list[Argument]:
+    found = []
+    for name, path, filters in _USE.findall(re.sub(r"\|\s+", "|", expression)):
+        variable = scope.get(name) or scope.get("*")
+        if variable is not None:
+            value = variable.value
+            for step in re.findall(r"\w+", path):
+                value = _step(frame, Argument(value, variable.node), step)
+            for applied in re.findall(r"\|\s*(\w+)", filters):
+                value = _filtered(frame, Argument(value, variable.node), applied)
+            found.append(Argument(value, variable.node))
+    return found
+
+
+def _step(frame: Frame, owner: Argument, name: str) -> Value:
+    value = owner.value
+    if name in ("items", "keys", "values") and not value.refs and not value.field(f"[{name}"):
+        pair = v.record(keys_of(value), values_of(value))
+        item = {"items": pair, "keys": keys_of(value), "values": values_of(value)}[name]
+        return v.sequence(item, value.labels)
+    if value.kind & v.DICT:
+        return containers.item_at(frame, owner, v.constant_value(name))
+    return attributes.load(frame, owner, name, owner.node)
+
+
+def _filtered(frame: Frame, source: Argument, name: str) -> Value:
+    value = source.value
+    if name in _COUNTING:
+        return make(v.INT, labels=of_content(value.labels))
+    if name == "dictsort":
+        return v.sequence(v.record(keys_of(value), values_of(value)), of_content(value.labels))
+    if name == "tojson":
+        return make(v.TEXT, labels=rendering.render(frame, source, rendering.Style((), True)))
+    return v.sequence(items_of(without_order(value))) if name in _SORTING else value

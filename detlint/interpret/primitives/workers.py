@@ -1,0 +1,84 @@
+"""Threads, processes and pools."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+from detlint.interpret import calls, containers, loops
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.interpret.primitives import primitive
+from detlint.ir import nodes as n
+from detlint.models import Model
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.shapes import values_of
+from detlint.taint.values import ANYTHING, Value
+
+
+def _side_by_side(frame: Frame, call: Call, many: bool) -> AbstractContextManager[None]:
+    has_company = many or frame.loops or frame.spawned not in (None, call.node)
+    frame.spawned = call.node
+    pool = call.receiver.value if call.receiver else ANYTHING
+    is_alone = (pool.field("<workers>") or ANYTHING).constant == 1
+    return loops.interleaved(frame, call.node) if has_company and not is_alone else nullcontext()
+
+
+@primitive("pool", typed=True)
+def _pool(frame: Frame, call: Call, model: Model) -> Value:
+    size = call.value("0|max_workers|processes")
+    fields = (("<workers>", size),) if size.constant == 1 else ()
+    return v.reference(v.TOOL, model.returns, fields)
+
+
+def _spread(call: Call, packed: Argument | None) -> Call:
+    """A call whose arguments come as one tuple."""
+    inner = call.passing()
+    if packed is None:
+        return inner
+    parts = [packed.value.field(f"#{position}") for position in range(len(packed.value.fields))]
+    if packed.node[0] == n.TUPLE and len(parts) == len(packed.node[2]):
+        inner.arguments = [
+            Argument(part or ANYTHING, node)
+            for part, node in zip(parts, packed.node[2], strict=True)
+        ]
+    elif parts:
+        inner.arguments = [call.made(part or ANYTHING) for part in parts]
+    else:
+        inner.star = call.made(v.sequence(values_of(packed.value)))
+    return inner
+
+
+@primitive("start", typed=True)
+def _start(frame: Frame, call: Call, model: Model) -> Value:
+    """Runs one function elsewhere, and gives a handle that holds its result."""
+    function = call.role(model, "function")
+    if function is None:
+        return ANYTHING
+    if "arguments" in model.roles:
+        inner = _spread(call, call.role(model, "arguments"))
+    else:
+        inner = call.with_arguments(
+            call.arguments[call.arguments.index(function) + 1 :]
+            if function in call.arguments
+            else []
+        )
+    with _side_by_side(frame, call, many=False):
+        result = calls.call_back(frame, function, inner)
+        if callback := call.role(model, "callback"):
+            calls.call_back(frame, callback, call.passing(result))
+    if not model.returns:
+        return result
+    return v.make(v.OBJECT, refs=((v.LIBRARY, model.returns),), item=result)
+
+
+@primitive("start-each")
+def _start_each(frame: Frame, call: Call, model: Model) -> Value:
+    function = call.get("0|fn|func") or call.made(ANYTHING)
+    sources = call.arguments[1:] if model.option == "zip" else call.arguments[1:2]
+    columns = [containers.listed(frame, each) for each in sources]
+    inner = call.passing(*[values_of(column) for column in columns])
+    if model.option == "star" and inner.arguments:
+        inner = _spread(call, inner.arguments[0])
+    with _side_by_side(frame, call, many=True):
+        result = calls.call_back(frame, function, inner)
+    order = levels.normalise(label for column in columns for label in column.labels)
+    return v.sequence(result, () if model.source else order)

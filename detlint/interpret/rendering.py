@@ -1,0 +1,167 @@
+"""What turning a value into text or bytes reveals of it."""
+
+import re
+import string
+from typing import Final, NamedTuple
+
+from detlint.interpret import attributes, containers, methods
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.names import index
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import DEFAULT_REPR, Labels, frozen, new_label, of_content, union
+from detlint.taint.shapes import keep_labels
+from detlint.taint.values import Value
+
+_MAX_DEPTH: Final = 4
+_PERCENT_KEY: Final = re.compile(r"%\((\w+)\)")
+
+
+class Style(NamedTuple):
+    special: tuple[str, ...]  # the methods that an instance is asked for
+    sorts_keys: bool = False
+    sorts_sets: bool = False
+
+
+STR: Final = Style(("__str__", "__repr__"))
+REPR: Final = Style(("__repr__",))
+DATA: Final = Style(())  # a serialiser, which writes an instance's attributes
+
+
+def render(frame: Frame, shown: Argument, style: Style = STR) -> Labels:
+    value = shown.value
+    if value.parameters and style.special:
+        frame.want(value, v.ADDRESS)
+    if not value.notable:
+        return ()
+    return frozen(_reveal(frame, Argument(without_volatile(frame, value), shown.node), style, 0))
+
+
+def without_volatile(frame: Frame, document: Value) -> Value:
+    """A document may hold volatile values under the top-level keys that the settings name."""
+    for key in frame.world.options.volatile_keys if document.fields else ():
+        for name in (f"[{key}", f".{key}"):
+            part = document.field(name)
+            if part is not None and part.tainted:
+                part = keep_labels(part, lambda label: label.code in levels.ORDER_CODES)
+                document = v.with_field(document, name, part)
+    return document
+
+
+def _reveal(frame: Frame, shown: Argument, style: Style, depth: int) -> Labels:
+    value = shown.value
+    if not value.notable or depth > _MAX_DEPTH:
+        return ()
+    labels = of_content(value.labels)
+    is_sorted = (style.sorts_keys and value.kind & v.CONTAINER == v.DICT) or (
+        style.sorts_sets and value.kind & v.CONTAINER == v.SET
+    )
+    if not is_sorted:
+        labels = union(labels, containers.order_of(frame, value, shown.node))
+    inner = style._replace(special=REPR.special) if style.special else style
+    parts = [part for name, part in value.fields if name[0] in "[#"]
+    for part in (*parts, value.key, value.item):
+        if part is not None:
+            labels = union(labels, _reveal(frame, Argument(part, shown.node), inner, depth + 1))
+    for tag, name in value.refs:
+        labels = union(labels, _reveal_object(frame, shown, (tag, name), style, depth))
+    return labels
+
+
+def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, depth: int) -> Labels:
+    tag, name = ref
+    value = shown.value
+    if tag == v.FUNCTION or ref == (v.LIBRARY, "builtins.object"):
+        return _address(frame, shown) if style.special and value.kind == v.OBJECT else ()
+    if tag not in (v.INSTANCE, v.EXACT):
+        fields = [part for field, part in value.fields if field[0] == "."]
+        found = [_reveal(frame, Argument(part, shown.node), style, depth + 1) for part in fields]
+        return (
+            levels.normalise(label for labels in found for label in labels)
+            if tag == v.LIBRARY
+            else ()
+        )
+    instance = Argument(v.changed(value, refs=(ref,)), shown.node)
+    for special in style.special:
+        text = methods.call_special(frame, instance, special)
+        if text is not None:
+            return text.labels
+    _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, name))
+    plain_bases = frame.models.words["plain-bases"]
+    if style.special and not decorators and all(base in plain_bases for base in bases):
+        return _address(frame, shown) if tag == v.EXACT else ()
+    if style.special and not methods.is_record(frame, name):
+        return ()
+    inner = style._replace(special=REPR.special) if style.special else style
+    fields = without_volatile(frame, attributes.as_dict(frame, instance, shown.node))
+    return _reveal(frame, Argument(fields, shown.node), inner, depth + 1)
+
+
+def _address(frame: Frame, shown: Argument) -> Labels:
+    note = "the default repr of `{}` holds an address"
+    return (new_label(levels.TOKEN, "DET205", frame.site(shown.node), note, DEFAULT_REPR),)
+
+
+def render_all(frame: Frame, shown: list[Argument], style: Style = STR) -> Labels:
+    labels: Labels = ()
+    for argument in shown:
+        labels = union(labels, render(frame, argument, style))
+    return labels
+
+
+def percent_arguments(frame: Frame, template: Value, operand: Argument) -> Labels:
+    value = operand.value
+    text = template.constant if type(template.constant) is str else ""
+    style = REPR if "%r" in text and "%s" not in text else STR
+    keys = _PERCENT_KEY.findall(text)
+    if keys or (value.kind & v.DICT and "%s" not in text and "%r" not in text):
+        return _named_parts(frame, operand, keys or None)
+    if value.kind == v.TUPLE and value.fields:
+        return render_all(frame, [Argument(part, operand.node) for _, part in value.fields], style)
+    return render(frame, operand, style)
+
+
+def _named_parts(frame: Frame, mapping: Argument, keys: list[str] | None) -> Labels:
+    names = [v.constant_value(key) for key in keys] if keys is not None else [v.SOME_TEXT]
+    parts = [containers.item_at(frame, mapping, name) for name in names]
+    return render_all(frame, [Argument(part, mapping.node) for part in parts])
+
+
+def format_arguments(frame: Frame, template: Value, call: Call) -> Labels:
+    """For str.format: only what the template names is shown, if the template is known."""
+    if not any(argument.value.notable for argument in call.everything()):
+        return render_all(frame, call.everything())
+    replacements = _replacement_fields(template.constant)
+    if replacements is None:
+        labels = render_all(frame, [*call.positional(), *call.keywords.values()])
+        rest = call.star_keywords
+        return union(labels, _named_parts(frame, rest, None)) if rest else labels
+    labels = ()
+    for position, (field, conversion) in enumerate(replacements):
+        first, *path = re.split(r"[.\[]", field)
+        argument = call.get(first or str(position))
+        if argument is None and call.star_keywords is not None:
+            labels = union(labels, _named_parts(frame, call.star_keywords, [first]))
+        if argument is not None:
+            for step in path:
+                argument = Argument(_step(frame, argument, step), argument.node)
+            labels = union(labels, render(frame, argument, REPR if conversion == "r" else STR))
+    return labels
+
+
+def _replacement_fields(template: object) -> list[tuple[str, str | None]] | None:
+    if type(template) is not str:
+        return None
+    try:
+        parsed = list(string.Formatter().parse(template))
+    except ValueError:
+        return None
+    return [(field, conversion) for _, field, _, conversion in parsed if field is not None]
+
+
+def _step(frame: Frame, owner: Argument, step: str) -> Value:
+    if not step.endswith("]"):
+        return attributes.load(frame, owner, step, owner.node) if step else owner.value
+    key = step[:-1]
+    return containers.item_at(frame, owner, v.constant_value(int(key) if key.isdecimal() else key))

@@ -1,0 +1,81 @@
+"""Sorting, and whether a key leaves ties."""
+
+from detlint.interpret import calls, containers, dependence
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame, Loop
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import walk
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Label, Labels, at_level, frozen, normalise, of_content, union
+from detlint.taint.shapes import carried_labels
+from detlint.taint.values import Value, labelled
+
+_ITEM = "<item>"
+
+
+def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> Value:
+    item, order = containers.iterate(frame, iterable)
+    labels = of_content(iterable.value.labels)
+    if key is not None and key.value.kind != v.NONE:
+        rank = calls.call_back(frame, key, call.passing(item))
+        inherited = {label[1:4] for label in carried_labels(item)}
+        own = tuple(label for label in carried_labels(rank) if label[1:4] not in inherited)
+        labels = union(labels, at_level(of_content(own), levels.ORDER))
+        if order and not _is_total(frame, key, iterable.value):
+            labels = union(labels, as_ties(frame, order, call.node))
+    return v.sequence(item, labels)
+
+
+def extreme(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> Value:
+    ranked = sort(frame, iterable, key, call)
+    return labelled(ranked.item or v.ANYTHING, frozen(ranked.labels))
+
+
+def as_ties(frame: Frame, order: Labels, node: Node) -> Labels:
+    site = frame.site(node)
+    return normalise(
+        Label(levels.ORDER, "DET104", label.slot, site, "", label.trace).via(
+            site, "`{}` leaves ties"
+        )
+        if label.code in levels.ORDER_CODES - {"DET105", "DET106"}
+        else label
+        for label in order
+    )
+
+
+def _is_total(frame: Frame, key: Argument, iterable: Value) -> bool:
+    # A pair from a dict starts with its key; a tuple in a set may share its first part.
+    first_is_unique = not iterable.kind & v.SET
+    functions = [name for tag, name in key.value.refs if tag in (v.FUNCTION, v.METHOD)]
+    if not functions:
+        applied = _applied(key.node)
+        return dependence.distinguishes(frame, applied, (_ITEM,), True, first_is_unique)
+    for identifier in functions:
+        function = frame.world.function(identifier)
+        if function is None or not function.parameters:
+            continue
+        position = min(key.value.refs[0][0] == v.METHOD, len(function.parameters) - 1)
+        scope = Loop((n.LOCAL, 0, function.parameters[position][0]), function.body)
+        dependence.trace_items(frame, scope, sorting=True)
+        returned = [node[2] for node in walk(function.body) if node[0] == n.RETURN and node[2]]
+        if not any(
+            dependence.distinguishes(frame, node, scope.items, True, first_is_unique)
+            for node in returned
+        ):
+            return False
+    return True
+
+
+def _applied(key: Node) -> Node:
+    """The expression that a key such as `len` or `itemgetter(1)` computes."""
+    item = (n.LOCAL, 0, _ITEM)
+    maker = dependence.callee_name(key) if key[0] == n.CALL else ""
+    written = [argument for argument in key[3] if argument[0] == n.CONSTANT] if maker else []
+    if maker == "itemgetter" and written:
+        return (n.TUPLE, 0, tuple((n.SUBSCRIPT, 0, item, index) for index in written))
+    if maker == "attrgetter" and written:
+        names = [str(name[2]).rpartition(".")[2] for name in written]
+        return (n.TUPLE, 0, tuple((n.ATTRIBUTE, 0, item, name) for name in names))
+    return (n.CALL, 0, key, (item,), ())

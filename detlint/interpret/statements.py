@@ -1,0 +1,133 @@
+"""Running statements, and joining the branches of `if`, `try` and `with`."""
+
+from collections.abc import Callable
+
+from detlint.interpret import (
+    assertions,
+    assignment,
+    conditions,
+    effects,
+    exceptions,
+    expressions,
+    loops,
+    methods,
+    outputs,
+    seeding,
+)
+from detlint.interpret.arguments import Argument
+from detlint.interpret.frame import Environment, Frame, merge
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Body, Node
+from detlint.taint import values as v
+from detlint.taint.labels import union
+from detlint.taint.shapes import traced
+from detlint.taint.values import join, labelled
+
+_HANDLERS: dict[int, Callable[[Frame, Node], None]] = {}
+
+
+def execute(frame: Frame, body: Body) -> None:
+    frame.steps += len(body)
+    for statement in body:
+        _HANDLERS[statement[0]](frame, statement)
+        if frame.dead:
+            return
+
+
+def _expression(frame: Frame, node: Node) -> None:
+    if node[2][0] == n.IMPORT:
+        seeding.run_import(frame, node[2])
+    else:
+        frame.discarded = node[2]
+        expressions.evaluate(frame, node[2])
+
+
+def _return(frame: Frame, node: Node) -> None:
+    value = v.NONE_VALUE
+    if node[2] is not None:
+        value = expressions.evaluate(frame, node[2])
+        if frame.unordered:
+            value = labelled(value, effects.item_labels(frame, node[2]))
+    value = labelled(value, frame.condition)
+    if value.tainted:
+        where = node[2] or node
+        value = traced(value, frame.site(where), "returned")
+        outputs.expose(frame, value, where, "is returned by")
+    frame.result = join(frame.result, value)
+    leave(frame)
+
+
+def leave(frame: Frame) -> None:
+    frame.exit_env = merge(frame.exit_env, frame.env)
+    frame.dead = True
+
+
+def _if(frame: Frame, node: Node) -> None:
+    outer_condition, guards = frame.condition, len(frame.guards)
+    after: Environment | None = None
+    skips_rest_of_pass = False
+    for test, body in node[2]:
+        tested = expressions.evaluate(frame, test)
+        known = conditions.truth(frame, tested)
+        if known is False:
+            continue
+        if tested.labels:
+            frame.condition = union(frame.condition, conditions.choice(tested))
+        otherwise = frame.env
+        frame.env = otherwise.copy()
+        conditions.narrow(frame, test, True)
+        frame.guards.append(test)
+        execute(frame, body)
+        del frame.guards[guards:]
+        if not frame.dead:
+            after = frame.env if after is None else merge(after, frame.env)
+        skips_rest_of_pass |= bool(body) and body[-1][0] in (n.CONTINUE, n.BREAK)
+        frame.env, frame.dead = otherwise, bool(known)
+        if known:
+            break
+        conditions.narrow(frame, test, False)
+    else:
+        execute(frame, node[3])
+    if after is not None:
+        frame.env = after if frame.dead else merge(after, frame.env)
+        frame.dead = False
+    if not skips_rest_of_pass:
+        frame.condition = outer_condition
+
+
+def _with(frame: Frame, node: Node) -> None:
+    for source, target in node[2]:
+        manager = Argument(expressions.evaluate(frame, source), source)
+        if manager.value.refs:
+            entered = methods.call_special(frame, manager, "__enter__")
+            entered = entered or methods.call_special(frame, manager, "__aenter__")
+            manager = Argument(entered or manager.value, source)
+        if target is not None:
+            assignment.bind(frame, target, manager)
+    execute(frame, node[3])
+
+
+def _assert(frame: Frame, node: Node) -> None:
+    assertions.check_statement(frame, node[2])
+    conditions.narrow(frame, node[2], True)
+
+
+def install() -> None:
+    _HANDLERS.update(
+        {
+            n.EXPRESSION: _expression,
+            n.ASSIGN: assignment.run_assign,
+            n.AUGMENT: assignment.run_augment,
+            n.RETURN: _return,
+            n.IF: _if,
+            n.FOR: loops.run_for,
+            n.WHILE: loops.run_while,
+            n.WITH: _with,
+            n.TRY: exceptions.run_try,
+            n.RAISE: exceptions.run_raise,
+            n.ASSERT: _assert,
+            n.DELETE: assignment.run_delete,
+            n.BREAK: loops.run_break,
+            n.CONTINUE: loops.run_continue,
+        }
+    )

@@ -1,0 +1,135 @@
+"""The values of names: locals, globals, imports and closures."""
+
+from typing import Final
+
+from detlint.interpret import cells, declared, library
+from detlint.interpret.frame import GLOBAL_VIEW, Frame
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.names import index
+from detlint.names.scopes import Symbols
+from detlint.taint import values as v
+from detlint.taint.shapes import bounded
+from detlint.taint.summary import GLOBAL_CELL, MODULE_CELL, Cell
+from detlint.taint.values import ANYTHING, NOTHING, Value, join
+
+_TAGS: Final = {
+    "function": v.FUNCTION,
+    "decorated": v.DECORATED,
+    "class": v.CLASS,
+    "module": v.MODULE,
+}
+
+
+def load_local(frame: Frame, node: Node) -> Value:
+    value = frame.env.get(node[2], ANYTHING)
+    if value.refs and node[2] in frame.function.local_functions:
+        return _captured_now(frame, value)
+    return value
+
+
+def load_global(frame: Frame, node: Node) -> Value:
+    name = node[2]
+    if frame.is_module:
+        value = frame.env.get(name)
+        if value is not None:
+            if value.unstable:
+                frame.cells_read.append((MODULE_CELL, frame.path, name))
+            return join(value, cells.read(frame, (GLOBAL_CELL, frame.path, name), node))
+    elif GLOBAL_VIEW + name in frame.env:
+        return frame.env[GLOBAL_VIEW + name]
+    return of_symbols(frame, frame.ask((index.GLOBAL_NAME, frame.path, name)), node)
+
+
+def load_import(frame: Frame, node: Node) -> Value:
+    return of_symbols(frame, frame.ask((index.IMPORTED, frame.path, *node[2:])), node)
+
+
+def of_symbols(frame: Frame, symbols: Symbols, node: Node) -> Value:
+    result = NOTHING
+    for symbol in symbols:
+        tag = symbol[0]
+        if tag == "external":
+            value = library.external(frame, symbol[1], node)
+        elif tag == "variable":
+            value = _global_variable(frame, symbol[1], symbol[2], node)
+        elif tag == "constant":
+            # A None here is a placeholder that outside code fills in.
+            value = ANYTHING if symbol[1] is None else v.constant_value(symbol[1])
+        else:
+            value = v.reference(_TAGS[tag], symbol[1])
+        result = join(result, value)
+    return ANYTHING if result is NOTHING else result
+
+
+def _global_variable(frame: Frame, path: str, name: str, node: Node) -> Value:
+    value = cells.read(frame, (MODULE_CELL, path, name), node)
+    value = join(value, cells.read(frame, (GLOBAL_CELL, path, name), node))
+    return ANYTHING if value is NOTHING or value.kind == v.NONE else value
+
+
+def global_cell(frame: Frame, node: Node) -> Cell | None:
+    """The cell behind `name` or `module.name`, if that is one of the project's variables."""
+    symbols = static_symbols(frame, node)
+    return next(((GLOBAL_CELL, s[1], s[2]) for s in symbols if s[0] == "variable"), None)
+
+
+def static_symbols(frame: Frame, node: Node) -> Symbols:
+    found: Symbols = ()
+    if node[0] == n.GLOBAL:
+        found = frame.ask((index.GLOBAL_NAME, frame.path, node[2]))
+    elif node[0] == n.ATTRIBUTE:
+        for symbol in static_symbols(frame, node[2]):
+            if symbol[0] == "module":
+                found += frame.ask((index.MODULE_ATTRIBUTE, symbol[1], node[3]))
+            elif symbol[0] == "external":
+                found += (("external", frame.models.canonical(f"{symbol[1]}.{node[3]}")),)
+    return found
+
+
+def declare_globals(frame: Frame) -> None:
+    """Hand what a module's body leaves behind to the functions that read it."""
+    for name, value in (frame.exit_env or {}).items():
+        if "." in name or name[0] == "<" or (value.constant is not v.VARIES and not value.tainted):
+            continue
+        declaration = frame.ask((index.GLOBAL_TYPE, frame.path, name))
+        if declaration is not None:
+            value = declared.refine(
+                value, declared.of_type(frame, declaration, (frame.identifier, 0))
+            )
+        if value is not ANYTHING:
+            frame.write((MODULE_CELL, frame.path, name), cells.storable(value))
+
+
+def make_closure(frame: Frame, node: Node) -> Value:
+    identifier = f"{frame.path}::{node[2]}"
+    frame.closures.setdefault(identifier, node)
+    return _captured_now(frame, v.reference(v.FUNCTION, identifier))
+
+
+def _captured_now(frame: Frame, closure: Value) -> Value:
+    """Closures see variables, not values, so each use looks at them afresh."""
+    fields = dict(closure.fields)
+    for tag, identifier in closure.refs:
+        function = frame.world.function(identifier) if tag == v.FUNCTION else None
+        if function is None or not is_local_closure(frame, identifier):
+            continue
+        for name in function.free:
+            if name in frame.env and name not in function.local_functions:
+                fields[f"^{name}"] = frame.env[name]
+    return bounded(v.changed(closure, fields=v.sorted_fields(fields))) if fields else closure
+
+
+def is_local_closure(frame: Frame, identifier: str) -> bool:
+    """Whether it was defined here or in a function that encloses this one."""
+    parent = identifier.rpartition(".")[0]
+    return frame.identifier == parent or frame.identifier.startswith(parent + ".")
+
+
+def sibling_function(frame: Frame, name: str) -> Value:
+    """A `def` of an enclosing function, which needs no caller to say what it is."""
+    key = frame.key
+    while key := key.rpartition(".")[0]:
+        if frame.world.function(f"{frame.path}::{key}.{name}") is not None:
+            return v.reference(v.FUNCTION, f"{frame.path}::{key}.{name}")
+    return ANYTHING

@@ -1,0 +1,37 @@
+"""Searching nodes without knowing their layouts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from detlint.ir.nodes import GLOBAL, LOCAL, Node
+
+
+def walk(tree: tuple[Any, ...]) -> Iterator[Node]:
+    """Every node in a node or a tuple of nodes, parents first. Only nodes start with an int."""
+    stack = [tree]
+    while stack:
+        item = stack.pop()
+        if item and type(item[0]) is int:
+            yield item
+        stack.extend([part for part in reversed(item) if type(part) is tuple])
+
+
+def name_of(node: Node) -> str | None:
+    return node[2] if node[0] == LOCAL or node[0] == GLOBAL else None
+
+
+def names_in(tree: tuple[Any, ...]) -> set[str]:
+    return {node[2] for node in walk(tree) if node[0] == LOCAL or node[0] == GLOBAL}
+
+
+def shape(tree: Any) -> Any:
+    """The tree without its sites, to compare two expressions as syntax."""
+    if type(tree) is not tuple:
+        return tree
+    parts = (tree[0], *tree[2:]) if tree and type(tree[0]) is int else tree
+    return tuple(map(shape, parts))
+
+
+def contains(tree: tuple[Any, ...], wanted: Node) -> bool:
+    form = shape(wanted)
+    return any(node[0] == wanted[0] and shape(node) == form for node in walk(tree))

@@ -1,0 +1,228 @@
+"""Class hierarchies, and which definitions an attribute can mean."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Any, Final
+
+from detlint.ir.module import Class, Outline
+from detlint.names.scopes import Scopes, Symbols, Type, function_symbol, is_property
+
+# Past this many candidates a guess joins unrelated code, and call cycles grow to thousands.
+MAX_NAMESAKES: Final = 3
+MAX_OVERRIDES: Final = 6
+
+# (definitions, overrides in subclasses, classes whose cell holds the attribute, its declared type).
+# A definition is ("method", symbol, flavour), ("class", id) or ("variable", id of its class).
+# The overrides are None if there are too many to follow.
+Member = tuple[Symbols, Symbols | None, tuple[str, ...], Type | None]
+# (ids of the class and its bases, external bases, external decorators, annotated fields).
+ClassFacts = tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[str, ...]]
+
+
+class Classes:
+    def __init__(
+        self, outlines: Mapping[str, Outline], tests: Collection[str], scopes: Scopes
+    ) -> None:
+        self._scopes = scopes
+        self._tests = tests
+        self._classes: dict[str, Class] = {
+            f"{path}::{key}": declared
+            for path in sorted(outlines)
+            for key, declared in outlines[path].classes.items()
+        }
+        self._bases: dict[str, list[str]] = {}
+        self._orders: dict[str, tuple[str, ...]] = {}
+        self._descendants: dict[str, list[str]] = {}
+
+    def facts(self, owner: str) -> ClassFacts:
+        order = self._order(owner)
+        external = [base for each in order for base in self._direct(each) if "::" not in base]
+        decorators = [
+            symbol[1] if symbol[0] == "external" else "?"
+            for each in order
+            for name in self._classes[each].decorators
+            for symbol in self._scopes.dotted(_path(each), name) or [("?",)]
+        ]
+        fields = [
+            name
+            for each in reversed(order)
+            for name, written in self._classes[each].annotations.items()
+            if not written[0].endswith(("ClassVar", "KW_ONLY"))
+        ]
+        return order, _distinct(external), _distinct(decorators), _distinct(fields)
+
+    def attribute_names(self, owner: str) -> tuple[str, ...]:
+        assigned = [name for each in self._order(owner) for name in self._classes[each].attributes]
+        return _distinct([*self.facts(owner)[3], *assigned])
+
+    def member(self, owner: str, name: str) -> Member:
+        order = self._order(owner)
+        definitions = self._first_definition(order, name)
+        below = self._subclasses(owner)
+        overrides = [
+            definition
+            for each in below
+            if name in self._classes[each].members
+            for definition in self._definitions(each, name)
+        ]
+        if not definitions and not overrides and below:
+            # A mixin uses what the classes that it is mixed into inherit from elsewhere.
+            overrides = [
+                d for each in below for d in self._first_definition(self._order(each), name)
+            ]
+        cells = _distinct([self._cell_owner(each, name) for each in (owner, *below)])
+        cells = tuple(filter(None, cells[:1] if cells and cells[0] else cells))
+        return (
+            definitions,
+            _capped(_distinct(overrides), MAX_OVERRIDES),
+            _capped(cells, MAX_OVERRIDES) or (),
+            self._declared_type(order, name),
+        )
+
+    def inherited(self, owner: str, name: str) -> Symbols:
+        """What `super().name` finds in a method of this class."""
+        return self._first_definition(self._order(owner)[1:], name)
+
+    def methods_named(self, name: str) -> Symbols | None:
+        """The project's few methods of this name, or None if there are many."""
+        found = [
+            definition
+            for owner in self._declarers.get(name, ())
+            for definition in self._definitions(owner, name)
+            if definition[0] == "method"
+        ]
+        return tuple(found) if len(found) <= MAX_NAMESAKES else None
+
+    def owners_of(self, name: str) -> tuple[str, ...] | None:
+        """The few unrelated classes with an attribute or property of this name; None if many."""
+        owners = []
+        for owner in self._declarers.get(name, ()):
+            definitions = self._definitions(owner, name)
+            if not any(d[0] == "method" and d[2] != "property" for d in definitions):
+                roots = [each for each in self._order(owner) if self._declares(each, name)]
+                owners.append(roots[-1])
+        return _capped(_distinct(owners), MAX_NAMESAKES)
+
+    def ancestors(self, owner: str) -> tuple[str, ...]:
+        return self._order(owner)
+
+    @cached_property
+    def _declarers(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for owner, declared in self._classes.items():
+            if _path(owner) not in self._tests:
+                for name in {**declared.members, **declared.annotations, **declared.attributes}:
+                    found.setdefault(name, []).append(owner)
+        return found
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for owner in self._classes:
+            for base in self._direct(owner):
+                if _path(owner) not in self._tests or _path(base) in self._tests:
+                    found.setdefault(base, []).append(owner)
+        return found
+
+    def _subclasses(self, owner: str) -> list[str]:
+        if owner not in self._descendants:
+            found = dict.fromkeys([owner])
+            queue = [owner]
+            for each in queue:
+                queue += [child for child in self._children.get(each, ()) if child not in found]
+                found.update(dict.fromkeys(self._children.get(each, ())))
+            self._descendants[owner] = queue[1:]
+        return self._descendants[owner]
+
+    def _direct(self, owner: str) -> list[str]:
+        if owner not in self._bases:
+            path = _path(owner)
+            resolved = [self._scopes.resolve_type(path, b)[0] for b in self._classes[owner].bases]
+            self._bases[owner] = [base for base in resolved if base != owner]
+        return self._bases[owner]
+
+    def _order(self, owner: str) -> tuple[str, ...]:
+        """Depth first with each base after all of its subclasses, which is C3 in all but oddities."""
+        if owner not in self._orders:
+            finished: dict[str, None] = {}
+            seen = set()
+
+            def visit(each: str) -> None:
+                if each in self._classes and each not in seen:
+                    seen.add(each)
+                    for base in reversed(self._direct(each)):
+                        visit(base)
+                    finished[each] = None
+
+            visit(owner)
+            self._orders[owner] = tuple(reversed(finished))
+        return self._orders[owner]
+
+    def _first_definition(self, order: tuple[str, ...], name: str) -> Symbols:
+        for each in order:
+            if name in self._classes[each].members:
+                return self._definitions(each, name)
+        return ()
+
+    def _definitions(self, owner: str, name: str) -> Symbols:
+        path = _path(owner)
+        members = self._classes[owner].members
+        found: list[Any] = []
+        for binding in members.get(name, ()):
+            if binding[0] == "alias" and binding[1][0] in members:
+                binding = members[binding[1][0]][-1]
+            if binding[0] == "def":
+                flavour = _flavour(name, binding[2])
+                if flavour:
+                    found.append(("method", function_symbol(path, binding), flavour))
+            elif binding[0] == "class":
+                found.append(("class", f"{path}::{binding[1]}"))
+            else:
+                found.append(("variable", owner))
+        return _distinct(found)
+
+    def _declares(self, owner: str, name: str) -> bool:
+        declared = self._classes[owner]
+        return (
+            name in declared.attributes or name in declared.annotations or name in declared.members
+        )
+
+    def _cell_owner(self, owner: str, name: str) -> str:
+        for each in reversed(self._order(owner)):
+            if self._declares(each, name):
+                definitions = self._definitions(each, name)
+                if not any(definition[0] == "method" for definition in definitions):
+                    return each
+                if name in self._classes[each].attributes:
+                    return each
+        return ""
+
+    def _declared_type(self, order: tuple[str, ...], name: str) -> Type | None:
+        for each in order:
+            declared = self._classes[each]
+            written = declared.annotations.get(name) or declared.attributes.get(name)
+            if written:
+                return self._scopes.resolve_type(_path(each), written)
+        return None
+
+
+def _flavour(name: str, decorators: tuple[str, ...]) -> str:
+    if any(decorator.endswith((".setter", ".deleter", ".register")) for decorator in decorators):
+        return ""
+    if any(map(is_property, decorators)):
+        return "property"
+    if "staticmethod" in decorators or name == "__new__":
+        return "static"
+    return "class" if "classmethod" in decorators else "instance"
+
+
+def _path(identifier: str) -> str:
+    return identifier.rpartition("::")[0]
+
+
+def _distinct(items: list[Any]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(items))
+
+
+def _capped(items: tuple[Any, ...], limit: int) -> tuple[Any, ...] | None:
+    return items if len(items) <= limit else None

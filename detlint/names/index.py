@@ -1,0 +1,102 @@
+"""All questions about names, as plain tuples, so that the solver can record and re-ask them."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+from typing import Any, Final
+
+from detlint.causes import Options
+from detlint.ir.module import Outline
+from detlint.names.classes import Classes
+from detlint.names.modules import ModuleFinder
+from detlint.names.scopes import Scopes, Type
+
+Question = tuple[Any, ...]
+
+GLOBAL_NAME: Final = "global name"  # path, name
+MODULE_ATTRIBUTE: Final = "module attribute"  # module, name
+IMPORTED: Final = "imported"  # path, level, module, name
+IMPORTED_MODULE: Final = "imported module"  # path, level, module
+TYPE: Final = "type"  # path, TypeRef
+GLOBAL_TYPE: Final = "global type"  # path, name
+CLASS_FACTS: Final = "class facts"  # class
+ATTRIBUTE_NAMES: Final = "attribute names"  # class
+MEMBER: Final = "member"  # class, name
+INHERITED: Final = "inherited"  # class, name
+METHODS_NAMED: Final = "methods named"  # name
+OWNERS_OF: Final = "owners of"  # name
+DOTTED_NAME: Final = "dotted name"  # path
+IS_TEST: Final = "is test"  # path
+CODE: Final = "code"  # function id; answered by the owner of the modules
+
+
+class NameIndex:
+    def __init__(
+        self, outlines: Mapping[str, Outline], tests: Collection[str], options: Options
+    ) -> None:
+        self._outlines = outlines
+        self._tests = tests
+        self.finder = ModuleFinder(outlines, options.import_roots, options.root_name)
+        self._scopes = scopes = Scopes(outlines, self.finder)
+        self._classes = classes = Classes(outlines, tests, scopes)
+        self._answerers: dict[str, Callable[..., Any]] = {
+            GLOBAL_NAME: scopes.lookup,
+            MODULE_ATTRIBUTE: scopes.attribute,
+            IMPORTED: scopes.imported,
+            IMPORTED_MODULE: scopes.find,
+            TYPE: scopes.resolve_type,
+            GLOBAL_TYPE: self._global_type,
+            CLASS_FACTS: classes.facts,
+            ATTRIBUTE_NAMES: classes.attribute_names,
+            MEMBER: classes.member,
+            INHERITED: classes.inherited,
+            METHODS_NAMED: classes.methods_named,
+            OWNERS_OF: classes.owners_of,
+            DOTTED_NAME: self.finder.dotted_name,
+            IS_TEST: tests.__contains__,
+        }
+
+    def answer(self, question: Question) -> Any:
+        return self._answerers[question[0]](*question[1:])
+
+    def is_exported(self, path: str, key: str) -> bool:
+        """Whether a function, a global, or a public method's class is offered to outside code."""
+        top, _, member = key.partition("#")[0].partition(".")
+        if not member:
+            return f"{path}::{top}" in self._exported
+        is_public = not member.startswith("_") or member.endswith("__")
+        owner = f"{path}::{top}"
+        is_method = top in self._outlines[path].classes and "." not in member
+        return is_method and is_public and owner in self._exported
+
+    @cached_property
+    def _exported(self) -> set[str]:
+        found: set[str] = set()
+        for path, outline in self._outlines.items():
+            if path in self._tests:
+                continue
+            for name in self._offered_names(path, outline, set()):
+                for symbol in self._scopes.attribute(path, name):
+                    if symbol[0] == "variable":
+                        found.add(f"{symbol[1]}::{symbol[2]}")
+                    elif symbol[0] == "class":
+                        found.update(self._classes.ancestors(symbol[1]))
+                    elif symbol[0] in ("function", "decorated"):
+                        found.add(symbol[1].partition("#")[0])
+        return found
+
+    def _offered_names(self, path: str, outline: Outline, seen: set[str]) -> list[str]:
+        if outline.exports:
+            return list(outline.exports)
+        if not seen and path.rpartition("/")[2] != "__init__.py":
+            return []
+        seen.add(path)
+        names = [name for name in outline.names if not name.startswith("_")]
+        for level, module in outline.star_imports:
+            source = self._scopes.find(path, level, module)
+            if source in self._outlines and source not in seen:
+                names += self._offered_names(source, self._outlines[source], seen)
+        return names
+
+    def _global_type(self, path: str, name: str) -> Type | None:
+        written = self._outlines[path].annotations.get(name) if path in self._outlines else None
+        return written and self._scopes.resolve_type(path, written)

@@ -1,0 +1,258 @@
+"""Memoised evaluation, in rounds, whose result does not depend on what was evaluated before.
+
+A *task* is evaluated by reading inputs, cells and the summaries of other tasks. Within a round the
+cells are frozen, and a task in a call cycle gets no summary from its own cycle, wherever the cycle
+was entered. So each evaluation is a pure function of what it read, and can be kept for as long as
+those reads give the same answers. What the roots write becomes the next round's cells.
+"""
+
+from collections.abc import Collection, Hashable, Iterable
+from typing import Any, Final, NamedTuple, Protocol
+
+Key = Hashable
+INPUT: Final = 0
+CELL: Final = 1
+TASK: Final = 2
+MAX_ROUNDS: Final = 10
+
+
+class Evaluation(NamedTuple):
+    summary: Any
+    facts: Any
+    reads: tuple[int, ...]  # in the order in which they were first made
+    answers: tuple[Any, ...]
+    cyclic: bool
+
+
+class Problem(Protocol):
+    def evaluate(self, task: Any) -> tuple[Any, Any]:
+        """A summary for other tasks, and facts that only the roots' owner sees."""
+
+    def answer(self, question: Any) -> Any: ...
+
+    def writes(self, facts: Any) -> Iterable[tuple[Key, Any]]: ...
+
+    def merge(self, cell: Any, written: list[Any]) -> Any: ...
+
+
+class Round:
+    def __init__(self) -> None:
+        self.cells: dict[int, Any] = {}
+        self.evaluations: dict[int, Evaluation] = {}
+        self.roots: dict[int, Any] = {}  # and their facts
+        self.written: dict[int, Any] = {}
+
+    def copy(self) -> "Round":
+        twin = Round()
+        twin.cells, twin.written = self.cells, self.written
+        twin.evaluations, twin.roots = self.evaluations.copy(), self.roots.copy()
+        return twin
+
+
+class Solver:
+    """Keys are numbered once, so that all later bookkeeping is on small ints."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.keys: list[Any] = []
+        self.sorts: list[int] = []
+        self.numbers: dict[Key, int] = {}
+        self.inputs: dict[int, Any] = {}
+        self.rounds: list[Round] = []
+        # Both only grow, and so may name tasks that no longer read or write the key.
+        self.readers: dict[int, set[int]] = {}
+        self.writers: dict[int, set[int]] = {}
+        self._reads: dict[int, Any] = {}
+        self._begin(Round(), {}, set())
+
+    def number(self, key: Key, sort: int) -> int:
+        number = self.numbers.get(key)
+        if number is None:
+            number = self.numbers[key] = len(self.keys)
+            self.keys.append(key)
+            self.sorts.append(sort)
+        return number
+
+    def ask(self, question: Key) -> Any:
+        number = self.numbers.get(question)
+        if number is None or number not in self.inputs:
+            number = self.number(question, INPUT)
+            self.inputs[number] = self.problem.answer(question)
+        answer = self._reads[number] = self.inputs[number]
+        return answer
+
+    def cell(self, cell: Key) -> Any:
+        number = self.number(cell, CELL)
+        value = self._reads[number] = self._cells.get(number)
+        return value
+
+    def summary(self, task: Key) -> Any:
+        """None if the task is in a cycle with the one that asks."""
+        number = self.number(task, TASK)
+        reads = self._reads
+        if number not in reads:
+            reads[number] = self._demand(number)
+        return reads[number]
+
+    def revise(self, answers: Iterable[tuple[int, Any]]) -> set[int]:
+        """Take new answers to old questions, and say which of them changed."""
+        changed = set()
+        for number, answer in answers:
+            if self.inputs[number] != answer:
+                self.inputs[number] = answer
+                changed.add(number)
+        return changed
+
+    def solve(self, first: set[int], roots: set[int], changed: set[int]) -> Round:
+        """Bring every round up to date. Round 0 has only the `first` roots, to fill cells cheaply."""
+        cells: dict[int, Any] = {}
+        for index in range(MAX_ROUNDS):
+            if index == len(self.rounds):
+                self.rounds.append(self.rounds[-1].copy() if index else Round())
+                changed = set()
+            current = self.rounds[index]
+            stale = changed | _differing(current.cells, cells)
+            current.cells = cells
+            earlier = self.rounds[index - 1].evaluations if index else {}
+            self._advance(current, earlier, roots if index else first, stale)
+            if index and not _differing(cells, current.written):
+                del self.rounds[index + 1 :]
+                break
+            cells = current.written
+        return self.rounds[-1]
+
+    def _begin(self, current: Round, earlier: dict[int, Evaluation], suspects: set[int]) -> None:
+        self._cells = current.cells
+        self._evaluations = current.evaluations
+        self._earlier = earlier
+        self._suspects = suspects
+        self._doubtful: dict[int, Evaluation] = {}
+        self._pending: list[int] = []
+        self._visited: list[int] = []
+        # Tarjan's stack: tasks being evaluated, or finished but in a cycle with one that is.
+        self._open: dict[int, int] = {}
+        self._lowest = 0
+
+    def _advance(
+        self, current: Round, earlier: dict[int, Evaluation], roots: set[int], stale: set[int]
+    ) -> None:
+        direct: set[int] = set().union(*[self.readers.get(key, ()) for key in stale])
+        self._begin(current, earlier, self._callers_of(direct, current.evaluations))
+        added = roots - current.roots.keys()
+        pending = self._pending
+        pending += direct | added
+        while pending:
+            task = pending.pop()
+            if task in roots:
+                self._demand(task)
+            elif task in self._suspects and task in current.evaluations:
+                # Nothing may need it any more; whoever does will ask again.
+                self._doubtful[task] = current.evaluations.pop(task)
+                pending += self.readers.get(task, ())
+        self._collect(current, roots, added.union(self._visited))
+
+    def _callers_of(self, tasks: set[int], known: Collection[int]) -> set[int]:
+        found = set(filter(known.__contains__, tasks))
+        frontier = found
+        while frontier:
+            frontier = set().union(*[self.readers.get(task, ()) for task in frontier]) - found
+            found |= frontier
+        return found
+
+    def _demand(self, task: int) -> Any:
+        position = self._open.get(task)
+        if position is not None:
+            self._lowest = min(self._lowest, position)
+            return None
+        old = self._evaluations.get(task)
+        if old is not None and task not in self._suspects:
+            return old.summary
+        old = old or self._doubtful.get(task)
+        outer_lowest = self._lowest
+        position = self._open[task] = len(self._open)
+        self._lowest = position + 1
+        new = self._refresh(task, old)
+        lowest = self._lowest
+        if new.cyclic != (lowest <= position):
+            new = new._replace(cyclic=lowest <= position)
+        self._evaluations[task] = new
+        self._suspects.discard(task)
+        self._visited.append(task)
+        if old is not None and (old.cyclic or new.cyclic or old.summary != new.summary):
+            self._pending += self.readers.get(task, ())
+        if lowest < position:
+            self._lowest = min(outer_lowest, lowest)
+            return None
+        while len(self._open) > position:
+            self._open.popitem()
+        self._lowest = outer_lowest
+        return new.summary
+
+    def _refresh(self, task: int, old: Evaluation | None) -> Evaluation:
+        earlier = self._earlier.get(task)
+        for candidate in (old, None if earlier is old else earlier):
+            if candidate is not None and self._still_holds(candidate):
+                return candidate
+        outer_reads = self._reads
+        reads = self._reads = {}
+        summary, facts = self.problem.evaluate(self.keys[task])
+        self._reads = outer_reads
+        if old is not None and old.summary == summary:
+            summary = old.summary
+        readers = self.readers
+        for key in reads:
+            if key in readers:
+                readers[key].add(task)
+            else:
+                readers[key] = {task}
+        return Evaluation(summary, facts, tuple(reads), tuple(reads.values()), False)
+
+    def _still_holds(self, evaluation: Evaluation) -> bool:
+        """Re-read in order, so that only tasks that an evaluation would ask for are demanded."""
+        sorts, inputs = self.sorts, self.inputs
+        for key, answer in zip(evaluation.reads, evaluation.answers, strict=True):
+            sort = sorts[key]
+            if sort == INPUT:
+                now = inputs[key]
+            else:
+                now = self._cells.get(key) if sort == CELL else self._demand(key)
+            if now is not answer and now != answer:
+                return False
+        return True
+
+    def _collect(self, current: Round, roots: set[int], visited: set[int]) -> None:
+        """Merge again the cells that a changed, new or removed root writes."""
+        writes = self.problem.writes
+        touched = set()
+        for task in (visited & roots) | (current.roots.keys() - roots):
+            old = current.roots.pop(task, None)
+            new = current.evaluations[task].facts if task in roots else None
+            if new is not None:
+                current.roots[task] = new
+            if old is new or (old and writes(old)) == (new and writes(new)):
+                continue
+            for cell, _ in (*(writes(old) if old else ()), *(writes(new) if new else ())):
+                number = self.number(cell, CELL)
+                touched.add(number)
+                self.writers.setdefault(number, set()).add(task)
+        if not touched:
+            return
+        current.written = written = current.written.copy()
+        by_root: dict[int, dict[Key, Any]] = {}
+        for number in touched:
+            cell, values = self.keys[number], []
+            for task in sorted(
+                current.roots.keys() & self.writers[number], key=self.keys.__getitem__
+            ):
+                if task not in by_root:
+                    by_root[task] = dict(writes(current.roots[task]))
+                if cell in by_root[task]:
+                    values.append(by_root[task][cell])
+            if values:
+                written[number] = self.problem.merge(cell, values)
+            else:
+                written.pop(number, None)
+
+
+def _differing(old: dict[int, Any], new: dict[int, Any]) -> set[int]:
+    return set() if old is new else {key for key, _ in old.items() ^ new.items()}

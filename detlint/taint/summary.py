@@ -1,0 +1,68 @@
+"""What a function does, as its callers see it and as the project's report does."""
+
+from typing import Final, NamedTuple
+
+from detlint.taint.labels import Label, Labels, Site
+from detlint.taint.values import Ref, Value
+
+OUTPUT: Final = "output"
+ESCAPE: Final = "escape"
+API: Final = "api"  # an escape only if its function turns out to be API
+ASSERTION: Final = "assertion"
+
+# A cell holds what any function stored in one attribute or global: (sort, owner, name).
+Cell = tuple[str, str, str]
+ATTRIBUTE_CELL: Final = "attribute"
+CLASS_CELL: Final = "class"  # what a class's body assigned
+MODULE_CELL: Final = "module"  # what a module's body left in a global
+GLOBAL_CELL: Final = "global"  # what functions did to it
+SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code
+SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
+
+
+class Sink(NamedTuple):
+    evidence: str
+    site: Site
+    phrase: str
+
+
+Hit = tuple[Label, Sink]
+# A parameter's index or a global's cell, and the steps from there to a list, dict or stream.
+Target = tuple[int | Cell, tuple[str, ...]]
+# One entry a parameter, then one a free variable, then the shared generators' seeds. None says
+# that nothing is known; the generic context, in which that holds for all, is the empty tuple.
+Context = tuple[Value | None, ...]
+
+
+class Signature(NamedTuple):
+    names: tuple[str, ...]
+    kinds: tuple[int, ...]
+    defaults: tuple[Value | None, ...]
+    free: tuple[str, ...]
+    is_stub: bool  # its body leaves the work to an override
+
+
+class Summary(NamedTuple):
+    signature: Signature
+    result: Value
+    result_parameters: int  # the parameters that the result may be part of
+    wants: int  # WANT_BITS bits a context entry: what it would pay to know
+    mutations: tuple[tuple[int, Value], ...]  # context entries as the call leaves them
+    emits: tuple[Sink, ...]  # outputs that each call adds to
+    appends: tuple[Target, ...]
+    raises: tuple[tuple[Ref, Labels], ...]
+    suspends: bool  # it awaits, so that calls of it can interleave
+    # Outside the generic context, what happened is the caller's to own.
+    hits: tuple[Hit, ...]
+    writes: tuple[tuple[Cell, Value], ...]
+    cells_read: tuple[Cell, ...]
+
+
+class Facts(NamedTuple):
+    """What one evaluation adds to the project's report. No caller depends on it."""
+
+    hits: tuple[Hit, ...] = ()
+    writes: tuple[tuple[Cell, Value], ...] = ()
+    cells_read: tuple[Cell, ...] = ()  # those that held something unstable
+    replaced: tuple[str, ...] = ()  # callees whose generic summary was consulted but never applied
+    notices: tuple[tuple[str, Site, str], ...] = ()  # (code, site, text) of rules without a flow

@@ -1,0 +1,279 @@
+"""Abstract values. They are immutable and interned, so `is` compares them."""
+
+from typing import Any, Final
+
+from detlint.taint.labels import SET as SET_LEVEL
+from detlint.taint.labels import Labels, union
+
+# What a value may be; a join sets several bits.
+UNKNOWN: Final = 1
+NONE: Final = 2
+BOOL: Final = 4
+INT: Final = 8
+FLOAT: Final = 16
+TEXT: Final = 32
+LIST: Final = 64
+TUPLE: Final = 128
+SET: Final = 256
+DICT: Final = 512
+VIEW: Final = 1024  # dict.keys() or dict.items()
+OBJECT: Final = 2048  # described by its references
+DEFAULTING: Final = 4096  # with DICT: reading a missing key adds it
+NUMBER: Final = BOOL | INT | FLOAT
+CONTAINER: Final = LIST | TUPLE | SET | DICT | VIEW
+
+# A reference is (tag, name), and says which thing an OBJECT is.
+Ref = tuple[str, str]
+FUNCTION: Final = "function"
+DECORATED: Final = "decorated"  # a function, to be called through its decorators
+METHOD: Final = "method"  # a function bound to the RECEIVER field
+DECORATED_METHOD: Final = "decorated method"
+PARTIAL: Final = "partial"  # calls the RECEIVER field, with the other fields as arguments
+CLASS: Final = "class"
+INSTANCE: Final = "instance"  # of this class or a subclass; its attributes are in the class's cells
+EXACT: Final = "exact"  # of just this class, followed since it was built
+SUPER: Final = "super"
+MODULE: Final = "module"
+EXTERNAL: Final = "external"  # a dotted name outside the project
+MODELLED: Final = "modelled"  # one that is a source or an output, bound if it has a RECEIVER field
+LIBRARY: Final = "library"  # an instance of a modelled type
+TOOL: Final = "tool"  # one whose identity matters wherever it is kept: a stream, a generator
+
+# A field's name starts with "." for an attribute, "[" for a literal key, "#" for a position, "^"
+# for a captured variable, and "~" for this function's view of a cell, which no call passes on.
+RECEIVER: Final = "<receiver>"
+BURIED: Final = "<buried>"  # labels from attributes that lay too deep to keep
+
+# What a function wants to know about an argument, and what a value can tell.
+CONSTANTS: Final = 1
+CALLEE: Final = 2
+KEPT: Final = 4
+LIBRARY_TYPE: Final = 8
+ADDRESS: Final = 16
+IDENTITY: Final = 32
+NUMBERS: Final = 64
+WANT_BITS: Final = 8
+
+_OFFERS: Final = {
+    FUNCTION: CALLEE | KEPT | ADDRESS,
+    DECORATED: CALLEE | KEPT,
+    METHOD: CALLEE | KEPT,
+    DECORATED_METHOD: CALLEE | KEPT,
+    PARTIAL: CALLEE | KEPT,
+    CLASS: CALLEE,
+    EXACT: IDENTITY | ADDRESS | CALLEE,
+    MODULE: LIBRARY_TYPE,
+    EXTERNAL: CALLEE | LIBRARY_TYPE,
+    MODELLED: CALLEE | KEPT,
+    LIBRARY: LIBRARY_TYPE,
+    TOOL: LIBRARY_TYPE | KEPT,
+}
+MAX_REFS: Final = 8
+MAX_FIELDS: Final = 32
+VARIES: Final = Ellipsis  # in place of a constant
+SINGLETON: Final = 1  # the constant of a set that has at most one item
+
+Fields = tuple[tuple[str, "Value"], ...]
+
+
+class Value:
+    __slots__ = (
+        "constant", "depth", "fields", "item", "key", "kind", "labels", "notable", "offers",
+        "parameters", "refs", "tainted", "unstable",
+    )  # fmt: skip
+
+    kind: int
+    constant: Any
+    refs: tuple[Ref, ...]
+    labels: Labels
+    item: "Value | None"  # elements, or a dict's values, that no field holds
+    key: "Value | None"
+    fields: Fields
+    parameters: int  # bit WANT_BITS * n: it is, or is part of, parameter n
+    # Derived, over the whole tree:
+    tainted: bool  # has a label
+    unstable: bool  # has a label that says more than "this is a set"
+    notable: bool  # has a label or a reference
+    offers: int
+    depth: int
+
+    def field(self, name: str) -> "Value | None":
+        for found, value in self.fields:
+            if found == name:
+                return value
+        return None
+
+    def __repr__(self) -> str:
+        shown = ("kind", "constant", "refs", "labels", "item", "key", "fields", "parameters")
+        parts = [(name, getattr(self, name)) for name in shown]
+        return f"Value({', '.join(f'{n}={v!r}' for n, v in parts if v and v is not VARIES)})"
+
+
+_interned: dict[tuple[Any, ...], Value] = {}
+_joins: dict[tuple[Value, Value], Value] = {}
+
+
+def make(
+    kind: int,
+    constant: Any = VARIES,
+    refs: tuple[Ref, ...] = (),
+    labels: Labels = (),
+    item: Value | None = None,
+    key: Value | None = None,
+    fields: Fields = (),
+    parameters: int = 0,
+) -> Value:
+    identity = (kind, constant, refs, labels, item, key, fields, parameters)
+    value = _interned.get(identity)
+    if value is not None:
+        return value
+    value = _interned[identity] = Value()
+    value.kind, value.constant, value.refs, value.labels = kind, constant, refs, labels
+    value.item, value.key, value.fields, value.parameters = item, key, fields, parameters
+    tainted = bool(labels)
+    unstable = tainted and any(label.level != SET_LEVEL or label.slot >= 0 for label in labels)
+    notable = tainted or bool(refs)
+    offers = NUMBERS if kind and not kind & ~NUMBER else 0
+    for tag, _ in refs:
+        offers |= _OFFERS.get(tag, 0)
+    depth = 0
+    for part in (item, key, *[part for name, part in fields if name[0] != "~"]):
+        if part is not None:
+            tainted |= part.tainted
+            unstable |= part.unstable
+            notable |= part.notable
+            offers |= part.offers
+            depth = max(depth, part.depth + 1)
+    if kind and not kind & UNKNOWN:
+        offers |= CONSTANTS
+    value.tainted, value.unstable, value.notable = tainted, unstable, notable
+    value.offers, value.depth = offers, depth
+    return value
+
+
+NOTHING: Final = make(0)
+ANYTHING: Final = make(UNKNOWN)
+NONE_VALUE: Final = make(NONE, None)
+A_BOOL: Final = make(BOOL)
+AN_INT: Final = make(INT)
+A_FLOAT: Final = make(FLOAT)
+SOME_TEXT: Final = make(TEXT)
+_CONSTANT_KINDS: Final = {type(None): NONE, bool: BOOL, int: INT, float: FLOAT}
+
+
+def constant_value(constant: Any) -> Value:
+    return make(_CONSTANT_KINDS.get(type(constant), TEXT), constant)
+
+
+def reference(tag: str, name: str, fields: Fields = ()) -> Value:
+    return make(OBJECT, VARIES, ((tag, name),), (), None, None, fields)
+
+
+def sequence(item: Value | None, labels: Labels = (), kind: int = LIST) -> Value:
+    return make(kind, VARIES, (), labels, None if item is NOTHING else item)
+
+
+def record(*parts: Value) -> Value:
+    """A tuple whose positions are known."""
+    return make(TUPLE, fields=tuple([(f"#{index}", part) for index, part in enumerate(parts)]))
+
+
+def changed(value: Value, **parts: Any) -> Value:
+    get = parts.get
+    return make(
+        get("kind", value.kind),
+        get("constant", value.constant),
+        get("refs", value.refs),
+        get("labels", value.labels),
+        get("item", value.item),
+        get("key", value.key),
+        get("fields", value.fields),
+        get("parameters", value.parameters),
+    )
+
+
+def labelled(value: Value, labels: Labels) -> Value:
+    return changed(value, labels=union(value.labels, labels)) if labels else value
+
+
+def part_of(value: Value, parameters: int) -> Value:
+    """The value, noted as coming from these parameters."""
+    if value.parameters | parameters == value.parameters:
+        return value
+    return make(
+        value.kind, value.constant, value.refs, value.labels, value.item, value.key, value.fields,
+        value.parameters | parameters,
+    )  # fmt: skip
+
+
+def with_field(value: Value, name: str, part: Value | None) -> Value:
+    fields = dict(value.fields)
+    if part is None:
+        fields.pop(name, None)
+    else:
+        fields[name] = part
+    return changed(value, fields=sorted_fields(fields))
+
+
+def sorted_fields(fields: dict[str, Value]) -> Fields:
+    return tuple([(name, fields[name]) for name in sorted(fields)])
+
+
+def join_optional(first: Value | None, second: Value | None) -> Value | None:
+    if first is None:
+        return second
+    return first if second is None else join(first, second)
+
+
+def join(first: Value, second: Value) -> Value:
+    if first is second or second is NOTHING:
+        return first
+    if first is NOTHING:
+        return second
+    joined = _joins.get((first, second))
+    if joined is None:
+        joined = _joins[first, second] = _join(first, second)
+    return joined
+
+
+def _join(first: Value, second: Value) -> Value:
+    kind = first.kind | second.kind
+    refs = first.refs
+    if second.refs and second.refs != refs:
+        refs = tuple(sorted({*refs, *second.refs}))
+        if len(refs) > MAX_REFS:
+            refs, kind = refs[:MAX_REFS], kind | UNKNOWN
+    same = first.kind == second.kind and first.constant == second.constant
+    return make(
+        kind,
+        first.constant if same else VARIES,
+        refs,
+        union(first.labels, second.labels),
+        join_optional(first.item, second.item),
+        join_optional(first.key, second.key),
+        _join_fields(first, second) if first.fields or second.fields else (),
+        first.parameters | second.parameters,
+    )
+
+
+def _join_fields(first: Value, second: Value) -> Fields:
+    fields: dict[str, Value] = {}
+    for one, other in ((first, second), (second, first)):
+        theirs = dict(other.fields)
+        for name, part in one.fields:
+            if name in theirs:
+                fields[name] = join(part, theirs[name])
+            elif name[0] in "[#" and other.item is not None:
+                fields[name] = join(part, other.item)
+            elif name[0] == "." and other.kind & (UNKNOWN | OBJECT):
+                fields[name] = join(part, ANYTHING)
+            elif name[0] != "~":
+                fields[name] = part
+    return sorted_fields(fields)
+
+
+def join_all(values: "list[Value] | tuple[Value, ...]") -> Value:
+    result = NOTHING
+    for value in values:
+        result = join(result, value)
+    return result
