@@ -138,8 +138,8 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
         return
     frame.want(source.value, v.KEPT)
     value, order = source.value, frame.condition
-    is_list = (
-        owner.value.kind & v.LIST or (index.value.kind == v.INT and not owner.value.kind & v.DICT)
+    is_list = owner.value.kind & v.LIST or (
+        index.value.kind == v.INT and not owner.value.kind & v.DICT
     )
     if key[0] == n.CONSTANT:
         for loop in effects.shared_by(frame, container) if frame.unordered and not existing else ():

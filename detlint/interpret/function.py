@@ -9,6 +9,7 @@ from detlint.interpret import (
     expressions,
     invocation,
     outputs,
+    primitives,
     seeding,
     statements,
     variables,
@@ -36,6 +37,7 @@ _MAX_EXITS: Final = 12  # of one cause, from one function
 _MAX_HITS: Final = 200
 
 expressions.install()
+primitives.install()
 statements.install()
 
 

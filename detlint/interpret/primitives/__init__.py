@@ -1,6 +1,7 @@
 """The behaviours that a model can name with `does`. docs/models.md lists them."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Final
 
 from detlint.interpret.arguments import Call
@@ -21,3 +22,8 @@ def primitive(name: str, typed: bool = False) -> Callable[[Primitive], Primitive
         return function
 
     return register
+
+
+def install() -> None:
+    for module in ("archives", "chance", "general", "iteration", "streams", "templates", "workers"):
+        import_module(f"{__name__}.{module}")
