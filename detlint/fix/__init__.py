@@ -42,7 +42,7 @@ def _propose(document: Document, cause: Cause) -> Fix | None:
     if place is None or is_echoed(document, place):
         return None
     if cause.code == "DET101":
-        return fix_set_order(document, place, cause.sortable, True)
+        return fix_set_order(document, place, cause.sortable)
     if cause.code == "DET102":
         return fix_directory_order(document, place)
     if cause.code == "DET104":

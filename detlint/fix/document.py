@@ -149,16 +149,27 @@ class Document:
 
     def assigned_values(self, variable: Variable) -> list[cst.BaseExpression]:
         """What plain assignments give it. If they are all that bind it, one for each binding."""
-        values = []
-        for mention in variable.mentions:
-            holder = self.parent(mention)
-            if type(holder) is cst.AssignTarget:
-                statement = self.parent(holder)
-                assert type(statement) is cst.Assign
-                values.append(statement.value)
-            elif type(holder) is cst.AnnAssign and holder.target is mention and holder.value:
-                values.append(holder.value)
-        return values
+        return [value for each in variable.mentions if (value := self._assigned_value(each))]
+
+    def attribute_values(self, name: str) -> list[cst.BaseExpression]:
+        """What the file assigns to an attribute of that name, on any object."""
+        targets = (
+            n for n in self._found.located if type(n) is cst.Attribute and n.attr.value == name
+        )
+        return [value for target in targets if (value := self._assigned_value(target))]
+
+    def attribute_types(self, name: str) -> list[TypeRef | None]:
+        """What the file's classes declare for an attribute of that name."""
+        classes = (scope for scope in self._found.scopes if scope.kind is Kind.CLASS)
+        return [each.annotations.get(name) or each.attributes.get(name) for each in classes]
+
+    def _assigned_value(self, target: cst.CSTNode) -> cst.BaseExpression | None:
+        holder = self.parent(target)
+        if type(holder) is cst.AssignTarget:
+            statement = self.parent(holder)
+            assert type(statement) is cst.Assign
+            return statement.value
+        return holder.value if type(holder) is cst.AnnAssign and holder.target is target else None
 
     def only_value(self, node: cst.CSTNode) -> cst.BaseExpression | None:
         """The value of a name that is assigned exactly once."""

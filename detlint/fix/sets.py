@@ -11,12 +11,10 @@ from detlint.ir import nodes as ir
 from detlint.lower.syntax import children
 
 
-def fix_set_order(
-    document: Document, place: cst.CSTNode, sortable: bool, has_source_order: bool
-) -> Fix | None:
+def fix_set_order(document: Document, place: cst.CSTNode, sortable: bool) -> Fix | None:
     if not is_only_iterated(document, place):
         return None
-    if has_source_order and (fix := _keep_order(document, _maker(document, place))):
+    if fix := _keep_order(document, _maker(document, place)):
         return fix
     if sortable or is_joined(document, place) or has_comparable_items(document, place):
         return wrap_in_sorted(document, place)

@@ -41,6 +41,10 @@ def may_be_unordered(document: Document, node: cst.CSTNode) -> bool:
             if _SET_TYPE.search(repr(variable.declared)):
                 return True
             pending += document.assigned_values(variable)
+        elif type(node) is cst.Attribute:
+            if _SET_TYPE.search(repr(document.attribute_types(node.attr.value))):
+                return True
+            pending += node.value, *document.attribute_values(node.attr.value)
         elif not isinstance(node, (cst.CompIf, cst.Comparison)):  # a test gives no order
             pending += children(node)
     return False
