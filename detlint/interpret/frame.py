@@ -50,14 +50,15 @@ class Loop:
 
 
 class Frame:
-    def __init__(self, world: World, identifier: str, function: Function, generic: bool) -> None:
+    def __init__(self, world: World, identifier: str, function: Function, depth: int) -> None:
         self.world = world
         self.models = world.models
         self.ask = world.ask
         self.identifier = identifier
         self.path, _, self.key = identifier.rpartition("::")
         self.function = function
-        self.generic = generic
+        self.depth = depth
+        self.generic = not depth
         self.is_module = self.key == MODULE_BODY
         self.entries: dict[str, int] = {}  # position in the context, by name
 

@@ -44,7 +44,7 @@ statements.install()
 def evaluate(
     world: World, identifier: str, function: Function, context: Context
 ) -> tuple[Summary, Facts]:
-    frame = Frame(world, identifier, function, generic=not context)
+    frame = Frame(world, identifier, function, depth=context[-1] if context else 0)
     signature = _enter(frame, context)
     statements.execute(frame, function.body)
     if not frame.dead:

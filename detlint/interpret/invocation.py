@@ -28,6 +28,7 @@ from detlint.taint.summary import Cell, Context, Signature, Summary
 from detlint.taint.values import ANYTHING, Value, join, labelled
 
 _CONTEXT_DEPTH: Final = 4
+_MAX_CALL_DEPTH: Final = 4
 _MAX_REFINEMENTS: Final = 3
 _ALL_WANTS: Final = (1 << v.WANT_BITS) - 1
 
@@ -53,7 +54,7 @@ def invoke(
     slots = Slots(call.name)
     summary, wants = generic, generic.wants
     context: Context = ()
-    for _ in range(_MAX_REFINEMENTS):
+    for _ in range(_MAX_REFINEMENTS if frame.depth < _MAX_CALL_DEPTH else 0):
         attempt = Slots(call.name)
         refined = _context(frame, entries, wants, attempt, receiver is not None)
         special = frame.world.summary((identifier, refined)) if refined != context else None
@@ -120,7 +121,7 @@ def _context(
             context[position] = slots.abstract(
                 value, frame.site(entry.node), blames_caller and not is_captured
             )
-    return tuple(context)
+    return (*context, frame.depth + 1)
 
 
 def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], call: Call) -> None:

@@ -1,6 +1,6 @@
 """What a function does, as its callers see it and as the project's report does."""
 
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from detlint.taint.labels import Label, Labels, Site
 from detlint.taint.values import Ref, Value
@@ -29,9 +29,10 @@ class Sink(NamedTuple):
 Hit = tuple[Label, Sink]
 # A parameter's index or a global's cell, and the steps from there to a list, dict or stream.
 Target = tuple[int | Cell, tuple[str, ...]]
-# One entry a parameter, then one a free variable, then the shared generators' seeds. None says
-# that nothing is known; the generic context, in which that holds for all, is the empty tuple.
-Context = tuple[Value | None, ...]
+# One entry a parameter, then one a free variable, then the shared generators' seeds: a Value, or
+# None if nothing is known. Last comes how many calls deep it is below a generic context, which is
+# the empty tuple.
+Context = tuple[Any, ...]
 
 
 class Signature(NamedTuple):
