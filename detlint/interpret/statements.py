@@ -37,7 +37,7 @@ def execute(frame: Frame, body: Body) -> None:
 def _expression(frame: Frame, node: Node) -> None:
     if node[2][0] == n.IMPORT:
         seeding.run_import(frame, node[2])
-    else:
+    elif not assertions.check_call(frame, node[2]):
         frame.discarded = node[2]
         expressions.evaluate(frame, node[2])
 

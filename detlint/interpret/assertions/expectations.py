@@ -1,0 +1,100 @@
+"""Which of a value's unstable parts a written expectation really pins down.
+
+The analysis says what a value may be for any input. The expectation says what it is in this test:
+a list of one item has one order, and a set of ints has the same order in every process.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from detlint.interpret.assertions.script import Script, last_name, text_of, texts_in
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import shape, walk
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Label
+from detlint.taint.shapes import values_of
+from detlint.taint.values import Value
+
+_MAX_DEPTH: Final = 4
+_SEQUENCES: Final = (n.LIST, n.TUPLE)
+# The words that a join gives: "a,b", "a b", "['a', 'b']", or one a line.
+_JOINED: Final = re.compile(
+    r"""[\[({]?['"]?[\w./-]+(?:['"]?(?:[,;|&\n] ?| )['"]?[\w./-]+)+['"]?[\])}]?\n?"""
+)
+# What text must hold to have come from each source.
+_TRACES: Final = {
+    "DET202": re.compile(r"[0-9a-fA-F]{8}"),
+    "DET203": re.compile(r"\d\d"),
+    "DET204": re.compile(r"\d{4}"),
+    "DET205": re.compile(r"\d{4}|0x[0-9a-fA-F]{4}"),
+}
+_VALUE_TYPES: Final = ("date", "datetime", "UUID")
+
+
+class Pin(NamedTuple):
+    label: Label
+    expected: Node  # the part of the expectation that it has to match
+
+
+def pins(script: Script, actual: Value, expected: Node, depth: int = 0) -> Iterator[Pin]:
+    if not actual.unstable or depth > _MAX_DEPTH:
+        return
+    for label in actual.labels:
+        if _is_pinned(script, label, actual, expected):
+            yield Pin(label, expected)
+    for part, written in _paired_parts(actual, expected):
+        yield from pins(script, part, written, depth + 1)
+
+
+def _paired_parts(actual: Value, expected: Node) -> Iterator[tuple[Value, Node]]:
+    inside = v.changed(actual, labels=())
+    if expected[0] in (*_SEQUENCES, n.SET):
+        for position, element in enumerate(expected[2]):
+            yield inside.field(f"#{position}") or values_of(inside), element
+    elif expected[0] == n.DICT:
+        for key, element in expected[2]:
+            part = inside.field(f"[{text_of(key)}")
+            # What any value of a dict may be says little about one of several.
+            if part is None and not inside.fields and len(expected[2]) == 1:
+                part = inside.item
+            if key is not None and part is not None:
+                yield part, element
+
+
+def _is_pinned(script: Script, label: Label, actual: Value, expected: Node) -> bool:
+    if label.level == levels.ORDER:
+        is_sequence = actual.kind & (v.LIST | v.TUPLE) and not actual.kind & v.DICT
+        return bool(is_sequence) and has_several_orders(script, label, expected)
+    if label.level in (levels.SET, levels.CHOICE, levels.SCRATCH):
+        return False
+    text = text_of(expected)
+    if label.code in levels.ORDER_CODES:
+        if expected[0] in _SEQUENCES:
+            return bool(actual.kind & v.LIST) and has_several_orders(script, label, expected)
+        return actual.kind == v.TEXT and text is not None and bool(_JOINED.fullmatch(text))
+    if text is not None:
+        return bool(text) and (label.code not in _TRACES or bool(_TRACES[label.code].search(text)))
+    if expected[0] == n.CALL and last_name(expected[2]) in _VALUE_TYPES:
+        return all(each[0] == n.CONSTANT for each in expected[3])
+    # Zero, None and the booleans are what code gives when it has not drawn or measured at all.
+    return expected[0] == n.CONSTANT and type(expected[2]) in (int, float) and expected[2] != 0
+
+
+def has_several_orders(script: Script, label: Label, expected: Node) -> bool:
+    if expected[0] not in _SEQUENCES or any(each[0] == n.STARRED for each in expected[2]):
+        return False
+    if any(last_name(each) == "ANY" for each in expected[2]):
+        return False
+    elements = [script.resolve(each) for each in expected[2]]
+    if len({shape(each) for each in elements}) < 2:
+        return False
+    # Only text is certain to be hashed differently by each process.
+    return label.code != "DET101" or sum(map(_holds_text, elements)) >= 2
+
+
+def _holds_text(element: Node) -> bool:
+    is_literal = all(node[0] in (n.CONSTANT, n.DICT, *_SEQUENCES) for node in walk(element))
+    return element[0] == n.FORMAT or (is_literal and bool(texts_in(element)))

@@ -1,0 +1,174 @@
+"""DET302: an unstable order or value that has to equal a fixed one."""
+
+from typing import Final
+
+from detlint.interpret.arguments import Argument
+from detlint.interpret.assertions import equalities, expectations
+from detlint.interpret.assertions.expectations import Pin
+from detlint.interpret.assertions.script import Script
+from detlint.interpret.assertions.surroundings import Surroundings
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of, shape, walk
+from detlint.taint import labels as levels
+from detlint.taint.labels import Label
+from detlint.taint.summary import ASSERTION, Sink
+
+_PHRASES: Final = {
+    "DET101": "follows a set's order",
+    "DET102": "follows a directory's order",
+    "DET103": "follows the order in which work finishes",
+    "DET104": "follows the order of ties",
+    "DET106": "follows a query's row order",
+    "DET201": "is random",
+    "DET202": "holds a new uuid",
+    "DET203": "comes from the clock",
+    "DET204": "comes from a salted hash",
+    "DET205": "differs per process",
+    "DET206": "holds a timestamp",
+    "DET207": "depends on the machine",
+}
+_CLOCK: Final = frozenset({"time", "datetime", "date", "now", "utcnow", "today", "clock", "timer"})
+_FREEZING: Final = frozenset(
+    {"freeze", "freezer", "freezegun", "frozen", "travel", "machine", "utime"}
+)
+# Words in the name of what a test patches, and of the tools that it uses, to hold a source still.
+_STILLED_BY: Final = {
+    "DET102": (
+        {"listdir", "scandir", "walk", "glob", "iterdir", "rglob", "os"},
+        {"fs", "pyfakefs"},
+    ),
+    "DET201": ({"random", "rng", "secrets", "urandom"}, {"seed", "seeded", "seeds", "setstate"}),
+    "DET202": ({"uuid"}, set()),
+    "DET203": (_CLOCK | {"monotonic", "timezone"}, _FREEZING),
+    "DET205": ({"getpid", "ident", "id", "os"}, set()),
+    "DET206": (_CLOCK, _FREEZING),
+    "DET207": ({"environ", "getenv", "os", "platform", "socket"}, {"setenv", "chdir", "environ"}),
+}
+_MAY_FAIL: Final = frozenset({"xfail", "flaky", "expectedFailure", "skip"})
+
+
+def check(script: Script, actual: Argument, other: Node) -> None:
+    pinned = [
+        pin
+        for expected in script.meanings(other)
+        for pin in (
+            *expectations.pins(script, actual.value, expected),
+            *_picked(script, actual, expected),
+        )
+        if pin.label.code in _PHRASES
+    ]
+    if not pinned or _may_fail(script, actual.node):
+        return
+    surroundings = Surroundings(script)
+    for pin in pinned:
+        if not _is_held_still(surroundings, pin):
+            phrase = f"{_PHRASES[pin.label.code]} and is compared with a fixed value"
+            script.frame.hit((pin.label,), Sink(ASSERTION, script.frame.site(actual.node), phrase))
+
+
+def _picked(script: Script, actual: Argument, expected: Node) -> list[Pin]:
+    """`found[0] == "a"` depends on the order only if the test shows that there is a second item."""
+    labels = [
+        label
+        for label in actual.value.labels
+        if label.level == levels.VALUE and label.code in levels.ORDER_CODES
+    ]
+    if not labels or expected[0] != n.CONSTANT or type(expected[2]) is not str:
+        return []
+    node = script.resolve(actual.node)
+    while node[0] == n.ATTRIBUTE or (node[0] == n.SUBSCRIPT and _position(node) is None):
+        node = node[2]
+    if node[0] != n.SUBSCRIPT or not _has_rival(script, node, actual.node, expected):
+        return []
+    return [Pin(label, expected) for label in labels]
+
+
+def _position(node: Node) -> int | None:
+    is_indexed = node[0] == n.SUBSCRIPT and node[3][0] == n.CONSTANT and type(node[3][2]) is int
+    return node[3][2] if is_indexed else None
+
+
+def _has_rival(script: Script, item: Node, actual: Node, expected: Node) -> bool:
+    """The test wants the same part of another item to be something else."""
+    wanted = _unindexed(shape(script.resolve(actual)), shape(item))
+    for pair in equalities.in_script(script):
+        for one, other in (pair, pair[::-1]):
+            one = script.resolve(one)
+            if other[0] != n.CONSTANT or other[2] == expected[2]:
+                continue
+            for rival in walk(one):
+                is_other_item = _position(rival) not in (None, _position(item)) and shape(
+                    rival[2]
+                ) == shape(item[2])
+                if is_other_item and _unindexed(shape(one), shape(rival)) == wanted:
+                    return True
+    return False
+
+
+def _unindexed(form: object, item: object) -> object:
+    if form == item:
+        return "item"
+    return tuple(_unindexed(part, item) for part in form) if type(form) is tuple else form
+
+
+def _may_fail(script: Script, compared: Node) -> bool:
+    """The test is marked as unreliable, or it catches the failure."""
+    if any(name.rpartition(".")[2] in _MAY_FAIL for name in script.function.decorators):
+        return True
+    for node in script.nodes:
+        if node[0] == n.TRY:
+            catchers, body = tuple(classes or () for classes, _, _ in node[3]), node[2]
+        elif node[0] == n.WITH:
+            catchers, body = node[2], node[3]
+        else:
+            continue
+        catches = any(name_of(each) == "AssertionError" for each in walk(catchers))
+        if catches and any(each is compared for each in walk(body)):
+            return True
+    return False
+
+
+def _is_held_still(surroundings: Surroundings, pin: Pin) -> bool:
+    label = pin.label
+    patched, tools = _STILLED_BY.get(label.code, ((), ()))
+    if patched and surroundings.replaces_word(frozenset(patched)):
+        return True
+    if not surroundings.tools.isdisjoint(tools):
+        return True
+    on_the_way = _functions_passed(label) - {each.name for each in surroundings.scripts}
+    if on_the_way and surroundings.replaces(on_the_way):
+        return True
+    return label.code not in levels.ORDER_CODES and _is_supplied(surroundings, pin.expected)
+
+
+def _functions_passed(label: Label) -> set[str]:
+    keys = [site[0].rpartition("::")[2] for site, _ in label.trace]
+    return {name.partition("#")[0] for key in keys for name in key.split(".")}
+
+
+def _is_supplied(surroundings: Surroundings, expected: Node) -> bool:
+    """The test hands in the very value, so the code has no need to make one up."""
+    test = surroundings.scripts[0]
+    given = [each for node in surroundings.inputs for each in _handed_over(node)]
+    given += [
+        each
+        for call in test.calls
+        if not equalities.is_assertion(call)
+        for each in _handed_over(call)
+    ]
+    form = shape(expected)
+    return any(
+        shape(meaning) == form
+        for each in given
+        for part in walk(each)
+        for meaning in (test.meanings(part) if name_of(part) else [part])
+    )
+
+
+def _handed_over(node: Node) -> list[Node]:
+    if node[0] == n.CALL:
+        return [*node[3], *[value for _, value in node[4]]]
+    if node[0] == n.ASSIGN and node[3] and any(name_of(target) is None for target in node[2]):
+        return [node[3]]
+    return [node[2]] if node[0] == n.RETURN and node[2] else []
