@@ -12,7 +12,7 @@ from detlint.names import index
 from detlint.names.index import NameIndex
 from detlint.solve.solver import Solver
 from detlint.taint.summary import Cell, Context, Facts, Summary
-from detlint.taint.values import Value
+from detlint.taint.values import NOTHING, Value
 
 Task = tuple[str, Context]
 # Set by the tests and benchmarks, so that a fault of ours is not passed off as DET905.
@@ -77,3 +77,6 @@ class Program:
 
     def merge(self, cell: Cell, written: list[Value]) -> Value:
         return cells.merge(written)
+
+    def is_news(self, known: Value | None, written: Value | None, rounds: int) -> bool:
+        return cells.is_news(known or NOTHING, written or NOTHING, rounds)

@@ -185,6 +185,9 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
     """The owner as it is afterwards."""
     if name[0] == "^":
         return v.with_field(owner, name, value)
+    if owner.labels and value.labels:  # it inherits these again whenever it is read
+        own_labels = tuple([label for label in value.labels if label not in owner.labels])
+        value = v.changed(value, labels=own_labels)
     frame.want(value, v.KEPT | (v.CONSTANTS if "seed" in name else 0))
     tags = {tag for tag, _ in owner.refs}
     if tags & {v.EXTERNAL, v.MODELLED}:
@@ -193,9 +196,9 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
     in_constructor = frame.key.endswith("__init__")
     if value.notable or value.kind & v.DEFAULTING or (in_constructor and value.kind & v.CONTAINER):
         for cell in attribute_cells(frame, owner, name):
-            if cell[1]:
+            if cell[1] and (tags or value.tainted or value.offers & v.KEPT):
                 cells.write(frame, cell, value, node)
-            elif value.tainted:
+            elif value.tainted and not cell[1]:
                 loose = keep_labels(
                     value, lambda label: label.level == levels.SET or label.can_escape
                 )

@@ -7,11 +7,24 @@ from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
 from detlint.taint import labels as levels
 from detlint.taint.labels import UNSEEDED, Label
-from detlint.taint.shapes import bounded, keep_labels, map_labels, portable, shared, traced
+from detlint.taint.shapes import (
+    bounded,
+    carried_labels,
+    keep_labels,
+    map_labels,
+    parts,
+    portable,
+    shared,
+    traced,
+    without_crowds,
+)
 from detlint.taint.summary import ATTRIBUTE_CELL, GLOBAL_CELL, SEEDED_ANYWHERE, Cell
 from detlint.taint.values import (
+    CALLEE,
     CONTAINER,
+    KEPT,
     NOTHING,
+    SET,
     TOOL,
     VARIES,
     Value,
@@ -33,7 +46,11 @@ def read(frame: Frame, cell: Cell, node: Node) -> Value:
         frame.cells_read.append(cell)
         if cell[0] in (ATTRIBUTE_CELL, GLOBAL_CELL):
             value = _without_seeded_draws(frame, value)
-    return traced(value, frame.site(node), f"read from `{cell[2]}`") if value.tainted else value
+    return (
+        traced(value, frame.site(node), f"{levels.READ_FROM} `{cell[2]}`")
+        if value.tainted
+        else value
+    )
 
 
 def _without_seeded_draws(frame: Frame, value: Value) -> Value:
@@ -46,6 +63,8 @@ def _without_seeded_draws(frame: Frame, value: Value) -> Value:
 
 
 def write(frame: Frame, cell: Cell, value: Value, node: Node) -> None:
+    if frame.depth and not (value.parameters or value.unstable or parts(value)):
+        return  # the generic evaluation writes the same
     if value.tainted:
         site, note = frame.site(node), f"stored in `{cell[2]}`"
         # What a constructor is handed stays on that instance, unless it could escape from there.
@@ -72,9 +91,29 @@ def mark_sorted(frame: Frame, cell: Cell) -> None:
 
 def merge(written: list[Value]) -> Value:
     """A cell's content, from what each function wrote to it."""
-    value = join_all(written)
+    value = without_crowds(join_all(written))
     if _SORTED.refs[0] not in value.refs:
         return value
     refs = tuple(ref for ref in value.refs if ref != _SORTED.refs[0])
     labels = tuple(label for label in value.labels if label.level != levels.ORDER)
     return changed(value, refs=refs, labels=labels, kind=value.kind & ~_SORTED.kind or 1)
+
+
+def is_news(known: Value, written: Value, rounds: int) -> bool:
+    """Types go on being refined for ever, to ever less effect, so only the first one counts."""
+    if _causes(known) != _causes(written):
+        return True
+    if written.offers & ~known.offers & (KEPT | CALLEE) or _is_seeding(written):
+        return rounds < 3
+    if rounds > 1:
+        return False
+    return bool(written.offers & KEPT) or (written.notable and not known.notable)
+
+
+def _is_seeding(value: Value) -> bool:
+    return bool(value.fields) and value.fields[0][0][0] == "^"
+
+
+def _causes(value: Value) -> tuple[object, ...]:
+    causes = {label[:4] for label in carried_labels(value)}
+    return causes, value.tainted, value.kind & SET

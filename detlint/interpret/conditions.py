@@ -95,6 +95,10 @@ def comparison_labels(symbol: str, left: Value, right: Value) -> Labels:
     if all(any(label.code == "DET203" for label in side.labels) for side in (left, right)):
         # A deadline or an age bounds how long something takes, not what comes of it.
         labels = tuple(label for label in labels if label.code != "DET203")
+    elif not (left.kind | right.kind) & (v.OBJECT | v.TEXT) and (
+        left.constant is right.constant is VARIES
+    ):
+        labels = tuple(label for label in labels if label.code != "DET203")  # a stored deadline
     labels = tuple(label for label in labels if label.detail != ELAPSED)
     if symbol not in ("==", "!="):
         return of_comparison(levels.computed(labels))

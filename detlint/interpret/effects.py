@@ -96,7 +96,7 @@ def grow(frame: Frame, container: Node, node: Node) -> None:
     if outputs.is_stream(frame, value):
         outputs.deliver(frame, value, container, frozen(labels), node, "write")
     elif not value.kind & v.SET:
-        is_text = value.kind == v.TEXT or (value.refs and not value.kind & v.CONTAINER)
+        is_text = value.kind == v.TEXT or any(tag in (v.LIBRARY, v.TOOL) for tag, _ in value.refs)
         places.mutate(frame, container, labelled(value, frozen(labels) if is_text else labels))
 
 

@@ -92,6 +92,8 @@ class Frame:
         self.might_want = 0  # becomes a want if anything unstable happens here
         self.touched_unstable = False
         self.suspends = False
+        self.weight = 0  # of its callees
+        self.writes_output = False
         self.emits: dict[str, Sink] = {}  # the first of each evidence
         self.appends: dict[Target, None] = {}
         self.raised: dict[Ref, Labels] = {}

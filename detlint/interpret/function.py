@@ -21,9 +21,18 @@ from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Para
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import DECLARED
-from detlint.taint.shapes import all_labels, bounded, map_labels, portable, values_of
+from detlint.taint.shapes import (
+    all_labels,
+    bounded,
+    faded,
+    map_labels,
+    portable,
+    values_of,
+    without_crowds,
+)
 from detlint.taint.summary import (
     CLASS_CELL,
+    MAX_WEIGHT,
     SEED_CELL,
     Context,
     Facts,
@@ -61,7 +70,7 @@ def evaluate(
 def unknown_summary(function: Function) -> Summary:
     """For a function that could not be evaluated."""
     signature = _signature(function, [None] * len(function.parameters), is_stub=True)
-    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, (), (), ())
+    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, False, (), (), ())
 
 
 def _signature(function: Function, defaults: list[Value | None], is_stub: bool) -> Signature:
@@ -182,7 +191,7 @@ def _mutations(frame: Frame) -> list[tuple[int, Value]]:
             and not final.parameters >> position * v.WANT_BITS & 1
         ):
             final = latest
-        final = bounded(portable(final))
+        final = faded(bounded(portable(final)), 1)
         if final.tainted or name == SEEDS or not frame.generic:
             found.append((position, final))
         parameters = frame.function.parameters
@@ -201,6 +210,8 @@ def _distinct_hits(frame: Frame) -> tuple[Hit, ...]:
         frame.hits, key=lambda hit: (hit[1].evidence != "output", len(hit[0].trace), hit)
     ):
         label, sink = hit
+        if label.strength < 0:
+            continue
         exits = kept.setdefault(label[:5], {})
         if len(exits) < _MAX_EXITS:
             exits.setdefault((sink.evidence, sink.site[0]), hit)
@@ -209,7 +220,7 @@ def _distinct_hits(frame: Frame) -> tuple[Hit, ...]:
 
 
 def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
-    result = _result(frame)
+    result = faded(_result(frame), 1)
     frame.want(result, v.KEPT)
     mutations = _mutations(frame) if frame.mutated else []
     hits = _distinct_hits(frame) if frame.hits else ()
@@ -217,14 +228,17 @@ def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     if frame.might_want:
         changed = [result, *[value for _, value in mutations]]
         labels = [label for value in changed for label in all_labels(value)]
-        if frame.touched_unstable or hits or labels:
+        labels += [label for label, _ in hits]
+        if frame.touched_unstable or any(label.strength > levels.BLUR_COST for label in labels):
             wants |= frame.might_want
     writes = tuple(frame.writes.items())
+    if frame.generic:
+        writes = tuple([(cell, faded(value, levels.BLUR_COST)) for cell, value in writes])
     cells_read = tuple(dict.fromkeys(frame.cells_read))
     own = (hits, writes, cells_read)
     summary = Summary(
         signature,
-        bounded(portable(result, constants=False)),
+        without_crowds(bounded(portable(result, constants=False))),
         result.parameters,
         wants,
         tuple(mutations),
@@ -232,6 +246,9 @@ def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         tuple(frame.appends),
         tuple(frame.raised.items()),
         frame.suspends,
+        # Rounded, so that most edits leave it, and with it the callers, as they were.
+        min((frame.steps + frame.weight) // 16 * 16, MAX_WEIGHT) if frame.generic else 0,
+        frame.writes_output,
         *(((), (), ()) if frame.generic else own),
     )
     replaced = tuple([callee for callee, applied in frame.consulted.items() if not applied])

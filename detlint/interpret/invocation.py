@@ -8,6 +8,7 @@ from typing import Final
 
 from detlint.interpret import (
     cells,
+    contexts,
     effects,
     exceptions,
     library,
@@ -22,13 +23,12 @@ from detlint.ir import nodes as n
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import frozen
-from detlint.taint.shapes import bounded, map_labels, portable, traced
+from detlint.taint.shapes import map_labels, traced
 from detlint.taint.slots import Slots
 from detlint.taint.summary import Cell, Context, Signature, Summary
 from detlint.taint.values import ANYTHING, Value, join, labelled
 
-_CONTEXT_DEPTH: Final = 4
-_MAX_CALL_DEPTH: Final = 4
+_CYCLE_WEIGHT: Final = 128
 _MAX_REFINEMENTS: Final = 3
 _ALL_WANTS: Final = (1 << v.WANT_BITS) - 1
 
@@ -44,7 +44,11 @@ def invoke(
         frame.closures[identifier] = None
     generic = frame.world.summary((identifier, ()))
     if generic is None:
+        frame.weight += _CYCLE_WEIGHT
         return ANYTHING
+    if identifier not in frame.consulted:
+        frame.weight += generic.weight + 4
+        frame.writes_output |= generic.writes_output
     signature = generic.signature
     if signature.is_stub and not frame.has_overrides:
         frame.consulted[identifier] = True
@@ -54,9 +58,11 @@ def invoke(
     slots = Slots(call.name)
     summary, wants = generic, generic.wants
     context: Context = ()
-    for _ in range(_MAX_REFINEMENTS if frame.depth < _MAX_CALL_DEPTH else 0):
+    for _ in range(_MAX_REFINEMENTS if frame.depth < contexts.MAX_CALL_DEPTH else 0):
         attempt = Slots(call.name)
-        refined = _context(frame, entries, wants, attempt, receiver is not None)
+        refined = contexts.context_for(
+            frame, generic, entries, wants, attempt, receiver is not None
+        )
         special = frame.world.summary((identifier, refined)) if refined != context else None
         if special is None:
             break
@@ -96,32 +102,6 @@ def _entries(
             entries.append(Argument(v.part_of(captured, closure.value.parameters), node))
     entries.append(Argument(seeding.state(frame), (n.LOCAL, call.node[1], SEEDS)))
     return entries
-
-
-def _context(
-    frame: Frame, entries: list[Argument], wants: int, slots: Slots, has_receiver: bool
-) -> Context:
-    told = [
-        position
-        for position, entry in enumerate(entries)
-        if entry.value.tainted or entry.value.offers & (wants >> position * v.WANT_BITS)
-    ]
-    if not told:
-        return ()
-    context: list[Value | None] = [None] * len(entries)
-    for position, entry in enumerate(entries):
-        value = entry.value
-        wanted = wants >> position * v.WANT_BITS
-        # Flags often decide whether something is sorted, and cost little once we look again.
-        is_flag = value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
-        if position in told or is_flag:
-            value = bounded(portable(value, is_flag or bool(wanted & v.CONSTANTS)), _CONTEXT_DEPTH)
-            blames_caller = entry.node[0] != n.LOCAL or not (has_receiver and position == 0)
-            is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
-            context[position] = slots.abstract(
-                value, frame.site(entry.node), blames_caller and not is_captured
-            )
-    return (*context, frame.depth + 1)
 
 
 def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], call: Call) -> None:

@@ -20,10 +20,11 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of, walk
 from detlint.models import Model
+from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Labels, frozen, new_label, of_comparison, union
-from detlint.taint.shapes import bounded, carried_labels, values_of
+from detlint.taint.shapes import bounded, carried_labels, map_labels, values_of
 from detlint.taint.values import ANYTHING, Value, labelled, make
 
 _MAX_DOTS: Final = 6
@@ -139,7 +140,8 @@ def call_untyped_method(
     if name.partition("_")[0] in frame.models.words["adding"] and name != "add":
         order = effects.growth(frame, receiver.node, call.node)
         outputs.escape(frame, order, call.node, f"is passed to {shown or name + '()'}")
-        if places.as_place(receiver.node) and not shown:
+        is_own = receiver.node[0] <= n.GLOBAL and not receiver.value.parameters
+        if is_own and not shown and not receiver.value.refs:
             absorb(frame, receiver, union(order, derive(frame, call).labels))
     return result
 
@@ -158,7 +160,11 @@ def call_unknown(
             hand_over(
                 frame, argument.value, argument.node, f"is passed to {shown or call.name + '()'}"
             )
-    return derive(frame, call, callee)
+    result = derive(frame, call, callee)
+    if not result.labels:
+        return result
+    site, note = frame.site(call.node), f"{levels.PASSED_THROUGH} {call.name}()"
+    return map_labels(result, lambda each: (each.via(site, note) if each.can_escape else each,))
 
 
 def hand_over(frame: Frame, value: Value, node: Node, phrase: str) -> None:
@@ -184,8 +190,11 @@ def derive(
 
 
 def absorb(frame: Frame, target: Argument, labels: Labels) -> None:
+    """A document takes in something unstable. Its other attributes stay as they were."""
     if labels:
-        places.update(frame, target.node, lambda value: labelled(value, frozen(labels)))
+        content = make(v.UNKNOWN, labels=levels.of_content(labels))
+        order = levels.of_order(labels)
+        places.update(frame, target.node, lambda old: containers.with_element(old, content, order))
 
 
 def apply(frame: Frame, model: Model, call: Call) -> Value:
@@ -228,6 +237,8 @@ def source_labels(frame: Frame, code: str, node: Node, level: str = "") -> Label
 
 def _honours_source_date_epoch(frame: Frame) -> bool:
     """The function reads the clock only as a fallback for a pinned time."""
+    if b"SOURCE_DATE_EPOCH" not in frame.ask((index.CODE, frame.identifier)).upper():
+        return False
     for node in walk(frame.function.body):
         text = node[3] if node[0] == n.ATTRIBUTE else node[2] if node[0] <= n.GLOBAL else ""
         if type(text) is str and text.upper().strip("_") == "SOURCE_DATE_EPOCH":

@@ -27,6 +27,7 @@ def emit(
     enabled = group in frame.world.options.outputs
     if not enabled and group != "network":
         return
+    frame.writes_output |= enabled
     sink = Sink(OUTPUT if enabled else ESCAPE, frame.site(node), phrase)
     if ordered:
         note_emit(frame, sink)
@@ -75,6 +76,7 @@ def is_stream(frame: Frame, value: Value) -> bool:
 def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str) -> None:
     """One more piece goes to a stream."""
     frame.want(stream, v.LIBRARY_TYPE)
+    frame.writes_output |= bool(stream.parameters)
     deliver(
         frame, stream, place, union(labels, frozen(effects.growth(frame, place, node))), node, name
     )
@@ -102,7 +104,8 @@ def deliver(
         return
     if not any(tag in (v.TOOL, v.LIBRARY) for tag, _ in stream.refs):
         escape(frame, labels, node, f"is written to a stream by {name}()")
-    places.update(frame, place, lambda value: labelled(value, labels))
+    else:
+        places.update(frame, place, lambda value: labelled(value, labels))
 
 
 def keep_in_scratch(frame: Frame, labels: Labels) -> None:

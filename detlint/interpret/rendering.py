@@ -91,7 +91,8 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     plain_bases = frame.models.words["plain-bases"]
     if style.special and not decorators and all(base in plain_bases for base in bases):
         return _address(frame, shown) if tag == v.EXACT else ()
-    if style.special and not methods.is_record(frame, name):
+    # Through a plain object's attributes a whole application can often be reached.
+    if (style.special or (depth > 1 and tag != v.EXACT)) and not methods.is_record(frame, name):
         return ()
     inner = style._replace(special=REPR.special) if style.special else style
     fields = without_volatile(frame, attributes.as_dict(frame, instance, shown.node))

@@ -13,7 +13,7 @@ Key = Hashable
 INPUT: Final = 0
 CELL: Final = 1
 TASK: Final = 2
-MAX_ROUNDS: Final = 10
+MAX_ROUNDS: Final = 5
 
 
 class Evaluation(NamedTuple):
@@ -33,6 +33,9 @@ class Problem(Protocol):
     def writes(self, facts: Any) -> Iterable[tuple[Key, Any]]: ...
 
     def merge(self, cell: Any, written: list[Any]) -> Any: ...
+
+    def is_news(self, known: Any, written: Any, rounds: int) -> bool:
+        """Whether a cell's new content is worth another round, after so many. Either may be None."""
 
 
 class Round:
@@ -115,11 +118,19 @@ class Solver:
             current.cells = cells
             earlier = self.rounds[index - 1].evaluations if index else {}
             self._advance(current, earlier, roots if index else first, stale)
-            if index and not _differing(cells, current.written):
+            news = self._news(cells, current.written, index) if index else current.written
+            if index and not news:
                 del self.rounds[index + 1 :]
                 break
-            cells = current.written
+            cells = {key: value for key, value in (cells | news).items() if value is not None}
         return self.rounds[-1]
+
+    def _news(self, cells: dict[int, Any], written: dict[int, Any], rounds: int) -> dict[int, Any]:
+        return {
+            key: written.get(key)
+            for key in _differing(cells, written)
+            if self.problem.is_news(cells.get(key), written.get(key), rounds)
+        }
 
     def _begin(self, current: Round, earlier: dict[int, Evaluation], suspects: set[int]) -> None:
         self._cells = current.cells

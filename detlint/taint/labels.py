@@ -27,8 +27,15 @@ ELAPSED: Final = "elapsed"  # the difference of two readings of a clock
 DEFAULT_REPR: Final = "default-repr"
 SHARED: Final = "shared"  # workers that write to one place
 
+# Steps that blur a route: many flows merge in a cell, and unseen code may do anything.
+READ_FROM: Final = "read from"
+PASSED_THROUGH: Final = "passed through"
+_BLURRING: Final = (READ_FROM, PASSED_THROUGH)
+
 MAX_LABELS: Final = 10
-_MAX_STEPS: Final = 16
+_MAX_STEPS: Final = 32
+BLUR_COST: Final = 8
+_STRENGTHS: Final = {SET: 1000, ORDER: 30, VALUE: 22, TOKEN: 22, SCRATCH: 22, CHOICE: 16}
 
 
 class Label(NamedTuple):
@@ -46,6 +53,12 @@ class Label(NamedTuple):
         if self.trace and self.trace[-1][0] == site:
             return self
         return Label(*self[:5], shorten((*self.trace, (site, note))))
+
+    @property
+    def strength(self) -> int:
+        """How many more steps it is followed for. A long route is mostly a chain of guesses."""
+        blurred = sum([note.startswith(_BLURRING) for _, note in self.trace])
+        return _STRENGTHS[self.level] - len(self.trace) - BLUR_COST * blurred
 
     @property
     def can_escape(self) -> bool:

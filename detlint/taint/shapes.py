@@ -15,6 +15,7 @@ from detlint.taint.values import (
     INSTANCE,
     LIBRARY,
     MAX_FIELDS,
+    MAX_REFS,
     NOTHING,
     NUMBER,
     OBJECT,
@@ -226,7 +227,47 @@ def shared(value: Value) -> Value:
     """The value once other code can reach it, and change it behind our back."""
     if not value.notable:
         return value
-    refs = tuple(
-        sorted({(INSTANCE, name) if tag == EXACT else (tag, name) for tag, name in value.refs})
-    )
-    return changed(rebuild(value, value.labels, shared), refs=refs)
+    classes = tuple([name for tag, name in value.refs if tag in (INSTANCE, EXACT)])
+    if not classes:
+        return rebuild(value, value.labels, shared)
+    fields = []
+    for name, part in value.fields:
+        if name[0] == "." or name == BURIED:
+            part = keep_labels(part, lambda label: _is_private(label, classes))
+            if not part.unstable and "seed" not in name:
+                continue
+        fields.append((name, part))
+    refs = {(INSTANCE, name) if tag == EXACT else (tag, name) for tag, name in value.refs}
+    value = changed(value, refs=tuple(sorted(refs)), fields=tuple(fields))
+    return rebuild(value, value.labels, shared)
+
+
+def _is_private(label: Label, classes: tuple[str, ...]) -> bool:
+    """Whether only this instance knows of the label; its class's cells hold all others."""
+    if label.level in (levels.SET, levels.CHOICE) or label.can_escape:
+        return False
+    return label.place[0].rpartition(".")[0] not in classes
+
+
+@cache
+def faded(value: Value, least: int = 0) -> Value:
+    """Without the labels that have come too far to be believed."""
+    return keep_labels(value, lambda label: label.strength >= least) if value.unstable else value
+
+
+@cache
+def without_crowds(value: Value) -> Value:
+    """Forget the types of what may be any of many things. They say little, and cost much."""
+    if not value.notable:
+        return value
+    if value.kind & UNKNOWN and value.kind & OBJECT and _is_crowd(value):
+        if not value.unstable:
+            return ANYTHING
+        return make(UNKNOWN, labels=tuple([x for x in value.labels if x.level != levels.SET]))
+    return rebuild(value, value.labels, without_crowds)
+
+
+def _is_crowd(value: Value) -> bool:
+    instances = sum([tag in (INSTANCE, EXACT) for tag, _ in value.refs])
+    shapes = (value.kind & (CONTAINER | TEXT)).bit_count()
+    return len(value.refs) >= MAX_REFS or (instances > 0 and instances + shapes > 3)

@@ -9,6 +9,7 @@ OUTPUT: Final = "output"
 ESCAPE: Final = "escape"
 API: Final = "api"  # an escape only if its function turns out to be API
 ASSERTION: Final = "assertion"
+MAX_WEIGHT: Final = 512
 
 # A cell holds what any function stored in one attribute or global: (sort, owner, name).
 Cell = tuple[str, str, str]
@@ -53,6 +54,8 @@ class Summary(NamedTuple):
     appends: tuple[Target, ...]
     raises: tuple[tuple[Ref, Labels], ...]
     suspends: bool  # it awaits, so that calls of it can interleave
+    weight: int  # roughly how many statements a call runs, up to MAX_WEIGHT
+    writes_output: bool
     # Outside the generic context, what happened is the caller's to own.
     hits: tuple[Hit, ...]
     writes: tuple[tuple[Cell, Value], ...]

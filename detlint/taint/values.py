@@ -144,7 +144,9 @@ def make(
             notable |= part.notable
             offers |= part.offers
             depth = max(depth, part.depth + 1)
-    if kind and not kind & UNKNOWN:
+    if refs and refs[0][0] in (INSTANCE, EXACT):
+        offers &= _OFFERS[EXACT] * (refs[0][0] == EXACT)  # its class's cells tell the rest
+    elif kind and not kind & UNKNOWN:
         offers |= CONSTANTS
     value.tainted, value.unstable, value.notable = tainted, unstable, notable
     value.offers, value.depth = offers, depth

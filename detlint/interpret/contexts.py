@@ -1,0 +1,89 @@
+"""Whether a call is worth evaluating for its own arguments, and what the callee is told then.
+
+Small callees are followed deep. A callee that runs much code is followed a call or two, since
+each context of a large framework costs as much as the framework, and tells ever less.
+"""
+
+from functools import cache
+from typing import Final
+
+from detlint.interpret.arguments import Argument
+from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.shapes import all_labels, bounded, portable, without_crowds
+from detlint.taint.slots import Slots
+from detlint.taint.summary import MAX_WEIGHT, Context, Summary
+from detlint.taint.values import Value
+
+MAX_CALL_DEPTH: Final = 6
+_VALUE_DEPTH: Final = 4
+_WANTED_REACH: Final = 4
+_LIGHT: Final = 96
+
+
+def context_for(
+    frame: Frame,
+    generic: Summary,
+    entries: list[Argument],
+    wants: int,
+    slots: Slots,
+    has_receiver: bool,
+) -> Context:
+    """The empty context if the generic summary will do."""
+    order_limit, value_limit, wanted_limit = _limits(generic)
+    told, furthest = [], 0
+    for position, entry in enumerate(entries):
+        value = entry.value
+        reach = 0
+        if value.tainted:
+            value = without_crowds(value)
+            of_order, of_value = _reach(value, frame.generic)
+            reach = max(min(of_order, order_limit), min(of_value, value_limit))
+        if wants and (offered := value.offers & (wants >> position * v.WANT_BITS)):
+            reach = max(reach, wanted_limit, bool(offered & v.CALLEE))
+        if reach:
+            told.append(position)
+            furthest = max(furthest, reach)
+    if not told:
+        return ()
+    depth = max(MAX_CALL_DEPTH + 1 - furthest, frame.depth + 1)
+    context: list[Value | None] = [None] * len(entries)
+    for position, entry in enumerate(entries):
+        value = entry.value
+        # Flags often decide whether something is sorted, and cost little once we look again.
+        is_flag = depth < 4 and value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
+        if position in told or is_flag:
+            constants = is_flag or bool(wants >> position * v.WANT_BITS & v.CONSTANTS)
+            blames_caller = entry.node[0] != n.LOCAL or not (has_receiver and position == 0)
+            is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
+            context[position] = slots.abstract(
+                without_crowds(bounded(portable(value, constants), _VALUE_DEPTH)),
+                frame.site(entry.node),
+                blames_caller and not is_captured,
+            )
+    return (*context, depth)
+
+
+def _limits(callee: Summary) -> tuple[int, int, int]:
+    """How many calls deep to follow into it: orders, other labels, and what it wants to know."""
+    if callee.weight <= _LIGHT:
+        return MAX_CALL_DEPTH, MAX_CALL_DEPTH, _WANTED_REACH
+    if callee.weight < MAX_WEIGHT:
+        return 3, 3 if callee.writes_output else 1, 2 if callee.writes_output else 1
+    return 2, 2 if callee.writes_output else 0, 0
+
+
+@cache
+def _reach(value: Value, is_generic: bool) -> tuple[int, int]:
+    """How many calls deep the value's orders, and its other labels, are still believed."""
+    of_order = of_value = 0
+    for label in all_labels(value):
+        if label.level <= levels.ORDER:
+            of_order = max(of_order, label.strength // 4)
+        elif label.level != levels.CHOICE:
+            of_value = max(of_value, label.strength // 3)
+        elif is_generic and not value.refs and label.strength > levels.BLUR_COST:
+            of_value = max(of_value, 1)
+    return of_order, of_value
