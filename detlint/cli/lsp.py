@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Sequence
-from importlib import import_module
 from importlib.util import find_spec
 
 from detlint.config.errors import UsageError
@@ -17,4 +16,6 @@ def main(argv: Sequence[str]) -> int:
     parser.parse_args(argv)
     if find_spec("pygls") is None:
         raise UsageError("the language server needs the extra `lsp`: pip install 'pygls>=2,<3'")
-    return import_module("detlint.lsp").main() or 0
+    from detlint.lsp import serve
+
+    return serve()

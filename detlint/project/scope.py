@@ -64,7 +64,7 @@ def marked_project(root: str, targets: Iterable[str], overrides: Overrides) -> P
 
 def _loose_project(targets: list[str], overrides: Overrides) -> Project:
     """With no folder marked as a project: the given paths and the packages that they lie in."""
-    extent = sorted({_outermost_package(target) for target in targets})
+    extent = sorted({outermost_package(target) for target in targets})
     root = os.path.commonpath([_folder_of(path) for path in extent])
     working = os.getcwd()
     # Ids, the cache and a new settings file are then the same whichever paths are given.
@@ -74,7 +74,7 @@ def _loose_project(targets: list[str], overrides: Overrides) -> Project:
     return project if project.settings.src else project._replace(extent=tuple(extent))
 
 
-def _outermost_package(path: str) -> str:
+def outermost_package(path: str) -> str:
     outermost = path
     while (parent := os.path.dirname(path)) != path and not is_home(parent):
         if os.path.isfile(os.path.join(parent, "__init__.py")):

@@ -24,8 +24,8 @@ def ignore_progress(stage: str, done: int, total: int | None) -> None:
 class Session:
     """Paths given to its methods are absolute. Use it from one thread at a time, then close it.
 
-    A `resident` session keeps a worker alive, and goes on with the last good form of a file that
-    stops parsing. Settings are fixed; make a new session when they change.
+    A `resident` session keeps a worker alive, goes on with the last good form of a file that stops
+    parsing, and spells paths from the project's root, since an editor has no working folder.
     """
 
     def __init__(
@@ -39,7 +39,9 @@ class Session:
         self.project = project
         self.listing = Listing((), (), {})
         cache = Cache(project.root) if use_cache else None
-        self._analyser = Analyser(project.options(), cache, jobs, resident)
+        self._options = project.options()
+        self._resident = resident
+        self._analyser = Analyser(self._options, cache, jobs, resident)
         self._overlays: dict[str, bytes | str] = {}
         self._contents: dict[str, Content] = {}
         self._read_errors: dict[str, str] = {}
@@ -47,13 +49,20 @@ class Session:
         self._stale: set[str] = set()
         self._outcome = Outcome([], {}, {})
 
+    def adopt(self, project: Project) -> bool:
+        """Take new settings, to be followed by `discover`. False if they need a new session."""
+        if (project.root, project.options()) != (self.project.root, self._options):
+            return False
+        self.project = project
+        return True
+
     def set_overlay(self, path: str, content: bytes | str | None) -> None:
         """Stand in for a file from the next update on; None goes back to the disk."""
         name = relative(path, self.project.root)
         self._stale.add(name)
-        if content is None:
+        if content is None or is_excluded(self.project, path):
             self._overlays.pop(name, None)
-        elif not is_excluded(self.project, path):
+        else:
             self._overlays[name] = content
 
     def discover(self) -> None:
@@ -91,6 +100,7 @@ class Session:
             shows=self.shows(shown),
             is_whole=not self.project.overrides.exclude,
             has_nested=bool(self.listing.nested),
+            working_folder=root if self._resident else None,
         )
         return review(subject, scope, today or date.today())
 

@@ -15,7 +15,7 @@ class Excerpts:
 
     def line(self, path: str, number: int) -> str:
         """Without its line end; empty past the end of the file."""
-        return "".join(self._lines_of(path)[number - 1 : number]).rstrip("\r\n")
+        return "".join(self.lines(path)[number - 1 : number]).rstrip("\r\n")
 
     def at(self, step: Step) -> str:
         line, column, end_line, end_column = step.span
@@ -24,7 +24,7 @@ class Excerpts:
         lines[0] = lines[0][column - 1 :]
         return "\n".join(lines)
 
-    def _lines_of(self, path: str) -> list[str]:
+    def lines(self, path: str) -> list[str]:
         if path not in self._lines:
             content = self._content_of(path)
             try:

@@ -31,6 +31,7 @@ class Scope(NamedTuple):
     shows: Callable[[str], bool]
     is_whole: bool = True  # the command line left out no file
     has_nested: bool = False
+    working_folder: str | None = None  # that findings spell paths from, if not the process's own
 
 
 class EntryState(NamedTuple):
@@ -66,7 +67,8 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
         for case in cases
         if any(scope.shows(s.path) for s in (case.cause.place, *trace_of(case.cause, case.exits)))
     ]
-    wording = Wording(root, settings, subject.excerpts, (case.cause for case in cases))
+    causes = (case.cause for case in cases)
+    wording = Wording(root, settings, subject.excerpts, causes, working_folder=scope.working_folder)
     reported = [wording.report(case.cause, case.exits) for case in shown if case.is_open]
     return Review(
         settings,

@@ -52,12 +52,13 @@ class Wording:
         excerpts: Excerpts,
         causes: Iterable[Cause],
         identities: Mapping[Cause, str] | None = None,
+        working_folder: str | None = None,
     ) -> None:
         self._identities = identities or {}
         self._root = root
         self._settings = settings
         self._excerpts = excerpts
-        self._working_folder = os.getcwd()
+        self._working_folder = working_folder or os.getcwd()
         self._repository = find_repository(root) or root
         self._neighbours: dict[tuple[str, str, str], list[Cause]] = {}
         self._ids: dict[Cause, str] = {}

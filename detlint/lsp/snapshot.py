@@ -1,0 +1,122 @@
+"""The open files at one moment, with their findings as the protocol's diagnostics."""
+
+import os
+from collections.abc import Callable, Mapping
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from lsprotocol import converters, types
+from pygls.uris import to_fs_path
+from pygls.workspace import Workspace as Editor
+
+from detlint.causes import Step
+from detlint.config.paths import absolute
+from detlint.lsp.workspace import Checked
+from detlint.report.excerpts import Excerpts
+from detlint.report.formats.diagnostics import diagnostic
+from detlint.report.wording import Reported
+from detlint.source import split_lines
+
+_CONVERTER: Final = converters.get_converter()
+# "Go to definition" opens these. They are not the user's to mend, nor part of the project.
+_LIBRARY_FOLDERS: Final = frozenset({"site-packages", "dist-packages"})
+
+
+class Buffer(NamedTuple):
+    uri: str  # as the editor spells it
+    version: int | None
+    text: str
+
+
+class Shown(NamedTuple):
+    item: Reported
+    diagnostic: types.Diagnostic
+
+
+class Snapshot(NamedTuple):
+    """Keyed by absolute path."""
+
+    buffers: Mapping[str, Buffer] = {}
+    findings: Mapping[str, list[Shown]] = {}
+    unparsed: frozenset[str] = frozenset()
+    problems: frozenset[str] = frozenset()
+    encoding: str = "utf-16"
+
+    @classmethod
+    def of(cls, buffers: Mapping[str, Buffer], checked: Checked, encoding: str) -> "Snapshot":
+        placer = _Placer({path: buffers[path].text for path in checked.unparsed}, encoding)
+        findings = {
+            path: [Shown(item, placer.diagnostic(path, item)) for item in items]
+            for path, items in checked.findings.items()
+        }
+        return cls(buffers, findings, checked.unparsed, checked.problems, encoding)
+
+    def diagnostics(self, path: str) -> list[types.Diagnostic]:
+        return [shown.diagnostic for shown in self.findings.get(path, ())]
+
+    def uri(self, path: str) -> str:
+        return self.buffers[path].uri if path in self.buffers else Path(path).as_uri()
+
+
+def path_of(uri: str) -> str:
+    """Empty for a document that is not a file."""
+    path = to_fs_path(uri)
+    return os.path.normpath(path) if path else ""
+
+
+def open_buffers(editor: Editor) -> dict[str, Buffer]:
+    return {
+        path: Buffer(document.uri, document.version, document.source.removeprefix("\ufeff"))
+        for document in editor.text_documents.values()
+        if (path := path_of(document.uri)) and _is_checked(path, document.language_id)
+    }
+
+
+def _is_checked(path: str, language: str | None) -> bool:
+    is_python = path.endswith(".py") or (language == "python" and not path.endswith(".pyi"))
+    return is_python and _LIBRARY_FOLDERS.isdisjoint(path.split(os.sep))
+
+
+class _Placer:
+    """Makes diagnostics that fit the buffers, also those that do not parse at the moment."""
+
+    def __init__(self, unparsed: Mapping[str, str], encoding: str) -> None:
+        self._unparsed = unparsed
+        self._encoding = encoding
+        self._movers: dict[str, Callable[[int], int]] = {}
+
+    def diagnostic(self, path: str, item: Reported) -> types.Diagnostic:
+        if item.cause.code == "DET901" and path in self._unparsed:
+            return self._convert(item._replace(excerpts=Excerpts(lambda _: self._unparsed[path])))
+        result = self._convert(item)
+        self._move(result.range, item, item.cause.place)
+        for step, related in zip(item.steps(), result.related_information or (), strict=True):
+            self._move(related.location.range, item, step)
+        return result
+
+    def _convert(self, item: Reported) -> types.Diagnostic:
+        return _CONVERTER.structure(diagnostic(item, self._encoding), types.Diagnostic)
+
+    def _move(self, found: types.Range, item: Reported, step: Step) -> None:
+        if (path := absolute(step.path, item.root)) not in self._unparsed:
+            return
+        if path not in self._movers:
+            now = split_lines(self._unparsed[path])
+            self._movers[path] = _line_mover(item.excerpts.lines(step.path), now)
+        for position in (found.start, found.end):
+            position.line = self._movers[path](position.line)
+        found.end = max(found.start, found.end)
+
+
+def _line_mover(before: list[str], after: list[str]) -> Callable[[int], int]:
+    """Tells where a line of the last good text is now, counting from 0."""
+    blocks = SequenceMatcher(None, before, after).get_opcodes()
+
+    def move(line: int) -> int:
+        for _, start, end, new_start, new_end in blocks:
+            if start <= line < end:
+                return max(new_start, min(new_start + line - start, new_end - 1))
+        return len(after)
+
+    return move
