@@ -20,9 +20,9 @@ from detlint.taint.values import Value
 
 _MAX_DEPTH: Final = 4
 _SEQUENCES: Final = (n.LIST, n.TUPLE)
-# The words that a join gives: "a,b", "a b", "['a', 'b']", or one a line.
+# The words that a join gives: "a,b", "['a', 'b']", or one a line.
 _JOINED: Final = re.compile(
-    r"""[\[({]?['"]?[\w./-]+(?:['"]?(?:[,;|&\n] ?| )['"]?[\w./-]+)+['"]?[\])}]?\n?"""
+    r"""[\[({]?['"]?[\w./-]+(?:['"]?[,;|&\n] ?['"]?[\w./-]+)+['"]?[\])}]?\n?"""
 )
 # What text must hold to have come from each source.
 _TRACES: Final = {
@@ -42,7 +42,8 @@ class Pin(NamedTuple):
 def pins(script: Script, actual: Value, expected: Node, depth: int = 0) -> Iterator[Pin]:
     if not actual.unstable or depth > _MAX_DEPTH:
         return
-    for label in actual.labels:
+    # Code that we cannot see passes on the labels of all that it is given, used or not.
+    for label in () if actual.kind & v.UNKNOWN else actual.labels:
         if _is_pinned(script, label, actual, expected):
             yield Pin(label, expected)
     for part, written in _paired_parts(actual, expected):
@@ -80,7 +81,8 @@ def _is_pinned(script: Script, label: Label, actual: Value, expected: Node) -> b
     if expected[0] == n.CALL and last_name(expected[2]) in _VALUE_TYPES:
         return all(each[0] == n.CONSTANT for each in expected[3])
     # Zero, None and the booleans are what code gives when it has not drawn or measured at all.
-    return expected[0] == n.CONSTANT and type(expected[2]) in (int, float) and expected[2] != 0
+    is_number = expected[0] == n.CONSTANT and type(expected[2]) in (int, float)
+    return is_number and expected[2] != 0 and actual.kind in (v.INT, v.FLOAT)
 
 
 def has_several_orders(script: Script, label: Label, expected: Node) -> bool:

@@ -5,16 +5,24 @@ import re
 from collections.abc import Iterator
 from typing import Any, Final
 
-from detlint.interpret.assertions import equalities
-from detlint.interpret.assertions.script import Script, argument, last_name, text_of, words_in
-from detlint.interpret.assertions.surroundings import outside_assertions
+from detlint.interpret.assertions import equalities, inputs
+from detlint.interpret.assertions.script import (
+    Script,
+    argument,
+    arguments,
+    last_name,
+    text_of,
+    texts_in,
+    words_in,
+)
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, shape, walk
+from detlint.ir.walk import shape, walk
 from detlint.taint import values as v
 
 _GIVEN_CELL: Final = "given json"  # one for each document that a test file hands to other code
-_MAX_LENGTH: Final = 100_000
+# A "^" field is what makes a cell without labels worth another round.
+_PRESENT: Final = v.make(v.OBJECT, fields=(("^given", v.AN_INT),))
 _MOCK_CHECKS: Final = frozenset(
     {
         "assert_any_await", "assert_any_call", "assert_awaited_once_with", "assert_awaited_with",
@@ -37,98 +45,77 @@ _WRITES_TEXT: Final = re.compile(r"dumps?|encode|seriali[sz]e|repr|pformat")
 
 def publish(script: Script) -> None:
     """A document that a test hands in may come back untouched, and then its text does matter."""
-    compared = {id(each) for pair in equalities.in_script(script) for each in pair}
-    for node in outside_assertions(script.function.body):
-        for given in _passed_on(script, node):
-            if id(given) not in compared and (text := _document_text(script.resolve(given))):
-                script.frame.write((_GIVEN_CELL, script.path, text), v.AN_INT)
-
-
-def _passed_on(script: Script, node: Node) -> list[Node]:
-    if node[0] == n.CALL:
-        if _unwrapped_once(node) is not None or last_name(node[2]) == "loads":
-            return []
-        return [*node[3], *[value for _, value in node[4]]]
-    if node[0] == n.DICT:
-        return [value for _, value in node[2]]
-    if node[0] in (n.LIST, n.TUPLE):
-        return list(node[2])
-    if node[0] == n.ASSIGN and node[3] and any(name_of(target) is None for target in node[2]):
-        return [node[3]]
-    return [node[2]] if node[0] in (n.RETURN, n.YIELD) and node[2] else []
+    for given in _given(script):
+        if _parsed(given) is not None:
+            script.frame.write(_cell(script, given), _PRESENT)
 
 
 def check(script: Script) -> None:
-    found = [
-        written for written, other in _comparisons(script) if _is_brittle(script, written, other)
-    ]
-    if found and not _is_about_text(script):
-        for node in found:
-            script.frame.notices[
-                "DET301", script.frame.site(node), "`{}` is JSON compared as text"
-            ] = None
+    for written, other in _comparisons(script):
+        if _is_brittle(script, written, other) and not _is_about_text(script):
+            site = script.frame.site(written)
+            script.frame.notices["DET301", site, "`{}` is JSON compared as text"] = None
+
+
+def _cell(script: Script, document: Node) -> tuple[str, str, str]:
+    return _GIVEN_CELL, script.path, (text_of(document) or "").strip()
 
 
 def _comparisons(script: Script) -> Iterator[tuple[Node, Node | None]]:
     """What may be JSON, and what it is compared with, if that is written."""
     for first, second in equalities.in_script(script):
         # One finding a comparison, on the expected side where there is a choice.
-        is_second = any(_is_json(script, each) for each in _meanings(script, second))
-        yield (second, first) if is_second else (first, second)
+        yield (second, first) if _documents(script, second) else (first, second)
     for call in script.calls:
         if last_name(call[2]) in _MOCK_CHECKS:
-            yield from ((each, None) for each in (*call[3], *[value for _, value in call[4]]))
+            yield from ((each, None) for each in arguments(call))
 
 
 def _is_brittle(script: Script, written: Node, other: Node | None) -> bool:
-    documents = [each for each in _meanings(script, written) if _is_json(script, each)]
+    documents = _documents(script, written)
     if not documents:
         return False
-    if other is not None and any(
-        _fixes_its_text(script, each) for each in _meanings(script, other)
-    ):
+    if other is not None and any(_fixes_its_text(script, each) for each in _texts(script, other)):
         return False
     return not any(_is_handed_in(script, document) for document in documents)
 
 
-def _meanings(script: Script, node: Node) -> list[Node]:
-    inner = _unwrapped_once(node)
-    if inner is not None:
-        return _meanings(script, inner)
-    return [
-        found for meaning in script.meanings(node) for found in (_meanings_of_call(script, meaning))
-    ]
+def _documents(script: Script, node: Node) -> list[Node]:
+    return [each for each in _texts(script, node) if _depends_on_key_order(script, each)]
 
 
-def _meanings_of_call(script: Script, node: Node) -> list[Node]:
-    while (inner := _unwrapped_once(node)) is not None:
-        node = script.resolve(inner)
-    return [node]
+def _texts(script: Script, node: Node) -> list[Node]:
+    """What an expression may be, less any encoding and stripping."""
+    found = []
+    pending = script.meanings(node)
+    for each in pending:
+        inner = _unwrapped(each)
+        if inner is None:
+            found.append(each)
+        elif len(pending) < 100:  # a module's constants may be defined by one another
+            pending += script.meanings(inner)
+    return found
 
 
-def _unwrapped_once(node: Node) -> Node | None:
+def _unwrapped(node: Node) -> Node | None:
     if node[0] != n.CALL:
         return None
     callee: Node = node[2]
     if callee[0] == n.ATTRIBUTE and callee[3] in _TEXT_METHODS:
-        is_plain = all(each[0] == n.CONSTANT and type(each[2]) is str for each in node[3])
-        return callee[2] if is_plain else None
+        is_charset = all(len(text_of(each) or "") in range(1, 12) for each in arguments(node))
+        return callee[2] if is_charset else None
     return argument(node, 0) if last_name(callee) in _TEXT_FUNCTIONS else None
 
 
-def _is_json(script: Script, node: Node) -> bool:
-    """A document whose text depends on the order of its keys."""
+def _depends_on_key_order(script: Script, node: Node) -> bool:
     if not _is_serialised(script, node):
-        text = _document_text(node)
-        return text is not None and _has_several_keys(json.loads(text))
+        is_laid_out = "\n" in (text_of(node) or "").strip()  # for people, on purpose
+        return not is_laid_out and any(len(each) > 1 for each in _objects(_parsed(node)))
     data = argument(node, 0, "obj")
     if data is None or _sets_layout(node):
         return False
-    return any(
-        part[0] == n.DICT and len(part[2]) > 1
-        for each in script.meanings(data)
-        for part in walk(each)
-    )
+    parts = walk(tuple(script.meanings(data)))
+    return any(part[0] == n.DICT and len(part[2]) > 1 for part in parts)
 
 
 def _is_serialised(script: Script, node: Node) -> bool:
@@ -139,30 +126,26 @@ def _sets_layout(call: Node) -> bool:
     return any(keyword in _LAYOUT_OPTIONS for keyword, _ in call[4])
 
 
-def _document_text(node: Node) -> str | None:
-    while (inner := _unwrapped_once(node)) is not None:
-        node = inner
+def _parsed(node: Node) -> Any:
     text = (text_of(node) or "").strip()
-    if not text.startswith(("{", "[")) or len(text) > _MAX_LENGTH:
-        return None
     try:
-        json.loads(text)
+        return json.loads(text) if text.startswith(("{", "[")) else None
     except (ValueError, RecursionError):
         return None
-    return text
 
 
-def _has_several_keys(document: Any) -> bool:
+def _objects(document: Any) -> Iterator[dict[str, Any]]:
     pending = [document]
     for part in pending:
-        if type(part) is dict and len(part) > 1:
-            return True
-        pending += part.values() if type(part) is dict else part if type(part) is list else ()
-    return False
+        if type(part) is dict:
+            yield part
+            pending += part.values()
+        elif type(part) is list:
+            pending += part
 
 
 def _fixes_its_text(script: Script, node: Node) -> bool:
-    """A literal, or the result of a call whose whole job is to write just this text."""
+    """The result of a call whose whole job is to write just this text."""
     if node[0] != n.CALL:
         return False
     if _sets_layout(node):
@@ -172,22 +155,35 @@ def _fixes_its_text(script: Script, node: Node) -> bool:
     return any(map(_WRITES_TEXT.fullmatch, words_in(last_name(node[2]))))
 
 
+def _given(script: Script) -> Iterator[Node]:
+    """Each text that is handed over, alone or in a container, other than to be parsed."""
+    own = [call for call in script.calls if last_name(call[2]) in ("loads", *_TEXT_FUNCTIONS)]
+    kept = {each[1] for call in own for each in call[3]}
+    pending = [each for each in inputs.handed_over(script) if each[1] not in kept]
+    seen = set()
+    for node in pending:
+        for each in _texts(script, node):
+            if id(each) in seen:
+                continue
+            seen.add(id(each))
+            if each[0] == n.DICT:
+                pending += [value for _, value in each[2]]
+            elif each[0] in (n.LIST, n.TUPLE):
+                pending += each[2]
+            else:
+                yield each
+
+
 def _is_handed_in(script: Script, document: Node) -> bool:
-    text = _document_text(document)
-    if text is not None and script.frame.world.cell((_GIVEN_CELL, script.path, text)):
+    given = list(_given(script))
+    if any(shape(each) == shape(document) for each in given):
         return True
-    form = shape(document)
-    calls = [call for call in script.calls if not _checks(call)]
-    return any(
-        shape(meaning) == form
-        for node in (*outside_assertions(script.function.body), *calls)
-        for given in _passed_on(script, node)
-        for meaning in _meanings(script, given)
-    )
-
-
-def _checks(call: Node) -> bool:
-    return equalities.is_assertion(call)
+    keys = [key for each in _objects(_parsed(document)) for key in each]
+    if not keys:
+        return False
+    # It may also be handed in as part of a longer text, or quoted.
+    is_embedded = any(all(key in text for key in keys) for text in texts_in(tuple(given)))
+    return is_embedded or script.frame.world.cell(_cell(script, document)) is not None
 
 
 def _is_about_text(script: Script) -> bool:

@@ -49,6 +49,10 @@ def argument(call: Node, position: int, *keywords: str) -> Node | None:
     return next((value for keyword, value in call[4] if keyword in keywords), None)
 
 
+def arguments(call: Node) -> list[Node]:
+    return [*call[3], *[value for _, value in call[4]]]
+
+
 def root_of(node: Node) -> Node:
     """`a`, in `a.b[0].c`."""
     while node[0] in (n.ATTRIBUTE, n.SUBSCRIPT):

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Final
+from typing import Final
 
-from detlint.interpret.assertions import equalities
 from detlint.interpret.assertions.script import Script, last_name, texts_in, words_in
 from detlint.ir import nodes as n
 from detlint.ir.module import MODULE_BODY
@@ -29,17 +28,6 @@ def publish(script: Script) -> None:
     if any(keyword == "autouse" for call in calls for keyword, _ in call[4]):
         listed = v.make(v.OBJECT, fields=((f"^{script.key}", v.AN_INT),))
         script.frame.write((_AUTOUSE_CELL, script.path, ""), listed)
-
-
-def outside_assertions(tree: tuple[Any, ...]) -> Iterator[Node]:
-    stack = [tree]
-    while stack:
-        item = stack.pop()
-        if item and type(item[0]) is int:
-            if equalities.is_assertion(item):
-                continue
-            yield item
-        stack += [part for part in item if type(part) is tuple]
 
 
 class Surroundings:
@@ -148,13 +136,6 @@ class Surroundings:
 
     def replaces_word(self, words: frozenset[str]) -> bool:
         return self.replaces({name for name in self._patched if words & set(words_in(name))})
-
-    @cached_property
-    def inputs(self) -> list[Node]:
-        """Everything that is written outside an assertion."""
-        return [
-            node for script in self.scripts for node in outside_assertions(script.function.body)
-        ]
 
 
 def _replaced_by(script: Script, node: Node) -> list[Node]:

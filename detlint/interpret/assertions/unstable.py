@@ -3,7 +3,7 @@
 from typing import Final
 
 from detlint.interpret.arguments import Argument
-from detlint.interpret.assertions import equalities, expectations
+from detlint.interpret.assertions import equalities, expectations, inputs, routes
 from detlint.interpret.assertions.expectations import Pin
 from detlint.interpret.assertions.script import Script
 from detlint.interpret.assertions.surroundings import Surroundings
@@ -11,14 +11,13 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of, shape, walk
 from detlint.taint import labels as levels
-from detlint.taint.labels import Label
 from detlint.taint.summary import ASSERTION, Sink
 
+# DET104 is left out: whether there are ties depends on the data.
 _PHRASES: Final = {
     "DET101": "follows a set's order",
     "DET102": "follows a directory's order",
     "DET103": "follows the order in which work finishes",
-    "DET104": "follows the order of ties",
     "DET106": "follows a query's row order",
     "DET201": "is random",
     "DET202": "holds a new uuid",
@@ -49,6 +48,9 @@ _MAY_FAIL: Final = frozenset({"xfail", "flaky", "expectedFailure", "skip"})
 
 
 def check(script: Script, actual: Argument, other: Node) -> None:
+    written = script.resolve(actual.node)
+    if written[0] == n.CALL and name_of(written[2]) == "len":
+        return
     pinned = [
         pin
         for expected in script.meanings(other)
@@ -56,7 +58,7 @@ def check(script: Script, actual: Argument, other: Node) -> None:
             *expectations.pins(script, actual.value, expected),
             *_picked(script, actual, expected),
         )
-        if pin.label.code in _PHRASES
+        if pin.label.code in _PHRASES and routes.is_sure(script, pin.label)
     ]
     if not pinned or _may_fail(script, actual.node):
         return
@@ -136,39 +138,19 @@ def _is_held_still(surroundings: Surroundings, pin: Pin) -> bool:
         return True
     if not surroundings.tools.isdisjoint(tools):
         return True
-    on_the_way = _functions_passed(label) - {each.name for each in surroundings.scripts}
+    on_the_way = routes.functions_on(label) - {each.name for each in surroundings.scripts}
     if on_the_way and surroundings.replaces(on_the_way):
         return True
     return label.code not in levels.ORDER_CODES and _is_supplied(surroundings, pin.expected)
 
 
-def _functions_passed(label: Label) -> set[str]:
-    keys = [site[0].rpartition("::")[2] for site, _ in label.trace]
-    return {name.partition("#")[0] for key in keys for name in key.split(".")}
-
-
 def _is_supplied(surroundings: Surroundings, expected: Node) -> bool:
     """The test hands in the very value, so the code has no need to make one up."""
-    test = surroundings.scripts[0]
-    given = [each for node in surroundings.inputs for each in _handed_over(node)]
-    given += [
-        each
-        for call in test.calls
-        if not equalities.is_assertion(call)
-        for each in _handed_over(call)
-    ]
     form = shape(expected)
     return any(
         shape(meaning) == form
-        for each in given
-        for part in walk(each)
-        for meaning in (test.meanings(part) if name_of(part) else [part])
+        for script in surroundings.scripts
+        for given in inputs.handed_over(script)
+        for part in walk(given)
+        for meaning in script.meanings(part)
     )
-
-
-def _handed_over(node: Node) -> list[Node]:
-    if node[0] == n.CALL:
-        return [*node[3], *[value for _, value in node[4]]]
-    if node[0] == n.ASSIGN and node[3] and any(name_of(target) is None for target in node[2]):
-        return [node[3]]
-    return [node[2]] if node[0] == n.RETURN and node[2] else []

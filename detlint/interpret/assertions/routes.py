@@ -1,0 +1,54 @@
+"""Whether the route that a label took is one that this test is sure to take.
+
+A label says what may happen for some input, and a test is one input. A test that had to match a
+fresh uuid would never have passed, so where the code has another way, the test takes that one.
+"""
+
+from typing import Final
+
+from detlint.interpret.assertions.script import Script, last_name
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import walk
+from detlint.taint.labels import ORDER_CODES, PASSED_THROUGH, READ_FROM, Label
+
+_BRANCHING: Final = (n.IF, n.CONDITIONAL, n.BOOLEAN, n.TRY, n.WHILE)
+_MAX_FUNCTIONS: Final = 2
+
+
+def is_sure(test: Script, label: Label) -> bool:
+    sites = [site for site, _ in label.trace]
+    # How a set got to where it is put in an order only tells that it is a set.
+    start = sites.index(label.place) if label.place in sites else 0
+    if any(note.startswith((READ_FROM, PASSED_THROUGH)) for _, note in label.trace[start + 1 :]):
+        return False
+    outside = [site for site in sites[start:] if site[0] != test.identifier]
+    if len({identifier for identifier, _ in outside}) > _MAX_FUNCTIONS:
+        return False
+    steps = [(script, site) for name, site in outside if (script := test.other(name))]
+    if label.code in ORDER_CODES:
+        return not any(_sorts(script) for script, _ in steps)
+    return all(_always_runs(script, site) for script, site in steps)
+
+
+def functions_on(label: Label) -> set[str]:
+    """The names of the functions and classes that it passed through."""
+    keys = [site[0].rpartition("::")[2] for site, _ in label.trace]
+    return {name.partition("#")[0] for key in keys for name in key.split(".")}
+
+
+def _sorts(script: Script) -> bool:
+    """If only under some option, which the test then sets."""
+    return any(last_name(call[2]) in ("sort", "sorted") for call in script.calls)
+
+
+def _always_runs(script: Script, site: int) -> bool:
+    """No branch skips the site, returns before it, or overwrites what it gave."""
+    for node in script.nodes:
+        if node[0] in _BRANCHING and any(each[1] == site or _decides(each) for each in walk(node)):
+            return False
+    return True
+
+
+def _decides(node: Node) -> bool:
+    return node[0] in (n.RETURN, n.ASSIGN)
