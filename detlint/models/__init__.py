@@ -1,59 +1,45 @@
 """What library code does, as data. The TOML files here are described in docs/models.md."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib import resources
-from typing import Any
-
-import tomli
+from typing import Any, Final
 
 from detlint.causes import Options
+from detlint.models.entries import ArgumentSpec, Model, TypeModel, argument_spec
+from detlint.models.tables import Table, core
 
-# An argument's position, or None, and its keywords. Written "1|fp|file".
-ArgumentSpec = tuple[int | None, tuple[str, ...]]
+__all__ = ["ArgumentSpec", "Model", "Models", "TypeModel", "argument_spec"]
 
-
-@dataclass(frozen=True)
-class Model:
-    does: str = "derive"  # the primitive that computes the result
-    source: str = ""  # the rule whose label the result gets
-    level: str = ""  # of that label, if not the rule's usual one
-    unless: tuple[ArgumentSpec, ...] = ()  # arguments that, when given, make it no source
-    returns: str = ""
-    output: str = ""  # the group that it writes to
-    roles: dict[str, ArgumentSpec] = field(default_factory=dict)  # arguments the primitive reads
-    option: str = ""  # a variant of the primitive
-
-
-@dataclass(frozen=True)
-class TypeModel:
-    base: str = ""
-    tool: bool = False  # followed into every function and attribute that keeps one
-    output: str = ""  # a stream of this group
+_UNMODELLED: Final = "object.unmodelled"
 
 
 class Models:
+    """The shipped models, and over them the ones that the settings declare."""
+
     def __init__(self, options: Options) -> None:
-        library = _library()
-        self.calls: dict[str, Model] = dict(library["calls"])
-        self.attributes: dict[str, Model] = library["attributes"]
-        self.types: dict[str, TypeModel] = library["types"]
-        self.annotations: dict[str, str] = dict(library["annotations"])
-        self.words: dict[str, frozenset[str]] = library["words"]
-        self._aliases: dict[str, str] = library["aliases"]
+        self.calls: Table[Model] = Table("calls")
+        self.attributes: Table[Model] = Table("attributes")
+        self.types: Table[TypeModel] = Table("types")
+        self.annotations: Table[str] = Table("annotations")
+        self._aliases: Table[str] = Table("aliases")
         self.externals: dict[str, Any] = {}  # kept here for the interpreter: the value of each name
         self.declared = _declared_by(options)
-        self.calls.update({self.canonical(name): model for name, model in self.declared.items()})
-        self.annotations.update(dict.fromkeys(options.unordered_types, "set"))
+        for name, model in self.declared.items():
+            self.calls.declare(self.canonical(name), model)
+        for name in self.declared:
+            self._declare_owner(self.canonical(name).rpartition(".")[0])
+        for name in options.unordered_types:
+            self.annotations.declare(self.canonical(name), "set")
+
+    @property
+    def words(self) -> dict[str, frozenset[str]]:
+        return core()["words"]
 
     def canonical(self, name: str) -> str:
         """The one spelling under which a name is modelled."""
         prefix = name
         while prefix:
-            if prefix in self._aliases:
-                return self._aliases[prefix] + name[len(prefix) :]
+            alias = self._aliases.get(prefix)
+            if alias is not None:
+                return alias + name[len(prefix) :]
             prefix = prefix.rpartition(".")[0]
         return name
 
@@ -66,7 +52,7 @@ class Models:
             model = self.calls.get(f"{prefix}.*")
         return model
 
-    def member(self, table: dict[str, Model], owner: str, name: str) -> tuple[str, Model] | None:
+    def member(self, table: Table[Model], owner: str, name: str) -> tuple[str, Model] | None:
         """A method or attribute of a type or of its bases, with the name that it is listed under."""
         for wanted in (name, "*"):
             each = owner
@@ -77,53 +63,16 @@ class Models:
                 each = self.types[each].base if each in self.types else ""
         return None
 
+    def _declare_owner(self, owner: str) -> None:
+        """A declared name may be a method, so calling what holds it must give a known type."""
+        if "." in owner and owner not in self.types and owner not in self.calls:
+            self.types.declare(owner, TypeModel(base=_UNMODELLED))
+            self.calls.declare(owner, Model(does="unknown", returns=owner))
+
 
 def _declared_by(options: Options) -> dict[str, Model]:
     declared = {name: Model(does="set") for name in options.unordered_types}
     declared |= {name: Model(source=code) for name, code in options.sources}
-    declared |= {name: Model(does="print", output=name) for name in options.outputs if "." in name}
+    outputs = [name for name in options.outputs if "." in name]
+    declared |= {name: Model(does="print", option="data", output=name) for name in outputs}
     return declared | {name: Model(does="clean") for name in options.sanitizers}
-
-
-@cache
-def _library() -> dict[str, dict[str, Any]]:
-    readers: dict[str, Any] = {
-        "calls": _model,
-        "attributes": _model,
-        "types": lambda entry: TypeModel(**entry),
-        "annotations": str,
-        "aliases": str,
-        "words": lambda entry: frozenset(entry.split()),
-    }
-    library: dict[str, dict[str, Any]] = {table: {} for table in readers}
-    for file in sorted(resources.files(__name__).iterdir(), key=lambda file: file.name):
-        if file.name.endswith(".toml"):
-            for table, entries in tomli.loads(file.read_text("utf-8")).items():
-                for pattern, entry in entries.items():
-                    library[table].update(dict.fromkeys(expand(pattern), readers[table](entry)))
-    return library
-
-
-def expand(pattern: str) -> Iterator[str]:
-    """The names in "a.{b,c}"."""
-    choice = re.search(r"\{([^{}]*)\}", pattern)
-    if choice is None:
-        yield pattern
-        return
-    for word in choice[1].split(","):
-        yield from expand(pattern[: choice.start()] + word.strip() + pattern[choice.end() :])
-
-
-def _model(entry: dict[str, Any]) -> Model:
-    return replace(
-        Model(**entry),
-        unless=tuple(map(argument_spec, entry.get("unless", ()))),
-        roles={role: argument_spec(text) for role, text in entry.get("roles", {}).items()},
-    )
-
-
-@cache
-def argument_spec(text: str) -> ArgumentSpec:
-    words = text.split("|")
-    position = int(words.pop(0)) if words[0].isdigit() else None
-    return position, tuple(words)

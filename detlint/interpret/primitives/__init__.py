@@ -9,6 +9,12 @@ from detlint.interpret.frame import Frame
 from detlint.models import Model
 from detlint.taint.values import Value
 
+_MODULES: Final = (
+    "archives", "chance", "commands", "databases", "general", "iteration", "lookalikes", "machine",
+    "mail", "orders", "patterns", "records", "routes", "streams", "tables", "templates", "trees",
+    "workers",
+)  # fmt: skip
+
 Primitive = Callable[[Frame, Call, Model], Value]
 TABLE: Final[dict[str, Primitive]] = {}
 TYPED: Final[set[str]] = set()  # those that build their own result from the model's `returns`
@@ -25,5 +31,5 @@ def primitive(name: str, typed: bool = False) -> Callable[[Primitive], Primitive
 
 
 def install() -> None:
-    for module in ("archives", "chance", "general", "iteration", "streams", "templates", "workers"):
+    for module in _MODULES:
         import_module(f"{__name__}.{module}")

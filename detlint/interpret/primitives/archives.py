@@ -70,7 +70,6 @@ def _add_member(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("make-archive")
 def _make_archive(frame: Frame, call: Call, model: Model) -> Value:
-    stream = streams.open_for_writing(
-        frame, call.get("0|base_name") or call.made(ANYTHING), call, "w"
-    )
+    path = call.role(model, "path") or call.made(ANYTHING)
+    stream = streams.open_for_writing(frame, path, call, "w")
     return _write(frame, call, stream, _stamp(frame, call))

@@ -7,7 +7,7 @@ from detlint.interpret.primitives import primitive
 from detlint.models import Model
 from detlint.taint import labels as levels
 from detlint.taint import values as v
-from detlint.taint.labels import Labels, at_level, frozen, of_content, union
+from detlint.taint.labels import Label, Labels, at_level, frozen, of_content, union
 from detlint.taint.shapes import carried_labels, values_of
 from detlint.taint.values import ANYTHING, Value, labelled
 
@@ -42,9 +42,13 @@ def _draw(frame: Frame, call: Call, model: Model) -> Labels:
     seed = call.role(model, "seed")
     if seed is not None and seeding.is_seed(frame, seed):
         return frozen(carried_labels(seed.value))
+    if not _is_switched_on(frame, call, model) or ("seed" in model.roles and call.star_keywords):
+        return ()
     generator = call.receiver
     if model.option and (generator is None or not generator.value.field("<seeded>")):
         labels = seeding.draw_shared(frame, model.option, call.node)
+        if seed is not None:  # the function's own seed was passed on, and is None
+            labels = tuple(_not_ignored(label, model.option) for label in labels)
         order = effects.sequence_labels(frame, call.node) if frame.unordered else ()
     else:
         labels = of_content(generator.value.labels) if generator else ()
@@ -53,6 +57,20 @@ def _draw(frame: Frame, call: Call, model: Model) -> Labels:
         )
     # Even seeded, which item of an unordered loop gets which number is not fixed.
     return labels or frozen(order)
+
+
+def _is_switched_on(frame: Frame, call: Call, model: Model) -> bool:
+    """The role `on` is a flag that is off by default, and `off` one that is on by default."""
+    flag = call.role(model, "on") or call.role(model, "off")
+    if flag is None:
+        return "on" not in model.roles
+    frame.want(flag.value, v.CONSTANTS)
+    return flag.value.constant is True or (flag.value.constant is v.VARIES and "off" in model.roles)
+
+
+def _not_ignored(label: Label, generator: str) -> Label:
+    is_ignored = label.detail == levels.IGNORED_SEED
+    return label._replace(detail=levels.UNSEEDED + generator) if is_ignored else label
 
 
 @primitive("draw")
@@ -69,6 +87,14 @@ def _draw_item(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("draw-items")
 def _draw_items(frame: Frame, call: Call, model: Model) -> Value:
     return v.sequence(_draw_item(frame, call, model))
+
+
+@primitive("draw-parts")
+def _draw_parts(frame: Frame, call: Call, model: Model) -> Value:
+    """Splits its arguments at random, into parts whose sizes are fixed."""
+    member = v.make(v.UNKNOWN, labels=frozen(_draw_value(frame, call, model).labels))
+    part = v.make(v.UNKNOWN, item=member)
+    return v.sequence(part)
 
 
 @primitive("permute")

@@ -14,6 +14,7 @@ from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
 from detlint.interpret.primitives.general import subject
+from detlint.interpret.primitives.machine import without_places
 from detlint.interpret.rendering import Style
 from detlint.ir.walk import name_of, names_in
 from detlint.models import Model
@@ -70,7 +71,8 @@ def _shown(call: Call, model: Model) -> list[Argument]:
 def _print(frame: Frame, call: Call, model: Model) -> Value:
     if model.output in ("logging", "stderr") and model.output not in frame.world.options.outputs:
         return ANYTHING
-    style = rendering.DATA if model.output == "network" else rendering.STR
+    is_data = model.output == "network" or model.option == "data"
+    style = rendering.DATA if is_data else rendering.STR
     _send(frame, call, model, rendering.render_all(frame, _shown(call, model), style))
     return ANYTHING
 
@@ -96,24 +98,35 @@ def _write(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("serialise")
 def _serialise(frame: Frame, call: Call, model: Model) -> Value:
-    """`option` lists what it does unasked: sorts-keys, sorts-sets, refuses-sets, repr."""
+    """`option` lists what it does unasked: sorts-keys, sorts-sets, refuses-sets and so on."""
     habits = model.option.split()
-    flag = call.role(model, "sorted")
+    flag = _setting(call, model, "sorted")
     sorts_keys = _flag(frame, flag, "sorts-keys" in habits)
-    if flag is not None and "options" in habits:
-        sorts_keys = "SORT" in repr(flag.node)
+    if flag is not None and "options" in habits:  # bits, which a variable may hide
+        sorts_keys = "SORT" in repr(flag.node) or "'OPT_" not in repr(flag.node)
     sorts_sets = sorts_keys and "sorts-sets" in habits
     if "refuses-sets" in habits:
-        sorts_sets = _converter_sorts(frame, call.role(model, "default"))
+        sorts_sets = _converter_sorts(frame, _setting(call, model, "default"))
     style = Style(rendering.REPR.special if "repr" in habits else (), sorts_keys, sorts_sets)
-    labels = rendering.render(frame, subject(call, model), style)
+    shown = call.everything() if "everything" in habits else [subject(call, model)]
+    labels = rendering.render_all(frame, shown, style)
     path = call.role(model, "path")
+    stream = call.receiver if "to-receiver" in habits else None
     if path is not None and path.value.kind != v.NONE:
         stream = open_for_writing(frame, path, call, "w")
+    if stream is not None:
         outputs.write(frame, stream.value, stream.node, labels, call.node, call.name)
     else:
         _send(frame, call, model, labels)
     return make(v.TEXT, labels=labels)
+
+
+def _setting(call: Call, model: Model, role: str) -> Argument | None:
+    """An argument of the call, or of the call that made the encoder."""
+    kept = (
+        call.receiver.value.field(f".{role}") if call.receiver and "data" in model.roles else None
+    )
+    return call.role(model, role) or (kept and call.made(kept))
 
 
 def _converter_sorts(frame: Frame, converter: Argument | None) -> bool:
@@ -141,7 +154,7 @@ def open_for_writing(frame: Frame, path: Argument, call: Call, mode: str) -> Arg
     frame.want(path.value, v.KEPT)
     if outputs.is_scratch(path.value):
         return Argument(standard(frame, "scratch"), path.node)
-    outputs.name_file(frame, path.value, call.node)
+    outputs.name_file(frame, without_places(path.value), call.node)
     stream = standard(frame, "files")
     same_file = [
         loop for loop in effects.active_loops(frame) if not dependence.depends(path.node, loop)
@@ -178,10 +191,10 @@ def open_file(frame: Frame, call: Call, model: Model) -> Value:
         typed = declared.named_type(frame.models, model.returns or "stream.input")
         return labelled(typed, outputs.content_of(frame, (given or path).value))
     stream = given or open_for_writing(frame, path, call, mode)
-    return _wrapper(frame, call, model.returns, stream) if model.returns else stream.value
+    return wrapper(frame, call, model.returns, stream) if model.returns else stream.value
 
 
-def _wrapper(frame: Frame, call: Call, type_name: str, stream: Argument) -> Value:
+def wrapper(frame: Frame, call: Call, type_name: str, stream: Argument) -> Value:
     frame.want(stream.value, v.LIBRARY_TYPE)
     if places.as_place(stream.node):
         frame.wrapped[call.node[1]] = stream.node
@@ -193,12 +206,12 @@ def _wrap(frame: Frame, call: Call, model: Model) -> Value:
     stream = _destination(frame, call, model) or call.made(
         standard(frame, model.output or "buffer")
     )
-    wrapper = _wrapper(frame, call, model.returns, stream)
+    made = wrapper(frame, call, model.returns, stream)
     columns = call.role(model, "columns")
     if columns is None:
-        return wrapper
+        return made
     return v.with_field(
-        wrapper, COLUMNS, make(v.LIST, labels=frozen(containers.listed(frame, columns).labels))
+        made, COLUMNS, make(v.LIST, labels=frozen(containers.listed(frame, columns).labels))
     )
 
 
@@ -249,7 +262,8 @@ def _exit(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("write-file")
 def _write_file(frame: Frame, call: Call, model: Model) -> Value:
-    labels = rendering.render_all(frame, call.arguments[:1], rendering.DATA)
+    content = call.everything()[1:] if "data" in model.roles else call.arguments[:1]
+    labels = rendering.render_all(frame, content, rendering.DATA)
     stream = open_for_writing(frame, subject(call, model), call, "w")
     outputs.deliver(
         frame, stream.value, stream.node, union(labels, frame.condition), call.node, call.name

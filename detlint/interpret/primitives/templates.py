@@ -39,7 +39,9 @@ def _render_template(frame: Frame, call: Call, model: Model) -> Value:
         written.value if written else (call.receiver.value.field(_TEXT) if call.receiver else None)
     )
     text = text or ANYTHING
-    given = [argument for argument in call.everything() if argument is not written]
+    frame.want(text, v.CONSTANTS if written else 0)
+    skipped = (written, call.role(model, "request"))
+    given = [argument for argument in call.everything() if argument not in skipped]
     if type(text.constant) is str and not re.search(
         r"\{%-?\s*(include|extends|import)", text.constant
     ):
@@ -59,7 +61,7 @@ def _render_template(frame: Frame, call: Call, model: Model) -> Value:
 def _variables(call: Call, given: list[Argument]) -> dict[str, Argument]:
     scope = dict(call.keywords)
     for mapping in given:
-        if mapping not in call.keywords.values():
+        if mapping not in call.keywords.values() or mapping is call.keywords.get("context"):
             for name, part in mapping.value.fields:
                 scope[name[1:]] = Argument(part, mapping.node)
             if mapping.value.item is not None:

@@ -1,0 +1,90 @@
+"""Library code that keeps the order of what it is given, or takes no notice of it."""
+
+from typing import Final
+
+from detlint.interpret import containers, declared, effects, library, methods
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.interpret.primitives import primitive
+from detlint.interpret.primitives.general import subject
+from detlint.ir.nodes import Node
+from detlint.models import Model
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Labels, of_content, union
+from detlint.taint.shapes import carried_labels, keep_labels, parts
+from detlint.taint.values import ANYTHING, Value, make
+
+_MAX_DEPTH: Final = 3
+
+
+def operands(call: Call) -> list[Argument]:
+    return call.everything() if call.receiver is None else [call.receiver, *call.everything()]
+
+
+def gathered(frame: Frame, arguments: list[Argument]) -> Labels:
+    """The labels on a collection filled from these. Unlike text, it can still be sorted."""
+    labels: Labels = ()
+    for each in arguments:
+        labels = union(labels, carried_labels(each.value))
+        labels = union(labels, _orders_within(frame, each.value, each.node, _MAX_DEPTH))
+    return tuple([label for label in labels if label.level != levels.SCRATCH])
+
+
+def _orders_within(frame: Frame, value: Value, node: Node, depth: int) -> Labels:
+    if not value.tainted or not depth:
+        return ()
+    labels = containers.order_of(frame, value, node)
+    for part in parts(value) if value.kind & v.CONTAINER else ():
+        labels = union(labels, _orders_within(frame, part, node, depth - 1))
+    return labels
+
+
+def without_any_order(argument: Argument) -> Argument:
+    value = keep_labels(argument.value, lambda label: label.level > levels.ORDER)
+    return Argument(value, argument.node)
+
+
+@primitive("collect")
+def _collect(frame: Frame, call: Call, model: Model) -> Value:
+    return make(v.UNKNOWN, labels=gathered(frame, operands(call)))
+
+
+@primitive("collect-into")
+def _collect_into(frame: Frame, call: Call, model: Model) -> Value:
+    target = subject(call, model)
+    added = gathered(frame, [each for each in call.everything() if each is not target])
+    library.absorb(frame, target, union(added, effects.growth(frame, target.node, call.node)))
+    return ANYTHING
+
+
+@primitive("order-free")
+def _order_free(frame: Frame, call: Call, model: Model) -> Value:
+    """`keeps` is an argument, such as an axis, that lets the order through unless it is 0."""
+    keeps = call.role(model, "keeps")
+    if keeps is not None and keeps.value.constant:
+        return _collect(frame, call, model)
+    return make(v.UNKNOWN, labels=of_content(gathered(frame, operands(call))))
+
+
+@primitive("select")
+def _select(frame: Frame, call: Call, model: Model) -> Value:
+    """Keeps the order of its subject. The other arguments only say which items are meant."""
+    source = subject(call, model)
+    others = [without_any_order(each) for each in call.everything() if each is not source]
+    return make(v.UNKNOWN, labels=union(carried_labels(source.value), gathered(frame, others)))
+
+
+@primitive("sets", typed=True)
+def _sets(frame: Frame, call: Call, model: Model) -> Value:
+    """A sequence of sets, in an order that follows its arguments'."""
+    labels = library.derive(frame, call, call.receiver).labels
+    member = declared.named_type(frame.models, model.returns or "any")
+    return v.sequence(containers.new_set(frame, member, call.node, labels), labels)
+
+
+@primitive("method")
+def _method(frame: Frame, call: Call, model: Model) -> Value:
+    """Calls the method that `option` names on its first argument."""
+    owner = call.get("0") or call.made(ANYTHING)
+    return methods.call_method(frame, owner, model.option, call.passing())

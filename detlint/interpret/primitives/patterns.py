@@ -1,0 +1,58 @@
+"""Regular expressions built by joining a set.
+
+The order of alternatives decides what is matched when one is a prefix of another. It never decides
+whether there is a match, and nothing at all once the pattern is anchored or sorted by length.
+"""
+
+import re
+from typing import Final
+
+from detlint.interpret import library
+from detlint.interpret.arguments import Argument, Call
+from detlint.interpret.frame import Frame
+from detlint.interpret.primitives import primitive
+from detlint.interpret.primitives.general import subject
+from detlint.ir import nodes as n
+from detlint.ir.walk import walk
+from detlint.models import Model
+from detlint.taint import labels as levels
+from detlint.taint import values as v
+from detlint.taint.labels import Labels, frozen, union
+from detlint.taint.shapes import carried_labels
+from detlint.taint.values import ANYTHING, Value, make
+
+_TEXT: Final = "._pattern"  # private, so that it does not escape with the compiled pattern
+# A group that something must follow, a word's or the text's end, or a class of characters.
+_CLOSED: Final = re.compile(r"\)[^\s)|*+?{%]|\\b|\\Z|\$|^[^\[]*\]|\[\^?(%s|\{\w*\})\]")
+
+
+def _deciding(pattern: Argument) -> Labels:
+    labels = carried_labels(pattern.value)
+    if not labels:
+        return ()
+    pieces = [node[2] for node in walk((pattern.node,)) if node[0] == n.CONSTANT]
+    is_closed = any(type(piece) is str and _CLOSED.search(piece) for piece in pieces)
+    harmless = levels.ORDER_CODES if is_closed else {"DET104"}
+    return tuple([label for label in labels if label.code not in harmless])
+
+
+@primitive("pattern", typed=True)
+def _pattern(frame: Frame, call: Call, model: Model) -> Value:
+    text = call.get("0|pattern") or call.made(ANYTHING)
+    written = make(v.TEXT, labels=frozen(carried_labels(text.value)))
+    compiled = v.reference(v.LIBRARY, model.returns, ((_TEXT, written),) if written.labels else ())
+    return v.labelled(compiled, frozen(_deciding(text)))
+
+
+@primitive("pattern-text")
+def _pattern_text(frame: Frame, call: Call, model: Model) -> Value:
+    return subject(call, model).value.field(_TEXT) or v.SOME_TEXT
+
+
+@primitive("extract")
+def _extract(frame: Frame, call: Call, model: Model) -> Value:
+    """Depends on the text, and on what the pattern matches in it."""
+    pattern = call.receiver or call.get("0|pattern") or call.made(ANYTHING)
+    rest = Call(call.node, call.name, [each for each in call.everything() if each is not pattern])
+    labels = union(library.derive(frame, rest).labels, _deciding(pattern))
+    return make(v.UNKNOWN, labels=frozen(labels))
