@@ -6,8 +6,10 @@ a list of one item has one order, and a set of ints has the same order in every 
 
 import re
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Final, NamedTuple
 
+from detlint.interpret.assertions import routes
 from detlint.interpret.assertions.script import Script, last_name, text_of, texts_in
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -19,11 +21,9 @@ from detlint.taint.shapes import values_of
 from detlint.taint.values import Value
 
 _MAX_DEPTH: Final = 4
+_MAX_PATHS: Final = 50
 _SEQUENCES: Final = (n.LIST, n.TUPLE)
-# The words that a join gives: "a,b", "['a', 'b']", or one a line.
-_JOINED: Final = re.compile(
-    r"""[\[({]?['"]?[\w./-]+(?:['"]?[,;|&\n] ?['"]?[\w./-]+)+['"]?[\])}]?\n?"""
-)
+_JOINED: Final = re.compile(r"[\w./-]+([,;|&\n] ?[\w./-]+)+\n?")  # "a,b", or one word a line
 # What text must hold to have come from each source.
 _TRACES: Final = {
     "DET202": re.compile(r"[0-9a-fA-F]{8}"),
@@ -68,24 +68,23 @@ def _paired_parts(actual: Value, expected: Node) -> Iterator[tuple[Value, Node]]
 def _is_pinned(script: Script, label: Label, actual: Value, expected: Node) -> bool:
     if label.level == levels.ORDER:
         is_sequence = actual.kind & (v.LIST | v.TUPLE) and not actual.kind & v.DICT
-        return bool(is_sequence) and has_several_orders(script, label, expected)
+        return bool(is_sequence) and _has_several_orders(script, label, expected)
     if label.level in (levels.SET, levels.CHOICE, levels.SCRATCH):
         return False
     text = text_of(expected)
     if label.code in levels.ORDER_CODES:
-        if expected[0] in _SEQUENCES:
-            return bool(actual.kind & v.LIST) and has_several_orders(script, label, expected)
-        return actual.kind == v.TEXT and text is not None and bool(_JOINED.fullmatch(text))
+        is_joined = actual.kind == v.TEXT and _JOINED.fullmatch(text or "")
+        return bool(is_joined) and routes.joins(script, label)
     if text is not None:
         return bool(text) and (label.code not in _TRACES or bool(_TRACES[label.code].search(text)))
     if expected[0] == n.CALL and last_name(expected[2]) in _VALUE_TYPES:
-        return all(each[0] == n.CONSTANT for each in expected[3])
+        return bool(expected[3]) and all(each[0] == n.CONSTANT for each in expected[3])
     # Zero, None and the booleans are what code gives when it has not drawn or measured at all.
     is_number = expected[0] == n.CONSTANT and type(expected[2]) in (int, float)
     return is_number and expected[2] != 0 and actual.kind in (v.INT, v.FLOAT)
 
 
-def has_several_orders(script: Script, label: Label, expected: Node) -> bool:
+def _has_several_orders(script: Script, label: Label, expected: Node) -> bool:
     if expected[0] not in _SEQUENCES or any(each[0] == n.STARRED for each in expected[2]):
         return False
     if any(last_name(each) == "ANY" for each in expected[2]):
@@ -93,8 +92,17 @@ def has_several_orders(script: Script, label: Label, expected: Node) -> bool:
     elements = [script.resolve(each) for each in expected[2]]
     if len({shape(each) for each in elements}) < 2:
         return False
+    if label.code == "DET102":
+        paths = ["/".join(texts_in(each)) for each in elements[:_MAX_PATHS]]
+        return any(_are_siblings(*pair) for pair in combinations(paths, 2))
     # Only text is certain to be hashed differently by each process.
     return label.code != "DET101" or sum(map(_holds_text, elements)) >= 2
+
+
+def _are_siblings(first: str, second: str) -> bool:
+    """A walk gives a folder before what is in it, on any file system."""
+    is_nested = second.startswith((f"{first}/", f"{first}.", f"{first}\\"))
+    return first.count("/") == second.count("/") and not is_nested
 
 
 def _holds_text(element: Node) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any, Final
+from urllib.parse import unquote
 
 from detlint.interpret.assertions import equalities, inputs
 from detlint.interpret.assertions.script import (
@@ -12,7 +13,6 @@ from detlint.interpret.assertions.script import (
     arguments,
     last_name,
     text_of,
-    texts_in,
     words_in,
 )
 from detlint.ir import nodes as n
@@ -182,7 +182,11 @@ def _is_handed_in(script: Script, document: Node) -> bool:
     if not keys:
         return False
     # It may also be handed in as part of a longer text, or quoted.
-    is_embedded = any(all(key in text for key in keys) for text in texts_in(tuple(given)))
+    others = [each for each in script.nodes if _parsed(each) is None]
+    is_embedded = any(
+        all(f'"{key}"' in unquote(text).replace("\\", "") for key in keys)
+        for text in filter(None, map(text_of, (*given, *others)))
+    )
     return is_embedded or script.frame.world.cell(_cell(script, document)) is not None
 
 

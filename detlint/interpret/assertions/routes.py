@@ -6,13 +6,14 @@ fresh uuid would never have passed, so where the code has another way, the test 
 
 from typing import Final
 
-from detlint.interpret.assertions.script import Script, last_name
+from detlint.interpret.assertions.script import Script, last_name, text_of
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import walk
 from detlint.taint.labels import ORDER_CODES, PASSED_THROUGH, READ_FROM, Label
 
 _BRANCHING: Final = (n.IF, n.CONDITIONAL, n.BOOLEAN, n.TRY, n.WHILE)
+_SPLITTING: Final = ("split", "rsplit", "splitlines")
 _MAX_FUNCTIONS: Final = 2
 
 
@@ -27,8 +28,22 @@ def is_sure(test: Script, label: Label) -> bool:
         return False
     steps = [(script, site) for name, site in outside if (script := test.other(name))]
     if label.code in ORDER_CODES:
-        return not any(_sorts(script) for script, _ in steps)
+        # The pieces of a text only have the order of its source if that was joined to make it.
+        is_split = any(each[3] in _SPLITTING for each in _methods_on(test, label))
+        is_sorted = any(_sorts(script) for script, _ in steps)
+        return not is_sorted and (not is_split or joins(test, label))
     return all(_always_runs(script, site) for script, site in steps)
+
+
+def joins(test: Script, label: Label) -> bool:
+    """Whether its items may have been joined into a text, rather than one of them picked."""
+    return any(each[3] == "join" and text_of(each[2]) for each in _methods_on(test, label))
+
+
+def _methods_on(test: Script, label: Label) -> list[Node]:
+    identifiers = dict.fromkeys([test.identifier, *[site[0] for site, _ in label.trace]])
+    scripts = filter(None, map(test.other, identifiers))
+    return [call[2] for script in scripts for call in script.calls if call[2][0] == n.ATTRIBUTE]
 
 
 def functions_on(label: Label) -> set[str]:

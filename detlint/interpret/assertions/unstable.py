@@ -1,9 +1,10 @@
 """DET302: an unstable order or value that has to equal a fixed one."""
 
+from collections.abc import Iterator
 from typing import Final
 
 from detlint.interpret.arguments import Argument
-from detlint.interpret.assertions import equalities, expectations, inputs, routes
+from detlint.interpret.assertions import expectations, inputs, positions, routes
 from detlint.interpret.assertions.expectations import Pin
 from detlint.interpret.assertions.script import Script
 from detlint.interpret.assertions.surroundings import Surroundings
@@ -53,11 +54,7 @@ def check(script: Script, actual: Argument, other: Node) -> None:
         return
     pinned = [
         pin
-        for expected in script.meanings(other)
-        for pin in (
-            *expectations.pins(script, actual.value, expected),
-            *_picked(script, actual, expected),
-        )
+        for pin in _pins(script, actual, other)
         if pin.label.code in _PHRASES and routes.is_sure(script, pin.label)
     ]
     if not pinned or _may_fail(script, actual.node):
@@ -69,49 +66,11 @@ def check(script: Script, actual: Argument, other: Node) -> None:
             script.frame.hit((pin.label,), Sink(ASSERTION, script.frame.site(actual.node), phrase))
 
 
-def _picked(script: Script, actual: Argument, expected: Node) -> list[Pin]:
-    """`found[0] == "a"` depends on the order only if the test shows that there is a second item."""
-    labels = [
-        label
-        for label in actual.value.labels
-        if label.level == levels.VALUE and label.code in levels.ORDER_CODES
-    ]
-    if not labels or expected[0] != n.CONSTANT or type(expected[2]) is not str:
-        return []
-    node = script.resolve(actual.node)
-    while node[0] == n.ATTRIBUTE or (node[0] == n.SUBSCRIPT and _position(node) is None):
-        node = node[2]
-    if node[0] != n.SUBSCRIPT or not _has_rival(script, node, actual.node, expected):
-        return []
-    return [Pin(label, expected) for label in labels]
-
-
-def _position(node: Node) -> int | None:
-    is_indexed = node[0] == n.SUBSCRIPT and node[3][0] == n.CONSTANT and type(node[3][2]) is int
-    return node[3][2] if is_indexed else None
-
-
-def _has_rival(script: Script, item: Node, actual: Node, expected: Node) -> bool:
-    """The test wants the same part of another item to be something else."""
-    wanted = _unindexed(shape(script.resolve(actual)), shape(item))
-    for pair in equalities.in_script(script):
-        for one, other in (pair, pair[::-1]):
-            one = script.resolve(one)
-            if other[0] != n.CONSTANT or other[2] == expected[2]:
-                continue
-            for rival in walk(one):
-                is_other_item = _position(rival) not in (None, _position(item)) and shape(
-                    rival[2]
-                ) == shape(item[2])
-                if is_other_item and _unindexed(shape(one), shape(rival)) == wanted:
-                    return True
-    return False
-
-
-def _unindexed(form: object, item: object) -> object:
-    if form == item:
-        return "item"
-    return tuple(_unindexed(part, item) for part in form) if type(form) is tuple else form
+def _pins(script: Script, actual: Argument, other: Node) -> Iterator[Pin]:
+    for expected in script.meanings(other):
+        yield from expectations.pins(script, actual.value, expected)
+        for label in positions.pinned_order(script, actual.node, expected):
+            yield Pin(label, expected)
 
 
 def _may_fail(script: Script, compared: Node) -> bool:
