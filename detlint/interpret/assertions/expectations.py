@@ -31,6 +31,8 @@ _TRACES: Final = {
     "DET204": re.compile(r"\d{4}"),
     "DET205": re.compile(r"\d{4}|0x[0-9a-fA-F]{4}"),
 }
+_TOKEN: Final = re.compile(r"(?=[\w-]*\d)[\w-]{8}")
+_ANY: Final = re.compile(r".")
 _VALUE_TYPES: Final = ("date", "datetime", "UUID")
 
 
@@ -76,7 +78,8 @@ def _is_pinned(script: Script, label: Label, actual: Value, expected: Node) -> b
         is_joined = actual.kind == v.TEXT and _JOINED.fullmatch(text or "")
         return bool(is_joined) and routes.joins(script, label)
     if text is not None:
-        return bool(text) and (label.code not in _TRACES or bool(_TRACES[label.code].search(text)))
+        is_token = label.code == "DET201" and label.level == levels.TOKEN
+        return bool((_TOKEN if is_token else _TRACES.get(label.code, _ANY)).search(text))
     if expected[0] == n.CALL and last_name(expected[2]) in _VALUE_TYPES:
         return bool(expected[3]) and all(each[0] == n.CONSTANT for each in expected[3])
     # Zero, None and the booleans are what code gives when it has not drawn or measured at all.

@@ -17,11 +17,15 @@ _CLAIM: Final = re.compile(
 _OTHER_PROCESS: Final = frozenset(
     {"subprocess", "popen", "multiprocessing", "process", "spawn", "pytester", "testdir", "pexpect"}
 )
+# The claim is only about one object, request or process.
+_ONE_LIFETIME: Final = frozenset({"within", "cache", "cached", "instance"})
 _MAX_DEPTH: Final = 6
 
 
 def check(script: Script) -> None:
     if not script.name.startswith("test") or not _CLAIM.search(" ".join(words_in(script.key))):
+        return
+    if _ONE_LIFETIME.intersection(words_in(script.name)):
         return
     pairs = list(equalities.in_script(script))
     repeated = [pair[0] for pair in pairs if _repeats(script, *pair)]

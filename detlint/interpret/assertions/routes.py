@@ -9,8 +9,8 @@ from typing import Final
 from detlint.interpret.assertions.script import Script, last_name, text_of
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import walk
-from detlint.taint.labels import ORDER_CODES, PASSED_THROUGH, READ_FROM, Label
+from detlint.ir.walk import shape, walk
+from detlint.taint.labels import IN_A_CELL, ORDER_CODES, PASSED_THROUGH, Label
 
 _BRANCHING: Final = (n.IF, n.CONDITIONAL, n.BOOLEAN, n.TRY, n.WHILE)
 _SPLITTING: Final = ("split", "rsplit", "splitlines")
@@ -21,7 +21,7 @@ def is_sure(test: Script, label: Label) -> bool:
     sites = [site for site, _ in label.trace]
     # How a set got to where it is put in an order only tells that it is a set.
     start = sites.index(label.place) if label.place in sites else 0
-    if any(note.startswith((READ_FROM, PASSED_THROUGH)) for _, note in label.trace[start + 1 :]):
+    if any(note.startswith((IN_A_CELL, PASSED_THROUGH)) for _, note in label.trace[start + 1 :]):
         return False
     outside = [site for site in sites[start:] if site[0] != test.identifier]
     if len({identifier for identifier, _ in outside}) > _MAX_FUNCTIONS:
@@ -30,8 +30,8 @@ def is_sure(test: Script, label: Label) -> bool:
     if label.code in ORDER_CODES:
         # The pieces of a text only have the order of its source if that was joined to make it.
         is_split = any(each[3] in _SPLITTING for each in _methods_on(test, label))
-        is_sorted = any(_sorts(script) for script, _ in steps)
-        return not is_sorted and (not is_split or joins(test, label))
+        is_blurred = any(_sorts(script) or _mixes(script) for script, _ in steps)
+        return not is_blurred and (not is_split or joins(test, label))
     return all(_always_runs(script, site) for script, site in steps)
 
 
@@ -55,6 +55,20 @@ def functions_on(label: Label) -> set[str]:
 def _sorts(script: Script) -> bool:
     """If only under some option, which the test then sets."""
     return any(last_name(call[2]) in ("sort", "sorted") for call in script.calls)
+
+
+def _mixes(script: Script) -> bool:
+    """It adds items in several places or several at once, so the unordered ones may be absent."""
+    methods = [call[2] for call in script.calls if call[2][0] == n.ATTRIBUTE]
+    appended = [shape(each[2]) for each in methods if each[3] in ("append", "insert")]
+    opcodes = [node[0] for node in script.nodes]
+    results = [node[2][0] for node in script.nodes if node[0] == n.RETURN and node[2]]
+    return (
+        len(appended) > len(set(appended))
+        or any(each[3] == "extend" for each in methods)
+        or opcodes.count(n.YIELD) + opcodes.count(n.YIELD_FROM) > 1
+        or n.BINARY in results
+    )
 
 
 def _always_runs(script: Script, site: int) -> bool:
