@@ -10,6 +10,7 @@ from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.solve.solver import Round
 from detlint.taint.labels import SORTABLE, UNSEEDED, WALK, Label, Site
 from detlint.taint.shapes import carried_labels
+from detlint.taint.stored import Origins
 from detlint.taint.summary import (
     API,
     ASSERTION,
@@ -36,12 +37,14 @@ class Conclusions:
         self._facts: dict[str, Facts] = {
             keys[task][0]: facts
             for task, facts in final.roots.items()
-            if facts.hits or facts.cells_read or facts.notices
+            if facts.hits or facts.cells_read or facts.notices or facts.stores
         }
+        self._origins = Origins(store for facts in self._facts.values() for store in facts.stores)
 
     def causes(self) -> list[Cause]:
         by_place: dict[tuple[str, Site], list[Hit]] = {}
-        for label, sink in (*self._hits(), *self._unread_stores()):
+        traced = [(each, sink) for label, sink in self._hits() for each in self._origins.of(label)]
+        for label, sink in (*traced, *self._unread_stores()):
             if sink.evidence == ASSERTION:
                 by_place.setdefault(("DET302", sink.site), []).append((label, sink))
             elif not self._in_test(label.place[0]):
@@ -96,7 +99,9 @@ class Conclusions:
             is_exported = sort == MODULE_CELL and names.is_exported(owner, name) and name.isupper()
             if _same_variable(cell) in read and not is_exported:
                 continue
-            for label in carried_labels(value):
+            for label in (
+                each for held in carried_labels(value) for each in self._origins.of(held)
+            ):
                 site = label.trace[-1][0]
                 if label.can_escape and names.finder.in_package(_path(site[0])):
                     phrase = (

@@ -69,7 +69,7 @@ class Program:
             return function.unknown_summary(code), Facts(notices=(notice,))
         if facts.writes and identifier.rpartition("::")[0] in self.tests and not context:
             own = [write for write in facts.writes if write[0][1].partition("::")[0] in self.tests]
-            facts = facts._replace(writes=tuple(own))
+            facts = facts._replace(writes=tuple(own), stores=facts.stores if own else ())
         return summary, facts
 
     def writes(self, facts: Facts) -> Iterable[tuple[Cell, Value]]:

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from detlint.interpret import cells, declared, invocation, library, variables
+from detlint.interpret import cells, declared, invocation, library, methods, variables
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
@@ -69,7 +69,8 @@ def declared_names(frame: Frame, value: Value) -> list[str]:
     for tag, target in value.refs:
         if tag in (v.INSTANCE, v.EXACT):
             names += frame.ask((index.ATTRIBUTE_NAMES, target))
-    return list(dict.fromkeys(names + [name[1:] for name, _ in value.fields if name[0] == "."]))
+    names += [name[1:] for name, _ in value.fields if name[0] == "."]
+    return [name for name in dict.fromkeys(names) if not name.endswith("__")]
 
 
 def as_dict(frame: Frame, owner: Argument, node: Node) -> Value:
@@ -152,8 +153,10 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
     candidates = frame.ask((index.OWNERS_OF, name))
     if not candidates:
         modelled = library.attribute(frame, owner, "?", name, node)
-        if candidates is None or modelled.notable:
+        if modelled.notable:
             return modelled
+        if candidates is None:
+            return join(modelled, _namesake_order(frame, name, node))
         return join(modelled, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
     found = []
     read_before = len(frame.cells_read)
@@ -167,7 +170,16 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
     del frame.cells_read[read_before:]
     if all(value.kind & v.SET for value in found):
         return keep_labels(v.join_all(found), lambda label: label.level == levels.SET)
-    return ANYTHING
+    return join(ANYTHING, _namesake_order(frame, name, node))
+
+
+def _namesake_order(frame: Frame, name: str, node: Node) -> Value:
+    """What was stored under a common name escapes anyway. A likely reader only adds a route."""
+    read_before = len(frame.cells_read)
+    value = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
+    del frame.cells_read[read_before:]
+    order = tuple([label for label in value.labels if label.level == levels.ORDER])
+    return v.make(v.UNKNOWN, labels=order)
 
 
 def attribute_cells(frame: Frame, owner: Value, name: str) -> list[Cell]:
@@ -185,6 +197,8 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
     """The owner as it is afterwards."""
     if name[0] == "^":
         return v.with_field(owner, name, value)
+    if name == "__dict__":
+        return owner
     if owner.labels and value.labels:  # it inherits these again whenever it is read
         own_labels = tuple([label for label in value.labels if label not in owner.labels])
         value = v.changed(value, labels=own_labels)
@@ -196,6 +210,12 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
     in_constructor = frame.key.endswith("__init__")
     if value.notable or value.kind & v.DEFAULTING or (in_constructor and value.kind & v.CONTAINER):
         for cell in attribute_cells(frame, owner, name):
+            if (
+                value.unstable
+                and cell[1]
+                and methods.is_exception(frame.ask((index.CLASS_FACTS, cell[1]))[1])
+            ):
+                continue  # what an exception holds is for whoever catches it
             if cell[1] and (tags or value.tainted or value.offers & v.KEPT):
                 cells.write(frame, cell, value, node)
             elif value.tainted and not cell[1]:

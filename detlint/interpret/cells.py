@@ -6,10 +6,11 @@ from typing import Final
 from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
 from detlint.taint import labels as levels
-from detlint.taint.labels import UNSEEDED, Label
+from detlint.taint import stored
+from detlint.taint.labels import UNSEEDED, Label, Site
 from detlint.taint.shapes import (
+    all_labels,
     bounded,
-    carried_labels,
     keep_labels,
     map_labels,
     parts,
@@ -18,13 +19,21 @@ from detlint.taint.shapes import (
     traced,
     without_crowds,
 )
-from detlint.taint.summary import ATTRIBUTE_CELL, GLOBAL_CELL, SEEDED_ANYWHERE, Cell
+from detlint.taint.summary import (
+    ATTRIBUTE_CELL,
+    ESCAPE,
+    GLOBAL_CELL,
+    SEEDED_ANYWHERE,
+    Cell,
+    Sink,
+    Store,
+)
 from detlint.taint.values import (
     CALLEE,
     CONTAINER,
     KEPT,
+    LIBRARY_TYPE,
     NOTHING,
-    SET,
     TOOL,
     VARIES,
     Value,
@@ -46,11 +55,7 @@ def read(frame: Frame, cell: Cell, node: Node) -> Value:
         frame.cells_read.append(cell)
         if cell[0] in (ATTRIBUTE_CELL, GLOBAL_CELL):
             value = _without_seeded_draws(frame, value)
-    return (
-        traced(value, frame.site(node), f"{levels.READ_FROM} `{cell[2]}`")
-        if value.tainted
-        else value
-    )
+    return traced(value, frame.site(node), f"read from `{cell[2]}`") if value.tainted else value
 
 
 def _without_seeded_draws(frame: Frame, value: Value) -> Value:
@@ -70,13 +75,13 @@ def write(frame: Frame, cell: Cell, value: Value, node: Node) -> None:
         # What a constructor is handed stays on that instance, unless it could escape from there.
         constructing = frame.key.endswith(("__init__", "__post_init__"))
 
-        def stored(label: Label) -> Iterable[Label]:
+        def kept(label: Label) -> Iterable[Label]:
             private = constructing and label.slot >= 0 and label.level > levels.SET
             if label.level == levels.CHOICE or (private and not label.can_escape):
                 return ()
             return (label.via(site, note),)
 
-        value = map_labels(value, stored)
+        value = map_labels(value, kept)
     frame.write(cell, storable(value))
 
 
@@ -100,20 +105,31 @@ def merge(written: list[Value]) -> Value:
 
 
 def is_news(known: Value, written: Value, rounds: int) -> bool:
-    """Types go on being refined for ever, to ever less effect, so only the first one counts."""
+    """Types go on being refined for ever, to ever less effect, so few of them count."""
     if _causes(known) != _causes(written):
         return True
     if written.offers & ~known.offers & (KEPT | CALLEE) or _is_seeding(written):
         return rounds < 3
-    if rounds > 1:
-        return False
-    return bool(written.offers & KEPT) or (written.notable and not known.notable)
+    return rounds == 1 and bool(written.offers & (KEPT | LIBRARY_TYPE & ~known.offers))
 
 
 def _is_seeding(value: Value) -> bool:
     return bool(value.fields) and value.fields[0][0][0] == "^"
 
 
-def _causes(value: Value) -> tuple[object, ...]:
-    causes = {label[:4] for label in carried_labels(value)}
-    return causes, value.tainted, value.kind & SET
+def _causes(value: Value) -> list[Site]:
+    return [label.place for label in all_labels(value)]
+
+
+def abstract_writes(frame: Frame) -> tuple[Store, ...]:
+    """Put stand-ins in what the function wrote, and return the labels behind them."""
+    stores: list[Store] = []
+    for cell, value in frame.writes.items():
+        if value.tainted:
+            frame.writes[cell], hidden, lost = stored.abstract(cell, value)
+            stores += hidden
+            for label in lost:
+                if label.level == levels.ORDER and label.can_escape:
+                    phrase = f"is stored, too far on to follow, in `{cell[2]}`"
+                    frame.hit((label,), Sink(ESCAPE, label.trace[-1][0], phrase))
+    return tuple(stores)

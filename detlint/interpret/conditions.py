@@ -36,7 +36,7 @@ def truth(frame: Frame, tested: Value) -> bool | None:
     """Decided only by what a caller passed, as anything else may be changed from outside."""
     if not tested.parameters:
         return None
-    frame.might_want |= tested.parameters * v.CONSTANTS
+    frame.might_want |= tested.parameters * v.FLAGS
     if frame.generic:
         return None
     if tested.constant is not VARIES and not tested.kind & v.CONTAINER:
@@ -58,6 +58,8 @@ def compare(frame: Frame, node: Node) -> Value:
         parameters |= right.parameters
         if left.tainted or right.tainted:
             labels = union(labels, comparison_labels(symbol, left, right))
+        if type(right.constant) is str and left.parameters:
+            frame.might_want |= left.parameters * v.CONSTANTS
         if not frame.generic and len(node[3]) == 1:
             constant = _outcome(symbol, left, right)
         left = right
@@ -72,9 +74,9 @@ def _outcome(symbol: str, left: Value, right: Value) -> Any:
             and (left.kind == v.NONE or not left.kind & v.NONE)
         ):
             return (left.kind == v.NONE) == (symbol == "is")
-    elif (
-        VARIES not in (left.constant, right.constant) and not (left.kind | right.kind) & v.CONTAINER
-    ):
+    elif {VARIES, v.TRUTHY}.isdisjoint((left.constant, right.constant)) and not (
+        left.kind | right.kind
+    ) & v.CONTAINER:
         if symbol in ("==", "!=", "is", "is not"):
             return (left.constant == right.constant) == (symbol in ("==", "is"))
         if symbol in ("in", "not in") and type(left.constant) is type(right.constant) is str:

@@ -29,6 +29,7 @@ from detlint.taint.shapes import (
     items_of,
     keys_of,
     values_of,
+    without_order,
     without_positions,
 )
 from detlint.taint.values import ANYTHING, NOTHING, Value, changed, join, labelled, make
@@ -64,6 +65,11 @@ def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> 
 def _has_arbitrary_order(frame: Frame, value: Value) -> bool:
     item = items_of(value)
     frame.want(item, v.NUMBERS)
+    if (
+        value.kind & (v.NUMBER | v.TEXT | v.DICT)
+        and (value.kind & ~(v.UNKNOWN | v.NONE)).bit_count() > 2
+    ):
+        return False  # one of the many things in a table of settings; hardly ever the set
     return value.constant != v.SINGLETON and not is_numeric(item)
 
 
@@ -82,7 +88,11 @@ def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
     if value.refs and any(tag in _INSTANCES for tag, _ in value.refs):
         iterator = methods.call_special(frame, iterable, "__iter__")
         if iterator is not None:
-            value = labelled(iterator, of_content(value.labels))
+            value = (
+                join(iterator, value)
+                if value.kind & v.SET
+                else labelled(iterator, of_content(value.labels))
+            )
     item = items_of(value)
     return item, order_of(frame, value, iterable.node, sortable=True)
 
@@ -102,7 +112,7 @@ def picked(frame: Frame, iterable: Argument) -> Value:
 def field_name(index: Value) -> str | None:
     if type(index.constant) is str:
         return "[" + index.constant
-    return f"#{index.constant}" if index.kind == v.INT and index.constant is not v.VARIES else None
+    return f"#{index.constant}" if type(index.constant) is int and index.kind == v.INT else None
 
 
 def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
@@ -113,6 +123,8 @@ def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
         result = v.part_of(labelled(found, of_content(value.labels)), value.parameters)
     elif name is not None and name[0] == "[":
         result = values_of(changed(value, fields=()))
+        if result.kind & (v.NUMBER | v.TEXT) and result.kind & v.CONTAINER:
+            result = without_order(result)  # the entry with an unstable order is another one
     else:
         result = values_of(value)
     if result is NOTHING:

@@ -21,6 +21,8 @@ MAX_CALL_DEPTH: Final = 6
 _VALUE_DEPTH: Final = 4
 _WANTED_REACH: Final = 4
 _LIGHT: Final = 96
+_GENERIC_BREADTH: Final = 32
+_BREADTH: Final = 12
 
 
 def context_for(
@@ -33,7 +35,13 @@ def context_for(
 ) -> Context:
     """The empty context if the generic summary will do."""
     order_limit, value_limit, wanted_limit = _limits(generic)
-    told, furthest = [], 0
+    if frame.is_test:  # only what is compared matters there
+        order_limit, value_limit, wanted_limit = (
+            min(order_limit, 3),
+            min(value_limit, 3),
+            wanted_limit // 2,
+        )
+    told, flags, furthest = [], [], 0
     for position, entry in enumerate(entries):
         value = entry.value
         reach = 0
@@ -42,7 +50,11 @@ def context_for(
             of_order, of_value = _reach(value, frame.generic)
             reach = max(min(of_order, order_limit), min(of_value, value_limit))
         if wants and (offered := value.offers & (wants >> position * v.WANT_BITS)):
+            if offered == v.FLAGS and not reach:
+                flags.append(position)
             reach = max(reach, wanted_limit, bool(offered & v.CALLEE))
+            if position == len(entries) - 1:
+                reach = MAX_CALL_DEPTH  # there are few states of seeding
         if reach:
             told.append(position)
             furthest = max(furthest, reach)
@@ -54,7 +66,9 @@ def context_for(
         value = entry.value
         # Flags often decide whether something is sorted, and cost little once we look again.
         is_flag = depth < 4 and value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
-        if position in told or is_flag:
+        if position in flags and position in told:
+            context[position] = _as_flag(value)
+        elif position in told or is_flag:
             constants = is_flag or bool(wants >> position * v.WANT_BITS & v.CONSTANTS)
             blames_caller = entry.node[0] != n.LOCAL or not (has_receiver and position == 0)
             is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
@@ -87,3 +101,29 @@ def _reach(value: Value, is_generic: bool) -> tuple[int, int]:
         elif is_generic and not value.refs and label.strength > levels.BLUR_COST:
             of_value = max(of_value, 1)
     return of_order, of_value
+
+
+def _as_flag(value: Value) -> Value:
+    if value.kind == v.TEXT and value.constant is not v.VARIES:
+        return v.make(v.TEXT, v.TRUTHY if value.constant else "")
+    if value.kind in (v.BOOL, v.NONE, v.INT) and value.constant in (None, 0, 1):
+        return v.make(value.kind, value.constant)
+    if value.kind == v.INT and value.constant is not v.VARIES:
+        return v.make(v.INT, v.TRUTHY)
+    return v.make(
+        value.kind, refs=value.refs, item=v.ANYTHING if value.kind & v.CONTAINER else None
+    )
+
+
+def can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
+    """Without a bound on breadth, six levels of calls would be a million contexts."""
+    if len(frame.contexts) < (_BREADTH if frame.depth else _GENERIC_BREADTH + frame.steps // 2):
+        frame.contexts.add(task)
+    return task in frame.contexts
+
+
+@cache
+def wants_of_heavy(entries: int) -> int:
+    """All that a heavy function is told: what it is to call, and what has been seeded."""
+    callees = sum(v.CALLEE << position * v.WANT_BITS for position in range(entries))
+    return callees | v.CONSTANTS << (entries - 1) * v.WANT_BITS

@@ -14,6 +14,7 @@ from detlint.taint.shapes import carried_labels, values_of
 from detlint.taint.values import Ref, Value
 
 _MAX_RAISED = 4
+_LEAST_STRENGTH = 14  # or every caller of every caller would have to know
 
 
 def is_builtin_exception(name: str) -> bool:
@@ -39,6 +40,7 @@ def run_raise(frame: Frame, node: Node) -> None:
 
 
 def throw(frame: Frame, error: Ref, labels: Labels) -> None:
+    labels = tuple([label for label in labels if label.strength > _LEAST_STRENGTH])
     if labels and (error in frame.raised or len(frame.raised) < _MAX_RAISED):
         frame.raised[error] = union(frame.raised.get(error, ()), labels)
 

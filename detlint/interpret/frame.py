@@ -7,6 +7,7 @@ from detlint.causes import Options
 from detlint.ir.module import MODULE_BODY, Function
 from detlint.ir.nodes import Body, Node
 from detlint.models import Models
+from detlint.names.index import IS_TEST
 from detlint.taint.labels import Label, Labels, Site
 from detlint.taint.summary import Cell, Sink, Summary, Target
 from detlint.taint.values import NOTHING, Ref, Value, join
@@ -59,6 +60,7 @@ class Frame:
         self.function = function
         self.depth = depth
         self.generic = not depth
+        self.is_test = self.generic and world.ask((IS_TEST, self.path))
         self.is_module = self.key == MODULE_BODY
         self.entries: dict[str, int] = {}  # position in the context, by name
 
@@ -70,6 +72,7 @@ class Frame:
         self.unordered: list[Loop] = []
         self.steps = 0
         self.folds = 0
+        self.contexts: set[Hashable] = set()  # those that it has asked for
         self.nesting = 0
         self.takes_seed = any(each[0] in self.models.words["seeds"] for each in function.parameters)
         self.has_overrides = False  # the method being called is one of several candidates

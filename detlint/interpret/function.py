@@ -5,6 +5,7 @@ from typing import Final
 from detlint.interpret import (
     assertions,
     cells,
+    contexts,
     declared,
     expressions,
     invocation,
@@ -43,7 +44,8 @@ from detlint.taint.summary import (
 from detlint.taint.values import ANYTHING, NOTHING, Value
 
 _MAX_EXITS: Final = 12  # of one cause, from one function
-_MAX_HITS: Final = 200
+_MAX_HITS: Final = 60
+_NEAR: Final = 6
 
 expressions.install()
 primitives.install()
@@ -199,7 +201,10 @@ def _mutations(frame: Frame) -> list[tuple[int, Value]]:
             1
         ] not in (STAR_ARGS, STAR_KWARGS):
             node = (n.OPAQUE, parameters[position][4])
-            outputs.expose(frame, final, node, f"is left in the argument `{name}` of")
+            held = tuple([field for field in final.fields if field[0][0] != "."])  # else in cells
+            outputs.expose(
+                frame, v.changed(final, fields=held), node, f"is left in the argument `{name}` of"
+            )
     return sorted(found, key=lambda mutation: mutation[0])
 
 
@@ -223,17 +228,21 @@ def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     result = faded(_result(frame), 1)
     frame.want(result, v.KEPT)
     mutations = _mutations(frame) if frame.mutated else []
+    stores = cells.abstract_writes(frame) if frame.generic and frame.writes else ()
     hits = _distinct_hits(frame) if frame.hits else ()
     wants = frame.wants
     if frame.might_want:
         changed = [result, *[value for _, value in mutations]]
         labels = [label for value in changed for label in all_labels(value)]
         labels += [label for label, _ in hits]
-        if frame.touched_unstable or any(label.strength > levels.BLUR_COST for label in labels):
+        # Callers of the function that makes a label pass its wants on, so near ones will do.
+        if frame.touched_unstable or any(len(label.trace) <= _NEAR for label in labels):
             wants |= frame.might_want
+    # Rounded, so that most edits leave it, and with it the callers, as they were.
+    weight = min((frame.steps + frame.weight) // 16 * 16, MAX_WEIGHT) if frame.generic else 0
+    if weight == MAX_WEIGHT:
+        wants &= contexts.wants_of_heavy(len(frame.entries))
     writes = tuple(frame.writes.items())
-    if frame.generic:
-        writes = tuple([(cell, faded(value, levels.BLUR_COST)) for cell, value in writes])
     cells_read = tuple(dict.fromkeys(frame.cells_read))
     own = (hits, writes, cells_read)
     summary = Summary(
@@ -246,12 +255,11 @@ def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         tuple(frame.appends),
         tuple(frame.raised.items()),
         frame.suspends,
-        # Rounded, so that most edits leave it, and with it the callers, as they were.
-        min((frame.steps + frame.weight) // 16 * 16, MAX_WEIGHT) if frame.generic else 0,
+        weight,
         frame.writes_output,
         *(((), (), ()) if frame.generic else own),
     )
     replaced = tuple([callee for callee, applied in frame.consulted.items() if not applied])
     if frame.generic:
-        return summary, Facts(*own, replaced, tuple(frame.notices))
+        return summary, Facts(*own, stores, replaced, tuple(frame.notices))
     return summary, Facts(replaced=replaced)

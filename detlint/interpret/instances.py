@@ -26,7 +26,7 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
     frame.env[_NEW] = _empty(frame, identifier, bases, call)
     built = methods.call_special(frame, Argument(frame.env[_NEW], variable), "__init__", call=call)
     if built is None and methods.is_record(frame, identifier):
-        frame.env[_NEW] = _fill_record(frame, identifier, fields, call)
+        frame.env[_NEW] = _fill_record(frame, frame.env[_NEW], identifier, fields, call)
         instance = Argument(frame.env[_NEW], variable)
         methods.call_special(frame, instance, "__post_init__")
         methods.call_special(frame, instance, "__attrs_post_init__")
@@ -63,8 +63,9 @@ def _fill_inherited(frame: Frame, instance: Value, call: Call) -> Value:
     return v.changed(instance, fields=v.sorted_fields(fields))
 
 
-def _fill_record(frame: Frame, identifier: str, names: tuple[str, ...], call: Call) -> Value:
-    instance = frame.env[_NEW]
+def _fill_record(
+    frame: Frame, instance: Value, identifier: str, names: tuple[str, ...], call: Call
+) -> Value:
     fields = {}
     for position, name in enumerate(names):
         given = call.find((position, (name, name.lstrip("_"))))
@@ -106,3 +107,15 @@ def _share_with_class(frame: Frame, instance: Value, name: str, given: Argument)
         )
         for cell in attributes.attribute_cells(frame, instance, name):
             cells.write(frame, (ATTRIBUTE_CELL, cell[1], name), value, given.node)
+
+
+def initialised(frame: Frame, instance: Value, identifier: str, call: Call) -> Value | None:
+    """After `super().__init__(...)`, where that is a record's or a builtin container's."""
+    _, bases, _, fields = frame.ask((index.CLASS_FACTS, identifier))
+    if methods.is_record(frame, identifier):
+        return _fill_record(frame, instance, identifier, fields, call)
+    empty = _empty(frame, identifier, bases, call)
+    if not empty.kind & v.CONTAINER:
+        return None
+    content = _fill_inherited(frame, empty, call)
+    return v.changed(v.join(instance, content), refs=instance.refs)

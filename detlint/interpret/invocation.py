@@ -63,7 +63,9 @@ def invoke(
         refined = contexts.context_for(
             frame, generic, entries, wants, attempt, receiver is not None
         )
-        special = frame.world.summary((identifier, refined)) if refined != context else None
+        if refined == context or not contexts.can_afford(frame, (identifier, refined)):
+            break
+        special = frame.world.summary((identifier, refined))
         if special is None:
             break
         summary, context, slots = special, refined, attempt
@@ -143,7 +145,11 @@ def _apply(
         frame.write(cell, slots.restore(value))
     frame.cells_read += summary.cells_read
     for error, labels in summary.raises:
-        exceptions.throw(frame, error, slots.expand_all(labels))
+        passing = [
+            each.via(frame.site(call.node), "raised by the call")
+            for each in slots.expand_all(labels)
+        ]
+        exceptions.throw(frame, error, tuple(passing))
     for position, value in summary.mutations:
         was_told = bool(context) and context[position] is not None
         _write_back(frame, entries[position], slots.restore(value), was_told)

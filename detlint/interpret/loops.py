@@ -36,7 +36,7 @@ from detlint.taint.summary import MODULE_CELL
 from detlint.taint.values import NOTHING, Value, join, labelled
 
 _MAX_PASSES: Final = 3
-_STEPS_BEFORE_SINGLE_PASSES: Final = 4000
+_STEPS_BEFORE_SINGLE_PASSES: Final = 400
 _TAKING: Final = ("pop", "popleft", "popitem", "get", "get_nowait")
 _VIEWS: Final = ("values", "items")
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from detlint.interpret import attributes, calls, library, protocols
+from detlint.interpret import attributes, calls, instances, library, places, protocols
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
@@ -17,6 +17,8 @@ ADDING: Final = frozenset({"append", "extend", "add", "update", "insert", "appen
 
 def call_method(frame: Frame, receiver: Argument, name: str, call: Call) -> Value:
     value = receiver.value
+    if name == "__class__":
+        return calls.call_value(frame, call.made(attributes.class_of(value)), call)
     if not value.refs:
         return _call_untyped(frame, receiver, name, call)
     result = NOTHING
@@ -104,6 +106,11 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
     for base in map(models.canonical, bases):
         if base in models.types and models.member(models.calls, base, name):
             return library.call_method(frame, receiver, base, name, call)
+    if name == "__init__" and receiver.node[0] == n.LOCAL and call.everything():
+        filled = instances.initialised(frame, receiver.value, target, call)
+        if filled is not None:
+            places.mutate(frame, receiver.node, filled)
+            return v.NONE_VALUE
     if name == "__init__" and (
         is_exception(bases) or all(b in models.words["plain-bases"] for b in bases)
     ):

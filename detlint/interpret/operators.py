@@ -27,7 +27,11 @@ def binary(frame: Frame, node: Node) -> Value:
 def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node) -> Value:
     first, second = left.value, right.value
     kinds = first.kind | second.kind
-    if symbol in _SET_OPERATORS and kinds & (v.SET | v.VIEW) and not first.refs:
+    if (
+        symbol in _SET_OPERATORS
+        and kinds & (v.SET | v.VIEW)
+        and (not first.refs or first.kind & v.SET)
+    ):
         return set_algebra(frame, symbol, first, [second], node)
     if symbol == "|" and kinds & v.DICT:
         copies = [containers.as_mapping(frame, side) for side in (left, right)]
@@ -72,8 +76,12 @@ def _arithmetic(symbol: str, first: Value, second: Value) -> Value:
     if first.unstable or second.unstable:
         labels = union(carried_labels(first), carried_labels(second))
         if symbol == "-" and all(_is_time(side) for side in (first, second)):
+            # One duration is one cause, at the later reading.
+            earlier = {each for each in second.labels if each.code == "DET203"} - set(first.labels)
             labels = normalise(
-                each._replace(detail=ELAPSED) if each.code == "DET203" else each for each in labels
+                each._replace(detail=ELAPSED) if each.code == "DET203" else each
+                for each in labels
+                if each not in earlier
             )
     library = [ref for ref in (*first.refs, *second.refs) if ref[0] == v.LIBRARY]
     if library:

@@ -17,7 +17,15 @@ UNDERLYING: Final = "<underlying>"  # the field of a stream that wraps another
 APPENDING: Final = "<appending>"  # the field of a file whose earlier content stays
 NAMES_A_FILE: Final = "names a file that is written"
 SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
-_NOT_OUTPUT: Final = ("__hash__", "__eq__", "__ne__", "__contains__", "__len__", "__bool__")
+_NOT_OUTPUT: Final = (
+    "__hash__",
+    "__eq__",
+    "__ne__",
+    "__contains__",
+    "__len__",
+    "__bool__",
+    "__dir__",
+)
 
 
 def emit(

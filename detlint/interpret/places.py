@@ -10,7 +10,7 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.taint import values as v
 from detlint.taint.shapes import bounded
-from detlint.taint.summary import GLOBAL_CELL, Target
+from detlint.taint.summary import GLOBAL_CELL, TOUCHED_CELL, Target
 from detlint.taint.values import ANYTHING, Value
 
 _MAX_ALIAS_HOPS: Final = 4
@@ -105,9 +105,12 @@ def set_global(frame: Frame, node: Node, value: Value) -> None:
         if any(tag == v.EXTERNAL for tag, _ in value.refs):
             library.hand_over(frame, value, node, f"is stored in `{node[2]}`")
         return
+    is_same = value.notable and cells.storable(value) is cells.storable(peek(frame, node))
     frame.env[node[2] if frame.is_module else GLOBAL_VIEW + node[2]] = value
     frame.want(value, v.KEPT)
-    if value.notable:
+    if is_same:
+        frame.write((TOUCHED_CELL, cell[1], cell[2]), v.reference(v.TOOL, "<touched>"))
+    elif value.notable:
         cells.write(frame, cell, value, node)
 
 

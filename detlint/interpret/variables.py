@@ -9,8 +9,8 @@ from detlint.ir.nodes import Node
 from detlint.names import index
 from detlint.names.scopes import Symbols
 from detlint.taint import values as v
-from detlint.taint.shapes import bounded
-from detlint.taint.summary import GLOBAL_CELL, MODULE_CELL, Cell
+from detlint.taint.shapes import bounded, shared
+from detlint.taint.summary import GLOBAL_CELL, MODULE_CELL, TOUCHED_CELL, Cell
 from detlint.taint.values import ANYTHING, NOTHING, Value, join
 
 _TAGS: Final = {
@@ -35,6 +35,8 @@ def load_global(frame: Frame, node: Node) -> Value:
         if value is not None:
             if value.unstable:
                 frame.cells_read.append((MODULE_CELL, frame.path, name))
+            if value.offers & v.IDENTITY and frame.world.cell((TOUCHED_CELL, frame.path, name)):
+                value = join(value, shared(value))
             return join(value, cells.read(frame, (GLOBAL_CELL, frame.path, name), node))
     elif GLOBAL_VIEW + name in frame.env:
         return frame.env[GLOBAL_VIEW + name]

@@ -45,8 +45,9 @@ class ModuleFinder:
         roots = [self._import_root(importer), *self._roots]
         if top not in sys.stdlib_module_names:
             roots += _ancestors(importer) + self._package_roots
+        is_package = importer.endswith("__init__.py")  # which may import itself by its full name
         candidates = [self._child(root, top) for root in roots if not self._is_package(root)]
-        found = [module for module in candidates if module and module != importer]
+        found = [module for module in candidates if module and (module != importer or is_package)]
         regular = [module for module in found if not module.endswith("/")]
         if regular or top in sys.stdlib_module_names:
             found = regular[:1]

@@ -13,7 +13,8 @@ Key = Hashable
 INPUT: Final = 0
 CELL: Final = 1
 TASK: Final = 2
-MAX_ROUNDS: Final = 5
+MAX_ROUNDS: Final = 6
+_SETTING_UP: Final = 2  # rounds
 
 
 class Evaluation(NamedTuple):
@@ -107,7 +108,7 @@ class Solver:
         return changed
 
     def solve(self, first: set[int], roots: set[int], changed: set[int]) -> Round:
-        """Bring every round up to date. Round 0 has only the `first` roots, to fill cells cheaply."""
+        """Bring every round up to date. The first rounds run only `first`, to fill cells cheaply."""
         cells: dict[int, Any] = {}
         for index in range(MAX_ROUNDS):
             if index == len(self.rounds):
@@ -117,9 +118,12 @@ class Solver:
             stale = changed | _differing(current.cells, cells)
             current.cells = cells
             earlier = self.rounds[index - 1].evaluations if index else {}
-            self._advance(current, earlier, roots if index else first, stale)
-            news = self._news(cells, current.written, index) if index else current.written
-            if index and not news:
+            self._advance(current, earlier, first if index < _SETTING_UP else roots, stale)
+            if index < _SETTING_UP:
+                cells = current.written
+                continue
+            news = self._news(cells, current.written, index + 1 - _SETTING_UP)
+            if not news:
                 del self.rounds[index + 1 :]
                 break
             cells = {key: value for key, value in (cells | news).items() if value is not None}

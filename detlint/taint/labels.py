@@ -28,9 +28,9 @@ DEFAULT_REPR: Final = "default-repr"
 SHARED: Final = "shared"  # workers that write to one place
 
 # Steps that blur a route: many flows merge in a cell, and unseen code may do anything.
-READ_FROM: Final = "read from"
+IN_A_CELL: Final = "in a cell"
 PASSED_THROUGH: Final = "passed through"
-_BLURRING: Final = (READ_FROM, PASSED_THROUGH)
+_BLURRING: Final = (IN_A_CELL, PASSED_THROUGH)
 
 MAX_LABELS: Final = 10
 _MAX_STEPS: Final = 32
@@ -58,7 +58,8 @@ class Label(NamedTuple):
     def strength(self) -> int:
         """How many more steps it is followed for. A long route is mostly a chain of guesses."""
         blurred = sum([note.startswith(_BLURRING) for _, note in self.trace])
-        return _STRENGTHS[self.level] - len(self.trace) - BLUR_COST * blurred
+        bonus = 4 * (self.level == VALUE and self.code in _ESCAPING_CODES)
+        return bonus + _STRENGTHS[self.level] - len(self.trace) - BLUR_COST * blurred
 
     @property
     def can_escape(self) -> bool:
@@ -86,7 +87,7 @@ def normalise(labels: Iterable[Label]) -> Labels:
         # Which of several sets a value is does not change where it is first put in an order.
         identity = label[:3] if label.level == SET else label[:5]
         rival = best.get(identity)
-        if rival is None or (len(label.trace), label) < (len(rival.trace), rival):
+        if rival is None or _rank(label) < _rank(rival):
             best[identity] = label
     if len(best) <= MAX_LABELS:
         return tuple(sorted(best.values()))
@@ -130,3 +131,7 @@ def computed(labels: Labels) -> Labels:
 
 def at_level(labels: Labels, level: int) -> Labels:
     return normalise(label.at(level) for label in labels) if labels else ()
+
+
+def _rank(label: Label) -> tuple[bool, int, Label]:
+    return label.detail == DECLARED, len(label.trace), label

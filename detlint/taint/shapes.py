@@ -177,7 +177,11 @@ def _bounded(value: Value, depth: int) -> Value:
             return changed(leaf, fields=((BURIED, make(UNKNOWN, labels=below)),))
         return labelled(leaf, frozen(below))
     if len(value.fields) > MAX_FIELDS:
-        value = _fold_fields(value, lambda name, part: name[0] in "[#" or not part.notable)
+        value = _fold_fields(
+            value, lambda name, part: not (part.unstable if name[0] in "[#" else part.notable)
+        )
+        if len(value.fields) > MAX_FIELDS:
+            value = _fold_fields(value, lambda name, _: name[0] in "[#")
     return rebuild(value, value.labels, lambda part: bounded(part, depth - 1))
 
 
@@ -204,7 +208,7 @@ def portable(value: Value, constants: bool = False) -> Value:
         [
             (name, portable(part, constants or "seed" in name))
             for name, part in value.fields
-            if name[0] != "~" and (name[0] != "." or part is not ANYTHING)
+            if name[0] != "~" and (name[0] != "." or _is_telling(value, name, part))
         ]
     )
     result = make(
@@ -228,7 +232,7 @@ def shared(value: Value) -> Value:
     if not value.notable:
         return value
     classes = tuple([name for tag, name in value.refs if tag in (INSTANCE, EXACT)])
-    if not classes:
+    if not classes and (value.refs or not value.kind & UNKNOWN):
         return rebuild(value, value.labels, shared)
     fields = []
     for name, part in value.fields:
@@ -246,7 +250,7 @@ def _is_private(label: Label, classes: tuple[str, ...]) -> bool:
     """Whether only this instance knows of the label; its class's cells hold all others."""
     if label.level in (levels.SET, levels.CHOICE) or label.can_escape:
         return False
-    return label.place[0].rpartition(".")[0] not in classes
+    return not any(name in label.place[0] for name in classes)
 
 
 @cache
@@ -271,3 +275,10 @@ def _is_crowd(value: Value) -> bool:
     instances = sum([tag in (INSTANCE, EXACT) for tag, _ in value.refs])
     shapes = (value.kind & (CONTAINER | TEXT)).bit_count()
     return len(value.refs) >= MAX_REFS or (instances > 0 and instances + shapes > 3)
+
+
+def _is_telling(owner: Value, name: str, part: Value) -> bool:
+    """An attribute that was only set on something of unknown type is in a cell, if it matters."""
+    if owner.kind & UNKNOWN:
+        return part.unstable or "seed" in name
+    return part is not ANYTHING

@@ -17,6 +17,7 @@ ATTRIBUTE_CELL: Final = "attribute"
 CLASS_CELL: Final = "class"  # what a class's body assigned
 MODULE_CELL: Final = "module"  # what a module's body left in a global
 GLOBAL_CELL: Final = "global"  # what functions did to it
+TOUCHED_CELL: Final = "touched"  # a function has had its hands on the global's object
 SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code
 SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
 
@@ -28,6 +29,7 @@ class Sink(NamedTuple):
 
 
 Hit = tuple[Label, Sink]
+Store = tuple[Site, Label]  # the site of a stand-in in a cell, and a label behind it
 # A parameter's index or a global's cell, and the steps from there to a list, dict or stream.
 Target = tuple[int | Cell, tuple[str, ...]]
 # One entry a parameter, then one a free variable, then the shared generators' seeds: a Value, or
@@ -68,5 +70,6 @@ class Facts(NamedTuple):
     hits: tuple[Hit, ...] = ()
     writes: tuple[tuple[Cell, Value], ...] = ()
     cells_read: tuple[Cell, ...] = ()  # those that held something unstable
+    stores: tuple[Store, ...] = ()
     replaced: tuple[str, ...] = ()  # callees whose generic summary was consulted but never applied
     notices: tuple[tuple[str, Site, str], ...] = ()  # (code, site, text) of rules without a flow

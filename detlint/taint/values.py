@@ -52,6 +52,7 @@ LIBRARY_TYPE: Final = 8
 ADDRESS: Final = 16
 IDENTITY: Final = 32
 NUMBERS: Final = 64
+FLAGS: Final = 128  # whether it is true, or None
 WANT_BITS: Final = 8
 
 _OFFERS: Final = {
@@ -71,6 +72,7 @@ _OFFERS: Final = {
 MAX_REFS: Final = 8
 MAX_FIELDS: Final = 32
 VARIES: Final = Ellipsis  # in place of a constant
+TRUTHY: Final = (True,)  # the constant of a text or number that is only known to be true
 SINGLETON: Final = 1  # the constant of a set that has at most one item
 
 Fields = tuple[tuple[str, "Value"], ...]
@@ -144,10 +146,12 @@ def make(
             notable |= part.notable
             offers |= part.offers
             depth = max(depth, part.depth + 1)
-    if refs and refs[0][0] in (INSTANCE, EXACT):
+    is_instance = bool(refs) and refs[0][0] in (INSTANCE, EXACT)
+    if is_instance:
         offers &= _OFFERS[EXACT] * (refs[0][0] == EXACT)  # its class's cells tell the rest
     elif kind and not kind & UNKNOWN:
         offers |= CONSTANTS
+    offers = offers & ~FLAGS | FLAGS * (kind != 0 and not kind & UNKNOWN and not is_instance)
     value.tainted, value.unstable, value.notable = tainted, unstable, notable
     value.offers, value.depth = offers, depth
     return value

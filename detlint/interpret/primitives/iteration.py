@@ -158,6 +158,9 @@ def _enumerate(frame: Frame, call: Call, model: Model) -> Value:
 def _zip(frame: Frame, call: Call, model: Model) -> Value:
     if call.star is not None:  # transposes, so the rows' order becomes each column's
         rows = call.star.value
+        cells = values_of(rows).fields
+        if cells and all(name[0] == "#" for name, _ in cells):
+            return v.record(*[v.sequence(cell, rows.labels, v.TUPLE) for _, cell in cells])
         return v.sequence(v.sequence(values_of(values_of(rows)), rows.labels, v.TUPLE))
     columns = [containers.listed(frame, argument) for argument in call.arguments]
     orders = [of_order(column.labels) for column in columns]
