@@ -74,7 +74,9 @@ class Benchmark:
 
     def server(self) -> None:
         file = self._file(self.arguments.open)
-        self.flake8_seconds = self.flake8_seconds or self._repeat(lambda: run(FLAKE8, self.project))
+        if not self.flake8_seconds:
+            self.flake8_seconds = self._repeat(lambda: run(FLAKE8, self.project))
+            print(f"flake8: {_spread(self.flake8_seconds)}")
         run(DETLINT, self.project)
         found = measure_server(self.project, file, self.arguments.edits)
         lines = file.read_bytes().count(b"\n")
