@@ -1,5 +1,6 @@
 """A call's evaluated arguments, and how they bind to parameters."""
 
+from detlint.ir import nodes
 from detlint.ir.module import POSITIONAL, STAR_ARGS, STAR_KWARGS
 from detlint.ir.nodes import OPAQUE, Node
 from detlint.models import ArgumentSpec, Model, argument_spec
@@ -114,7 +115,9 @@ def _extra_positional(call: Call, extra: list[Argument]) -> Argument:
     fields = sorted_fields({f"#{index}": each.value for index, each in enumerate(extra)})
     if call.star is None:
         node = extra[0].node if len(extra) == 1 else call.node
-        return Argument(make(TUPLE, fields=fields), (OPAQUE, node[1]))
+        return Argument(
+            make(TUPLE, fields=fields), (nodes.TUPLE, node[1], tuple([each.node for each in extra]))
+        )
     rest = call.star.value
     return call.made(make(TUPLE, labels=rest.labels, item=values_of(rest), fields=fields))
 

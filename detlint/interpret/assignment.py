@@ -134,6 +134,11 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
         _store_slice(frame, owner, key, source)
         return
     index = Argument(expressions.evaluate(frame, key), key)
+    if source.node[0] == n.CALL and name_of(source.node[2]) == "sorted" and source.node[3]:
+        unsorted = places.resolved(frame, source.node[3][0])
+        if contains(unsorted, container) and not of_order(source.value.labels):
+            places.mark_sorted(frame, target)
+            existing = True
     if methods.call_special(frame, owner, "__setitem__", index, source) is not None:
         return
     frame.want(source.value, v.KEPT)

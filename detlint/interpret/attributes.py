@@ -28,6 +28,8 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
             return part_of(labelled(own, of_content(value.labels)), value.parameters)
     if name[0] in "_<^" and (special := _special(frame, owner, name, node)):
         return special
+    if value.kind & v.CONTAINER and name in methods.ADDING and not value.refs:
+        return v.reference(v.BUILTIN_METHOD, name, ((v.RECEIVER, value),))
     result = NOTHING
     for tag, target in value.refs:
         result = join(result, _load_from(frame, owner, tag, target, name, node))

@@ -17,6 +17,7 @@ from detlint.ir import nodes as n
 from detlint.ir.module import DECORATION
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
+from detlint.names import index
 from detlint.taint import values as v
 from detlint.taint.labels import of_comparison
 from detlint.taint.shapes import values_of
@@ -30,11 +31,9 @@ def evaluate_call(frame: Frame, node: Node) -> Value:
     callee = node[2]
     if callee[0] == n.LOCAL and callee[2] in frame.aliases:
         alias = frame.aliases[callee[2]]  # `write = stream.write`
-        callee = (
-            alias
-            if alias[0] == n.ATTRIBUTE and not frame.env.get(callee[2], ANYTHING).refs
-            else callee
-        )
+        refs = frame.env.get(callee[2], ANYTHING).refs
+        if alias[0] == n.ATTRIBUTE and (not refs or refs[0][0] == v.BUILTIN_METHOD):
+            callee = alias
     if callee[0] != n.ATTRIBUTE:
         function = Argument(expressions.evaluate(frame, callee), callee)
         return call_value(frame, function, _arguments(frame, node, name_of(callee) or "a call"))
@@ -74,12 +73,25 @@ def _spread(frame: Frame, call: Call, starred: Argument) -> None:
         positions = [value.field(f"#{position}") for position in range(len(value.fields))]
         if all(positions):
             parts = [v.part_of(part, value.parameters) for part in positions if part]
-            call.arguments += [Argument(part, (n.OPAQUE, starred.node[1])) for part in parts]
+            call.arguments += [
+                Argument(part, _position_in(starred.node, index))
+                for index, part in enumerate(parts)
+            ]
             if value.item is None:
                 return
             starred = Argument(v.changed(value, fields=()), starred.node)
     rest = containers.listed(frame, starred)
     call.star = Argument(join(rest, call.star.value) if call.star else rest, starred.node)
+
+
+def _position_in(sequence: Node, index: int) -> Node:
+    site = sequence[1]
+    is_variable = sequence[0] == n.LOCAL
+    return (
+        (n.SUBSCRIPT, site, sequence, (n.CONSTANT, site, index))
+        if is_variable
+        else (n.OPAQUE, site)
+    )
 
 
 def _spread_keywords(call: Call, starred: Argument) -> None:
@@ -95,7 +107,9 @@ def _spread_keywords(call: Call, starred: Argument) -> None:
 def call_back(frame: Frame, function: Argument, call: Call) -> Value:
     """Call what was passed as a callback; `table.get` is a method of `table`."""
     node = function.node
-    if node[0] == n.ATTRIBUTE and not any(tag != v.METHOD for tag, _ in function.value.refs):
+    if node[0] == n.ATTRIBUTE and all(
+        tag in (v.METHOD, v.BUILTIN_METHOD) for tag, _ in function.value.refs
+    ):
         receiver = Argument(expressions.evaluate(frame, node[2]), node[2])
         return methods.call_method(frame, receiver, node[3], call)
     return call_value(frame, function, call)
@@ -121,9 +135,9 @@ def _call_reference(frame: Frame, function: Argument, tag: str, name: str, call:
     if tag in (v.FUNCTION, v.DECORATED):
         return call_function(frame, tag == v.DECORATED, name, call, None, function)
     if tag in (v.METHOD, v.DECORATED_METHOD):
-        node = function.node[2] if function.node[0] == n.ATTRIBUTE else (n.OPAQUE, call.node[1])
-        receiver = Argument(function.value.field(v.RECEIVER) or ANYTHING, node)
-        return call_function(frame, tag == v.DECORATED_METHOD, name, call, receiver)
+        return call_function(frame, tag == v.DECORATED_METHOD, name, call, _bound_to(function))
+    if tag == v.BUILTIN_METHOD:
+        return methods.call_method(frame, _bound_to(function), name, call)
     if tag == v.CLASS:
         return _declared_call(frame, name, call) or instances.construct(frame, name, call)
     if tag == v.PARTIAL:
@@ -132,6 +146,17 @@ def _call_reference(frame: Frame, function: Argument, tag: str, name: str, call:
         return library.call_method(frame, function, name, "__call__", call)
     called = methods.call_special(frame, function, "__call__", call=call)
     return called or library.call_unknown(frame, call, function)
+
+
+def _bound_to(method: Argument) -> Argument:
+    receiver = v.part_of(method.value.field(v.RECEIVER) or ANYTHING, method.value.parameters)
+    node = method.node
+    if node[0] == n.ATTRIBUTE:
+        return Argument(receiver, node[2])
+    is_variable = node[0] == n.LOCAL
+    return Argument(
+        receiver, (n.ATTRIBUTE, node[1], node, v.RECEIVER) if is_variable else (n.OPAQUE, node[1])
+    )
 
 
 def _declared_call(frame: Frame, identifier: str, call: Call) -> Value | None:
@@ -162,6 +187,9 @@ def call_function(
         if wrapper.refs and wrapper.refs != ((v.FUNCTION, identifier),):
             arguments = [receiver, *call.arguments] if receiver else call.arguments
             return call_value(frame, call.made(wrapper), call.with_arguments(arguments))
+        if registered := frame.ask((index.REGISTERED, identifier)):
+            choices = (identifier, *registered)
+            return v.join_all([invocation.invoke(frame, each, call, receiver) for each in choices])
     return invocation.invoke(frame, identifier, call, receiver, closure)
 
 

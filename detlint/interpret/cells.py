@@ -35,16 +35,17 @@ from detlint.taint.values import (
     LIBRARY_TYPE,
     NOTHING,
     TOOL,
+    UNKNOWN,
     VARIES,
     Value,
     changed,
     join_all,
-    reference,
+    make,
 )
 
 _CELL_DEPTH: Final = 3
 # Written to a cell whose list is sorted in place somewhere: its readers are taken to come after.
-_SORTED: Final = reference(TOOL, "<sorted>")
+_SORTED: Final = make(0, refs=((TOOL, "<sorted>"),))
 
 
 def read(frame: Frame, cell: Cell, node: Node) -> Value:
@@ -90,18 +91,22 @@ def storable(value: Value) -> Value:
     return changed(value, constant=VARIES) if value.kind & CONTAINER else value
 
 
-def mark_sorted(frame: Frame, cell: Cell) -> None:
-    frame.write(cell, _SORTED)
+def mark_sorted(frame: Frame, cell: Cell, entries: bool) -> None:
+    frame.write(cell, make(0, item=_SORTED) if entries else _SORTED)
 
 
 def merge(written: list[Value]) -> Value:
     """A cell's content, from what each function wrote to it."""
-    value = without_crowds(join_all(written))
+    value = _as_sorted(join_all(written))
+    return without_crowds(changed(value, item=_as_sorted(value.item)) if value.item else value)
+
+
+def _as_sorted(value: Value) -> Value:
     if _SORTED.refs[0] not in value.refs:
         return value
     refs = tuple(ref for ref in value.refs if ref != _SORTED.refs[0])
     labels = tuple(label for label in value.labels if label.level != levels.ORDER)
-    return changed(value, refs=refs, labels=labels, kind=value.kind & ~_SORTED.kind or 1)
+    return changed(value, refs=refs, labels=labels, kind=value.kind or UNKNOWN)
 
 
 def is_news(known: Value, written: Value, rounds: int) -> bool:
@@ -114,7 +119,7 @@ def is_news(known: Value, written: Value, rounds: int) -> bool:
 
 
 def _is_seeding(value: Value) -> bool:
-    return bool(value.fields) and value.fields[0][0][0] == "^"
+    return bool(value.fields) and not value.refs and value.fields[0][0][0] == "^"
 
 
 def _causes(value: Value) -> list[Site]:

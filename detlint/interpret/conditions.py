@@ -9,6 +9,7 @@ from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
+from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import ELAPSED, Labels, at_level, frozen, of_comparison, union
@@ -166,7 +167,9 @@ def _narrow_type(frame: Frame, subject: Node, types: Node, holds: bool) -> None:
         else symbol[0]
         for symbol in symbols
     }
-    if not holds:
+    if value.tainted and value.kind == v.OBJECT and forms == {"class"}:
+        frame.env[name] = _of_classes(frame, value, {symbol[1] for symbol in symbols}, holds)
+    elif not holds:
         frame.env[name] = _excluding(value, forms) if value.tainted else value
     elif forms == {"set"} and not value.kind & v.SET:
         made = containers.new_set(frame, items_of(value), subject, value.labels)
@@ -188,6 +191,17 @@ _KINDS: Final = {
     "float": v.FLOAT,
     "bool": v.BOOL,
 }
+
+
+def _of_classes(frame: Frame, value: Value, classes: set[str], holds: bool) -> Value:
+    def remains(tag: str, name: str) -> bool:
+        if tag not in (v.EXACT, v.INSTANCE):
+            return True
+        is_one = not classes.isdisjoint(frame.ask((index.CLASS_FACTS, name))[0])
+        return is_one == holds or (holds and tag == v.INSTANCE)
+
+    refs = tuple([ref for ref in value.refs if remains(*ref)])
+    return v.changed(value, refs=refs) if refs else v.NOTHING
 
 
 def _restricted(value: Value, kind: int) -> Value:

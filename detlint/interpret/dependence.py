@@ -28,6 +28,8 @@ def distinguishes(
             return node[2] in items
         if opcode in (n.TUPLE, n.LIST, n.FORMAT):
             positions = {each[3][2] for each in node[2] if is_position(each)}
+            if sorting and _ranks_by_line(node[2]):
+                return any(name_of(each) in items for each in node[2])
             return len(positions) > 1 or any(map(judge, node[2]))
         if opcode in (n.FIELD, n.STARRED, n.AWAIT):
             return judge(node[2])
@@ -77,6 +79,12 @@ def distinguishes(
         return receiver or any(map(judge, node[3]))
 
     return judge(node)
+
+
+def _ranks_by_line(parts: Sequence[Node]) -> bool:
+    """A file and a line, or those and a column, are a place; several things may be at one."""
+    last = parts[-1] if len(parts) > 1 else (n.OPAQUE,)
+    return last[0] == n.ATTRIBUTE and last[3] in ("line", "lineno", "col", "column", "col_offset")
 
 
 def callee_name(call: Node) -> str:
@@ -135,6 +143,8 @@ def trace_items(frame: Frame, loop: Loop, sorting: bool = False) -> None:
                 loop.derived |= names
                 if is_inner_loop or distinguishes(frame, source, loop.items, sorting):
                     loop.items |= names
+                    if bound[0] == n.TUPLE and not is_inner_loop:
+                        loop.parts |= _vague(frame, names)
     # What is computed from its own earlier value belongs to the whole loop, not to one item.
     fresh = {
         name for bound, source, _ in bindings for name in _bound_names(bound) - names_in(source)
@@ -164,3 +174,31 @@ def _bindings(body: Body) -> list[tuple[Node, Node, bool]]:
         elif node[0] == n.COMPREHENSION:
             found += [(target, source, True) for target, source, _ in node[5]]
     return found
+
+
+def note_unpacking(frame: Frame, loop: Loop, source: Node) -> None:
+    """In `for a, b in source`, which of the names stand for the whole item."""
+    target = loop.target
+    if target is None or target[0] != n.TUPLE or not target[2]:
+        return
+    maker = callee_name(source) if source[0] == n.CALL else ""
+    if maker == "enumerate":
+        loop.numbers = names_in(target[2][0])
+    elif maker.endswith("items"):
+        loop.parts |= names_in(target[2][1:])
+    elif maker not in ("zip", "walk"):
+        loop.parts |= _vague(frame, names_in(target))
+
+
+def _vague(frame: Frame, names: set[str]) -> set[str]:
+    return {name for name in names if not is_identifying(frame, name, sorting=True)}
+
+
+def says_the_same(node: Node, loop: Loop, guards: Sequence[Node]) -> bool:
+    """Whether a call prints the same lines in any order of the passes, as a progress count does."""
+    varying = (loop.derived | loop.assigned | loop.carried.keys()) - loop.numbers
+    if node[0] != n.CALL or not varying.isdisjoint(names_in((node, *guards))):
+        return False
+    reads = (n.ATTRIBUTE, n.SUBSCRIPT, n.CALL)
+    shown = [each for each in walk(node[3:]) if each[0] in reads]
+    return loop.target is not None and all(name_of(each[2]) == "len" for each in shown)

@@ -84,7 +84,9 @@ def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
 
 
 def _selects_own_entry(frame: Frame, loop: Loop, index: Node) -> bool:
-    return dependence.distinguishes(frame, index, loop.items - loop.inner, sorting=True)
+    return dependence.distinguishes(
+        frame, index, loop.items - loop.inner - loop.parts, sorting=True
+    )
 
 
 def grow(frame: Frame, container: Node, node: Node) -> None:
@@ -156,7 +158,9 @@ def update(loop: Loop, name: str, operator: str, operand: Node, result: Value) -
 
 def accumulation_level(operator: str, result: Value) -> int | None:
     """How the result of repeating an operation depends on the order, if it does."""
-    if result.kind & (v.LIST | v.TUPLE) if operator == "+" else result.kind & v.DICT:
+    if result.kind & (v.DICT | (v.LIST | v.TUPLE) * (operator == "+")) and not (
+        operator == "+" and result.kind & v.NUMBER
+    ):
         return levels.ORDER
     if operator in ("+", "-", "*", "%") and result.kind & (v.TEXT | v.FLOAT):
         return levels.VALUE

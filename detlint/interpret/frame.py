@@ -39,12 +39,15 @@ class Loop:
         self.breaks: Environment | None = None
         self.continues: Environment | None = None
         self.items: set[str] = set()  # names that tell one item from every other
+        self.parts: set[str] = set()  # parts of an item, which several items may share
+        self.numbers: set[str] = set()  # what enumerate() counts the passes in
         self.inner: set[str] = set()  # items of inner loops, which other passes may meet again
         self.derived: set[str] = set()  # names that depend on the item
         self.assigned: set[str] = set()
         self.grown: dict[str, Node] = {}  # containers that it adds to
         self.carried: dict[str, int] = {}  # variables that end up depending on the order, and how
         self.counters: set[str] = set()  # those that only do while it runs
+        self.sorts_entries_of: list[Node] = []
         self.overwritten: list[Node] = []
         self.constants: dict[str, Any] = {}
         self.drained: Node | None = None  # the call that takes each item from a worklist

@@ -17,6 +17,7 @@ from detlint.interpret import (
 )
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import SEEDS, Frame, World
+from detlint.interpret.numbering import hands_out_numbers
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Parameter
 from detlint.taint import labels as levels
@@ -78,7 +79,9 @@ def unknown_summary(function: Function) -> Summary:
 def _signature(function: Function, defaults: list[Value | None], is_stub: bool) -> Signature:
     names = tuple([parameter[0] for parameter in function.parameters])
     kinds = tuple([parameter[1] for parameter in function.parameters])
-    return Signature(names, kinds, tuple(defaults), function.free, is_stub)
+    return Signature(
+        names, kinds, tuple(defaults), function.free, is_stub, hands_out_numbers(function)
+    )
 
 
 def _enter(frame: Frame, context: Context) -> Signature:

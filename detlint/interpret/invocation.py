@@ -79,6 +79,8 @@ def invoke(
     elif summary.emits or summary.appends:
         _apply_sequence(frame, summary, entries, call)
     result = _apply(frame, summary, entries, context, slots, call)
+    if frame.unordered and (signature.numbers or seeding.draws_in_turn(generic, result)):
+        result = labelled(result, frozen(effects.sequence_labels(frame, call.node)))
     if frame.takes_seed:
         result = seeding.check_passed_on(frame, call, signature, bound, result)
     return result
@@ -111,18 +113,18 @@ def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], cal
     for sink in summary.emits:
         outputs.note_emit(frame, sink)
         outputs.repeat(frame, sink, call.node)
+    nodes = [entry.node for entry in entries]
     for root, steps in summary.appends:
         if isinstance(root, int):
-            effects.grow(frame, places.follow(frame, entries[root].node, steps), call.node)
-        else:
+            effects.grow(frame, places.follow(frame, nodes[root], steps, nodes), call.node)
+        elif root[1] == frame.path:
+            variable = (n.GLOBAL, call.node[1], root[2])
+            effects.grow(frame, places.follow(frame, variable, steps, nodes), call.node)
+        elif not any(step[0] == "#" for step in steps):
             _grow_global(frame, root, steps, call)
 
 
 def _grow_global(frame: Frame, cell: Cell, steps: tuple[str, ...], call: Call) -> None:
-    if cell[1] == frame.path:
-        variable = (n.GLOBAL, call.node[1], cell[2])
-        effects.grow(frame, places.follow(frame, variable, steps), call.node)
-        return
     effects.note_append(frame, (cell, steps))
     if frame.unordered and not steps:
         order = effects.sequence_labels(frame, call.node)
@@ -159,9 +161,6 @@ def _apply(
         result = map_labels(
             result, lambda each: slots.expand(each if each.slot >= 0 else each.via(site, note))
         )
-    if frame.unordered and summary.wants >> (len(entries) - 1) * v.WANT_BITS:
-        # Each call takes the next numbers from a seeded generator.
-        result = labelled(result, frozen(effects.sequence_labels(frame, call.node)))
     parameters = 0
     for position, entry in enumerate(entries if summary.result_parameters else ()):
         if summary.result_parameters >> position * v.WANT_BITS & 1:

@@ -4,6 +4,7 @@ import sys
 from typing import Final
 
 from detlint.interpret import (
+    calls,
     containers,
     declared,
     effects,
@@ -183,10 +184,24 @@ def derive(
     for argument in call.everything():
         if argument.value.unstable and argument is not call.keywords.get("timeout"):
             labels = union(labels, carried_labels(argument.value))
+        if argument.value.offers & v.KEPT:
+            labels = union(labels, _called_back(frame, argument, call))
     if not labels:
         return ANYTHING
     kept = tuple([label for label in labels if paths or label.level != levels.SCRATCH])
     return make(v.UNKNOWN, labels=kept)
+
+
+def _called_back(frame: Frame, function: Argument, call: Call) -> Labels:
+    """A library that is handed a function is taken to call it, and to use what it returns."""
+    refs = function.value.refs
+    if not 0 < len(refs) <= 2 or any(tag not in (v.FUNCTION, v.METHOD) for tag, _ in refs):
+        return ()
+    inner = call.passing()
+    inner.star = call.made(v.sequence(ANYTHING))
+    result = calls.call_value(frame, function, inner)
+    hand_over(frame, result, function.node, f"is returned to {call.name}() by a callback")
+    return frozen(carried_labels(result))
 
 
 def absorb(frame: Frame, target: Argument, labels: Labels) -> None:

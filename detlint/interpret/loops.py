@@ -31,7 +31,7 @@ from detlint.taint.labels import (
     of_comparison,
     union,
 )
-from detlint.taint.shapes import bounded
+from detlint.taint.shapes import bounded, without_order
 from detlint.taint.summary import MODULE_CELL
 from detlint.taint.values import NOTHING, Value, join, labelled
 
@@ -50,6 +50,7 @@ def run_for(frame: Frame, node: Node) -> None:
     loop = Loop(target, body)
     if order:
         _make_unordered(frame, loop, order)
+        dependence.note_unpacking(frame, loop, source)
     elif frame.unordered:
         _note_inner_items(frame, target)
 
@@ -133,9 +134,9 @@ def run_while(frame: Frame, node: Node) -> None:
 def _worklist_call(test: Node, body: Body) -> Node | None:
     """The call in `while pending: item = pending.pop()`, which visits every item in some order."""
     for statement in body:
-        if statement[0] in (n.FOR, n.WHILE):
+        if statement[0] == n.WHILE:
             continue
-        for node in walk(statement):
+        for node in walk(statement[3] if statement[0] == n.FOR else statement):
             worklist = _worklist_of(node) if node[0] == n.CALL else None
             if worklist is not None and (test[0] == n.CONSTANT or contains(test, worklist)):
                 return node
@@ -219,8 +220,15 @@ def _repeat(
     if loop.breaks is not None:
         frame.env = loop.breaks if frame.dead else merge(frame.env, loop.breaks)
         frame.dead = False
+    for place in loop.sorts_entries_of:
+        places.update(frame, place, _with_sorted_entries)
+        places.mark_sorted(frame, place, entries=True)
     for place in loop.overwritten:
         places.update(frame, place, lambda value: labelled(value, frozen(loop.labels)))
+
+
+def _with_sorted_entries(table: Value) -> Value:
+    return table if table.item is None else v.changed(table, item=without_order(table.item))
 
 
 def _has_settled(before: Environment, after: Environment, folded: bool) -> bool:

@@ -1,8 +1,9 @@
 """Finding the method that a call means: by class, then builtin protocol, then by name."""
 
+from contextlib import nullcontext
 from typing import Final
 
-from detlint.interpret import attributes, calls, instances, library, places, protocols
+from detlint.interpret import attributes, calls, instances, library, loops, places, protocols
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
@@ -103,6 +104,9 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
     """A method that the project's classes get from a library's."""
     _, bases, _, _ = frame.ask((index.CLASS_FACTS, target))
     models = frame.models
+    if name == "start" and any(base.endswith((".Thread", ".Process")) for base in bases):
+        with loops.interleaved(frame, call.node) if frame.loops else nullcontext():
+            return call_special(frame, receiver, "run") or v.NONE_VALUE
     for base in map(models.canonical, bases):
         if base in models.types and models.member(models.calls, base, name):
             return library.call_method(frame, receiver, base, name, call)

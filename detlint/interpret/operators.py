@@ -33,7 +33,7 @@ def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node
         and (not first.refs or first.kind & v.SET)
     ):
         return set_algebra(frame, symbol, first, [second], node)
-    if symbol == "|" and kinds & v.DICT:
+    if (symbol == "|" and kinds & v.DICT) or (symbol == "+" and kinds & v.DEFAULTING):
         copies = [containers.as_mapping(frame, side) for side in (left, right)]
         return containers.merged(*copies)
     if symbol == "%" and (first.kind & v.TEXT or second.kind & (v.TUPLE | v.DICT | v.TEXT)):

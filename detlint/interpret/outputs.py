@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from detlint.interpret import effects, places, rendering
+from detlint.interpret import dependence, effects, places, rendering
 from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
@@ -17,6 +17,7 @@ UNDERLYING: Final = "<underlying>"  # the field of a stream that wraps another
 APPENDING: Final = "<appending>"  # the field of a file whose earlier content stays
 NAMES_A_FILE: Final = "names a file that is written"
 SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
+IN_SCRATCH: Final = Sink("scratch", levels.NOWHERE, "")
 _NOT_OUTPUT: Final = (
     "__hash__",
     "__eq__",
@@ -39,7 +40,12 @@ def emit(
     sink = Sink(OUTPUT if enabled else ESCAPE, frame.site(node), phrase)
     if ordered:
         note_emit(frame, sink)
-        repeat(frame, sink, node)
+        loops = frame.unordered
+        if loops and all(dependence.says_the_same(node, loop, frame.guards) for loop in loops):
+            counted = {label[1:4] for loop in loops if loop.numbers for label in loop.labels}
+            labels = tuple([label for label in labels if label[1:4] not in counted])
+        else:
+            repeat(frame, sink, node)
     report(frame, labels, sink)
 
 
@@ -55,6 +61,9 @@ def repeat(frame: Frame, sink: Sink, node: Node) -> None:
 
 
 def report(frame: Frame, labels: Labels, sink: Sink) -> None:
+    if sink == IN_SCRATCH:
+        keep_in_scratch(frame, labels)
+        return
     if sink.evidence != OUTPUT:
         labels = tuple([label for label in labels if label.slot >= 0 or label.can_escape])
     frame.hit(labels, sink)
@@ -119,11 +128,12 @@ def deliver(
 def keep_in_scratch(frame: Frame, labels: Labels) -> None:
     if labels:
         frame.env[SCRATCH_CONTENT] = labelled(frame.env.get(SCRATCH_CONTENT, v.ANYTHING), labels)
+        if frame.depth:  # the caller, whose folder it may be, sees what becomes of it
+            frame.hit(labels, IN_SCRATCH)
 
 
 def is_scratch(path: Value) -> bool:
-    """A temporary file that this function made, so that it can see what becomes of it."""
-    return any(label.level == levels.SCRATCH and label.slot < 0 for label in path.labels)
+    return any(label.level == levels.SCRATCH for label in path.labels)
 
 
 def content_of(frame: Frame, path: Value) -> Labels:

@@ -1,6 +1,6 @@
 """Changing the object that an expression names, and every alias of it that we know."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from detlint.interpret import attributes, cells, containers, expressions, library, variables
@@ -57,10 +57,28 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
         _write_back_captures(frame, node, value)
     elif name is not None:
         _mutate_variable(frame, node, name, value, hops)
+    elif node[0] == n.TUPLE:
+        for position, part in enumerate(node[2]):
+            after = value.field(f"#{position}")
+            if after is not None and after.unstable and after.kind & v.CONTAINER and as_place(part):
+                mutate(frame, part, after, hops)
+    elif node[0] == n.CONDITIONAL:
+        for branch in filter(as_place, node[3:5]):
+            mutate(frame, branch, v.join(peek(frame, branch), value), hops)
+    elif (
+        node[0] == n.ATTRIBUTE
+        and (receiver := value.field(v.RECEIVER))
+        and _is_method(value, node[3])
+    ):
+        mutate(frame, node[2], receiver, hops)
     elif place := as_place(node):
         put(frame, place, value, hops)
     elif node[0] == n.CALL and value.unstable and not value.refs:
         library.hand_over(frame, value, node, "is added to the result of a call")
+
+
+def _is_method(value: Value, name: str) -> bool:
+    return any(target == name or target.endswith("." + name) for _, target in value.refs)
 
 
 def put(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) -> None:
@@ -130,13 +148,15 @@ def remember_holder(frame: Frame, source: Node, holder: Node) -> None:
             holders.append(holder)
 
 
-def mark_sorted(frame: Frame, node: Node) -> None:
+def mark_sorted(frame: Frame, node: Node, entries: bool = False) -> None:
     node = resolved(frame, node)
     if node[0] == n.ATTRIBUTE:
         for cell in attributes.attribute_cells(frame, peek(frame, node[2]), node[3]):
-            cells.mark_sorted(frame, cell)
+            cells.mark_sorted(frame, cell, entries)
+    elif node[0] == n.SUBSCRIPT and node[3][0] != n.CONSTANT and frame.loops and not entries:
+        frame.loops[-1].sorts_entries_of.append(node[2])
     elif node[0] == n.GLOBAL and (global_cell := variables.global_cell(frame, node)):
-        cells.mark_sorted(frame, global_cell)
+        cells.mark_sorted(frame, global_cell, entries)
 
 
 def resolved(frame: Frame, node: Node) -> Node:
@@ -170,18 +190,32 @@ def target_of(frame: Frame, node: Node) -> Target | None:
             steps.append("." + place[3])
         elif place[3][0] == n.CONSTANT and type(place[3][2]) is str:
             steps.append("[" + place[3][2])
+        elif place[3][0] == n.CONSTANT and type(place[3][2]) is int:
+            steps.append(f"@{place[3][2]}")
+        elif place[3][0] == n.LOCAL and place[3][2] in frame.entries:
+            steps.append(f"#{frame.entries[place[3][2]]}")  # under the key that the caller gives
         else:
             return None  # which item it is may differ with each call
         node = place[2]
     return None
 
 
-def follow(frame: Frame, node: Node, steps: tuple[str, ...]) -> Node:
+def follow(
+    frame: Frame, node: Node, steps: tuple[str, ...], arguments: Sequence[Node] = ()
+) -> Node:
     """The inverse of `target_of`: the node that these steps lead to."""
     for step in steps:
         is_closure = node[0] == n.FUNCTION or name_of(node) in frame.function.local_functions
         if step[:2] == ".^" and is_closure:
             node = (n.LOCAL, node[1], step[2:])
+        elif step[1:] == v.RECEIVER and node[0] == n.ATTRIBUTE:
+            node = node[2]
+        elif step[0] == "@" and node[0] == n.TUPLE and 0 <= int(step[1:]) < len(node[2]):
+            node = node[2][int(step[1:])]
+        elif step[0] == "@":
+            node = (n.SUBSCRIPT, node[1], node, (n.CONSTANT, node[1], int(step[1:])))
+        elif step[0] == "#":
+            node = (n.SUBSCRIPT, node[1], node, arguments[int(step[1:])])
         elif step[0] == ".":
             node = (n.ATTRIBUTE, node[1], node, step[1:])
         else:

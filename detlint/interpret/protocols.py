@@ -186,9 +186,10 @@ def _pop(frame: Frame, receiver: Argument, given: Call) -> Value | None:
         loops.take_from_queue(frame, given.node, of_order(value.labels))
     if loops.is_drained(frame, given.node):
         return items_of(taken)
-    return containers.picked(
+    item = containers.picked(
         frame, Argument(taken, given.node if value.kind & v.SET else receiver.node)
     )
+    return labelled(item, of_comparison(index.labels))
 
 
 @_method(v.DICT | v.LIST, "get")

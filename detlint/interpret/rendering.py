@@ -4,7 +4,7 @@ import re
 import string
 from typing import Final, NamedTuple
 
-from detlint.interpret import attributes, containers, methods
+from detlint.interpret import attributes, calls, containers, methods
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.names import index
@@ -22,6 +22,7 @@ class Style(NamedTuple):
     special: tuple[str, ...]  # the methods that an instance is asked for
     sorts_keys: bool = False
     sorts_sets: bool = False
+    converter: Argument | None = None  # what a serialiser calls for an object that it cannot write
 
 
 STR: Final = Style(("__str__", "__repr__"))
@@ -73,7 +74,7 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     tag, name = ref
     value = shown.value
     if tag == v.FUNCTION or ref == (v.LIBRARY, "builtins.object"):
-        return _address(frame, shown) if style.special and value.kind == v.OBJECT else ()
+        return _address(frame, shown) if style.special and _is_surely(value, tag) else ()
     if tag not in (v.INSTANCE, v.EXACT):
         fields = [part for field, part in value.fields if field[0] == "."]
         found = [_reveal(frame, Argument(part, shown.node), style, depth + 1) for part in fields]
@@ -87,6 +88,9 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
         text = methods.call_special(frame, instance, special)
         if text is not None:
             return text.labels
+    state = None if style.special else _converted(frame, instance, style.converter)
+    if state is not None:
+        return _reveal(frame, Argument(state, shown.node), style, depth + 1)
     _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, name))
     plain_bases = frame.models.words["plain-bases"]
     if style.special and not decorators and all(base in plain_bases for base in bases):
@@ -97,6 +101,23 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     inner = style._replace(special=REPR.special) if style.special else style
     fields = without_volatile(frame, attributes.as_dict(frame, instance, shown.node))
     return _reveal(frame, Argument(fields, shown.node), inner, depth + 1)
+
+
+def _converted(frame: Frame, instance: Argument, converter: Argument | None) -> Value | None:
+    """What a serialiser writes in an instance's place."""
+    if converter is None or not converter.value.refs:
+        return methods.call_special(frame, instance, "__getstate__")
+    call = Call(instance.node, "default", [instance])
+    tag, name = converter.value.refs[0]
+    if tag == v.CLASS:
+        encoder = call.made(v.reference(v.INSTANCE, name))
+        return methods.call_special(frame, encoder, "default", call=call)
+    return calls.call_value(frame, converter, call)
+
+
+def _is_surely(value: Value, tag: str) -> bool:
+    """A list of functions is filled from parameters, so that its items may also be unknown."""
+    return value.kind == v.OBJECT or (tag == v.FUNCTION and value.kind == v.OBJECT | v.UNKNOWN)
 
 
 def _address(frame: Frame, shown: Argument) -> Labels:

@@ -10,7 +10,7 @@ from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import IGNORED_SEED, UNSEEDED, Labels, frozen, new_label
 from detlint.taint.shapes import carried_labels, map_labels
-from detlint.taint.summary import SEED_CELL, SEEDED_ANYWHERE, Signature
+from detlint.taint.summary import SEED_CELL, SEEDED_ANYWHERE, Signature, Summary
 from detlint.taint.values import ANYTHING, Value
 
 
@@ -102,3 +102,12 @@ def run_import(frame: Frame, node: Node) -> None:
         seeds = path and frame.world.cell((SEED_CELL, path, ""))
         if seeds:
             set_state(frame, v.changed(v.join(state(frame), seeds), kind=v.OBJECT))
+
+
+def draws_in_turn(generic: Summary, result: Value) -> bool:
+    """Whether each call takes the next numbers from a shared generator that has been seeded."""
+
+    def is_drawn(value: Value) -> bool:
+        return any(label.detail.startswith(UNSEEDED) for label in carried_labels(value))
+
+    return is_drawn(generic.result) and not is_drawn(result)

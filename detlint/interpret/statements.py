@@ -12,9 +12,10 @@ from detlint.interpret import (
     loops,
     methods,
     outputs,
+    places,
     seeding,
 )
-from detlint.interpret.arguments import Argument
+from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Environment, Frame, merge
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Body, Node
@@ -96,15 +97,24 @@ def _if(frame: Frame, node: Node) -> None:
 
 
 def _with(frame: Frame, node: Node) -> None:
+    managers: list[Node | Argument] = []
     for source, target in node[2]:
         manager = Argument(expressions.evaluate(frame, source), source)
         if manager.value.refs:
             entered = methods.call_special(frame, manager, "__enter__")
             entered = entered or methods.call_special(frame, manager, "__aenter__")
+            if entered is not None:
+                is_itself = target is not None and entered.refs == manager.value.refs
+                managers.append(target if is_itself and target[0] <= n.GLOBAL else manager)
             manager = Argument(entered or manager.value, source)
         if target is not None:
             assignment.bind(frame, target, manager)
     execute(frame, node[3])
+    for each in () if frame.dead else managers:
+        manager = each if isinstance(each, Argument) else Argument(places.peek(frame, each), each)
+        call = Call(node[2][0][0], "__exit__", [])
+        call.star = call.made(v.sequence(v.ANYTHING))
+        methods.call_special(frame, manager, "__exit__", call=call)
 
 
 def _assert(frame: Frame, node: Node) -> None:

@@ -79,6 +79,12 @@ class Classes:
             self._declared_type(order, name),
         )
 
+    def methods_starting(self, owner: str, prefix: str) -> tuple[str, ...]:
+        """What `getattr(self, prefix + ...)` may find; nothing if that is much."""
+        members = [name for each in self._order(owner) for name in self._classes[each].members]
+        found = _distinct([name for name in members if name.startswith(prefix)])
+        return _capped(found, MAX_OVERRIDES) or ()
+
     def inherited(self, owner: str, name: str) -> Symbols:
         """What `super().name` finds in a method of this class."""
         return self._first_definition(self._order(owner)[1:], name)

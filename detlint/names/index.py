@@ -23,8 +23,10 @@ ATTRIBUTE_NAMES: Final = "attribute names"  # class
 MEMBER: Final = "member"  # class, name
 INHERITED: Final = "inherited"  # class, name
 METHODS_NAMED: Final = "methods named"  # name
+METHODS_STARTING: Final = "methods starting"  # class, prefix
 OWNERS_OF: Final = "owners of"  # name
 DOTTED_NAME: Final = "dotted name"  # path
+REGISTERED: Final = "registered"  # function id
 IS_TEST: Final = "is test"  # path
 CODE: Final = "code"  # function id; answered by the owner of the modules
 
@@ -50,8 +52,10 @@ class NameIndex:
             MEMBER: classes.member,
             INHERITED: classes.inherited,
             METHODS_NAMED: classes.methods_named,
+            METHODS_STARTING: classes.methods_starting,
             OWNERS_OF: classes.owners_of,
             DOTTED_NAME: self.finder.dotted_name,
+            REGISTERED: self._registered,
             IS_TEST: tests.__contains__,
         }
 
@@ -96,6 +100,21 @@ class NameIndex:
             if source in self._outlines and source not in seen:
                 names += self._offered_names(source, self._outlines[source], seen)
         return names
+
+    def _registered(self, identifier: str) -> tuple[str, ...]:
+        """The functions beside this one that are decorated with its `register`."""
+        path, _, key = identifier.rpartition("::")
+        owner, _, name = key.rpartition(".")
+        outline = self._outlines[path]
+        scope = outline.classes[owner].members if owner in outline.classes else outline.names
+        if "singledispatch" not in repr(scope.get(name)):
+            return ()
+        return tuple(
+            f"{path}::{binding[1]}"
+            for bindings in scope.values()
+            for binding in bindings
+            if binding[0] == "def" and f"{name}.register" in binding[2]
+        )
 
     def _global_type(self, path: str, name: str) -> Type | None:
         written = self._outlines[path].annotations.get(name) if path in self._outlines else None

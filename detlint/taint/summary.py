@@ -44,6 +44,7 @@ class Signature(NamedTuple):
     defaults: tuple[Value | None, ...]
     free: tuple[str, ...]
     is_stub: bool  # its body leaves the work to an override
+    numbers: bool  # its result counts its calls
 
 
 class Summary(NamedTuple):

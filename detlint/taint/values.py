@@ -28,6 +28,7 @@ FUNCTION: Final = "function"
 DECORATED: Final = "decorated"  # a function, to be called through its decorators
 METHOD: Final = "method"  # a function bound to the RECEIVER field
 DECORATED_METHOD: Final = "decorated method"
+BUILTIN_METHOD: Final = "builtin method"  # such as `append`, bound to the RECEIVER field
 PARTIAL: Final = "partial"  # calls the RECEIVER field, with the other fields as arguments
 CLASS: Final = "class"
 INSTANCE: Final = "instance"  # of this class or a subclass; its attributes are in the class's cells
@@ -41,7 +42,7 @@ TOOL: Final = "tool"  # one whose identity matters wherever it is kept: a stream
 
 # A field's name starts with "." for an attribute, "[" for a literal key, "#" for a position, "^"
 # for a captured variable, and "~" for this function's view of a cell, which no call passes on.
-RECEIVER: Final = "<receiver>"
+RECEIVER: Final = "^<receiver>"
 BURIED: Final = "<buried>"  # labels from attributes that lay too deep to keep
 
 # What a function wants to know about an argument, and what a value can tell.
@@ -61,6 +62,7 @@ _OFFERS: Final = {
     METHOD: CALLEE | KEPT,
     DECORATED_METHOD: CALLEE | KEPT,
     PARTIAL: CALLEE | KEPT,
+    BUILTIN_METHOD: CALLEE,
     CLASS: CALLEE,
     EXACT: IDENTITY | ADDRESS | CALLEE,
     MODULE: LIBRARY_TYPE,

@@ -5,7 +5,9 @@ from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
 from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
 from detlint.models import Model
+from detlint.names import index
 from detlint.taint import values as v
 from detlint.taint.labels import computed, frozen, of_comparison, union
 from detlint.taint.shapes import carried_labels, is_numeric, parts, values_of
@@ -97,7 +99,25 @@ def _getattr(frame: Frame, call: Call, model: Model) -> Value:
         found = attributes.load(frame, owner, name.constant, call.node)
     else:
         found = labelled(ANYTHING, of_comparison(union(name.labels, call.value().labels)))
+        if owner is not None and len(call.arguments) > 1:
+            found = join(found, _by_prefix(frame, owner, call.arguments[1].node))
     return found if default is None else join(found, default.value)
+
+
+def _by_prefix(frame: Frame, owner: Argument, name: Node) -> Value:
+    """The methods that `"visit_" + kind` or `f"do_{command}"` may name."""
+    first = (
+        name[2][0] if name[0] == n.FORMAT and name[2] else name[2] if name[0] == n.BINARY else None
+    )
+    if first is None or first[0] != n.CONSTANT or type(first[2]) is not str:
+        return v.NOTHING
+    prefix = first[2].partition("%")[0]
+    found = v.NOTHING
+    for tag, target in owner.value.refs if len(prefix) > 1 else ():
+        if tag in (v.INSTANCE, v.EXACT):
+            for each in frame.ask((index.METHODS_STARTING, target, prefix)):
+                found = join(found, attributes.load(frame, owner, each, name))
+    return found
 
 
 @primitive("setattr")

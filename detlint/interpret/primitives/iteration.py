@@ -120,7 +120,7 @@ def _size(frame: Frame, call: Call, model: Model) -> Value:
     labels = tuple(
         label
         for label in of_comparison(measured.value.labels)
-        if label.level == levels.CHOICE or label.code not in levels.ORDER_CODES
+        if label.level == levels.CHOICE or label.code not in (*levels.ORDER_CODES, "DET206")
     )
     for loop in frame.unordered:
         if repr(shape(measured.node)) in loop.grown and loop.drained is None:

@@ -1,0 +1,45 @@
+"""Functions that hand out the next number, so that their result depends on the order of calls."""
+
+from detlint.interpret import dependence
+from detlint.ir import nodes as n
+from detlint.ir.module import Function
+from detlint.ir.nodes import Node
+from detlint.ir.walk import contains, name_of, walk
+
+_MAX_STATEMENTS = 6
+
+
+def hands_out_numbers(function: Function) -> bool:
+    """Such as `self.last += 1; return self.last` and `return ids.setdefault(key, len(ids))`."""
+    body = function.body
+    if not 0 < len(body) <= _MAX_STATEMENTS or body[-1][0] != n.RETURN or body[-1][2] is None:
+        return False
+    if len(body) == 1 and body[0][2][0] not in (n.CALL, n.FORMAT):
+        return False
+    nodes = list(walk(body))
+    numbered = [counter for node in nodes if (counter := _counter(node, nodes))]
+    for node in nodes if numbered else ():
+        if node[0] == n.ASSIGN and node[3] and any(contains(node[3], each) for each in numbered):
+            numbered += node[2]
+    return any(contains(body[-1], each) for each in numbered)
+
+
+def _counter(node: Node, nodes: list[Node]) -> Node | None:
+    if node[0] == n.AUGMENT and node[3] == "+" and node[4][0] == n.CONSTANT:
+        return node[2] if type(node[4][2]) is int and _outlives(node[2]) else None
+    if node[0] != n.CALL or len(node[3]) != 1 or not _outlives(node[3][0]):
+        return None
+    name = name_of(node[2])
+    grows = name == "len" and any(_adds_to(other, node[3][0]) for other in nodes)
+    return node if grows or name == "next" else None
+
+
+def _outlives(node: Node) -> bool:
+    return node[0] in (n.ATTRIBUTE, n.GLOBAL)
+
+
+def _adds_to(node: Node, container: Node) -> bool:
+    if node[0] == n.ASSIGN:
+        return any(each[0] == n.SUBSCRIPT and contains(each[2], container) for each in node[2])
+    is_adding = node[0] == n.CALL and dependence.callee_name(node) in ("append", "setdefault")
+    return is_adding and contains(node[2], container)
