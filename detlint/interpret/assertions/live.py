@@ -48,8 +48,6 @@ _NETWORK: Final = frozenset(
 
 
 def check(script: Script) -> None:
-    if script.function.decorators and script.key.endswith(">"):
-        return
     surroundings = Surroundings(script)
     for node in script.nodes:
         if node[0] in (n.CALL, n.SUBSCRIPT) and (text := _complaint(script, surroundings, node)):

@@ -103,13 +103,23 @@ class Script:
     def meanings(self, node: Node) -> list[Node]:
         """Like `resolve`, but also through the module's constants and each row of `parametrize`."""
         node = self.resolve(node)
-        if node[0] == n.GLOBAL and (module := self.other(f"{self.path}::{MODULE_BODY}")):
-            changes = module._changes.get(_variable(node), ())
-            if len(changes) == 1 and changes[0][1] is not None:
-                return [changes[0][1]]
+        if node[0] == n.GLOBAL:
+            return [self._constants.get(node[2]) or node]
         if node[0] == n.LOCAL and _variable(node) not in self._changes:
             return list(self._rows(node[2])) or [node]
         return [node]
+
+    @cached_property
+    def _constants(self) -> dict[str, Node | None]:
+        """What the module's own statements assign once and then leave alone."""
+        module = self.other(f"{self.path}::{MODULE_BODY}")
+        found: dict[str, Node | None] = {}
+        for statement in module.function.body if module else ():
+            for _, target, source in _changes_by(statement):
+                if name := name_of(root := root_of(target)):
+                    is_plain = root is target and name not in found
+                    found[name] = source if is_plain and source and source[0] != n.IMPORT else None
+        return found
 
     def _rows(self, parameter: str) -> Iterator[Node]:
         for call in self.decorators:
