@@ -8,7 +8,7 @@ from detlint.analysis.reach import Reach
 from detlint.causes import Cause, Exit, Step
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.solve.solver import Round
-from detlint.taint.labels import SORTABLE, UNSEEDED, WALK, Label, Site
+from detlint.taint.labels import PASSED_THROUGH, SORTABLE, UNSEEDED, WALK, Label, Site
 from detlint.taint.shapes import carried_labels
 from detlint.taint.stored import Origins
 from detlint.taint.summary import (
@@ -26,6 +26,8 @@ from detlint.taint.summary import (
     Hit,
     Sink,
 )
+
+_READABLE = 8  # steps
 
 
 class Conclusions:
@@ -96,21 +98,22 @@ class Conclusions:
             if not value.unstable:
                 continue
             cell = sort, owner, name = self._program.solver.keys[number]
-            is_exported = sort == MODULE_CELL and names.is_exported(owner, name) and name.isupper()
-            if _same_variable(cell) in read and not is_exported:
+            if sort == MODULE_CELL and name.isupper() and names.is_exported(owner, name):
+                phrase = f"is exported as `{name}`"
+            elif self._program.has_too_many_readers(number, self._final):
+                phrase = f"is stored in `{name}`, which has too many readers to follow"
+            elif _same_variable(cell) not in read:
+                phrase = f"is stored, with no known reader, in `{name}`"
+            else:
                 continue
-            for label in (
-                each for held in carried_labels(value) for each in self._origins.of(held)
-            ):
-                site = label.trace[-1][0]
-                if label.can_escape and names.finder.in_package(_path(site[0])):
-                    phrase = (
-                        "is exported as" if is_exported else "is stored, with no known reader, in"
-                    )
-                    yield label, Sink(ESCAPE, site, f"{phrase} `{name}`")
+            for held in carried_labels(value):
+                for label in self._origins.of(held) if held.can_escape else ():
+                    site = label.trace[-1][0]
+                    if names.finder.in_package(_path(site[0])):
+                        yield label, Sink(ESCAPE, site, phrase)
 
     def _cause(self, code: str, place: Site, hits: list[Hit]) -> Cause:
-        hits.sort(key=lambda hit: (hit[1].evidence == ESCAPE, len(hit[0].trace), hit))
+        hits.sort(key=_telling)
         exits: dict[tuple[str, str], Exit] = {}
         for label, sink in hits:
             evidence = ESCAPE if sink.evidence == ESCAPE else OUTPUT
@@ -143,6 +146,17 @@ class Conclusions:
         path, _, key = identifier.rpartition("::")
         module = self._program.names.finder.dotted_name(path)
         return module if key == MODULE_BODY else f"{module}.{_function_name(key)}"
+
+
+def _telling(hit: Hit) -> tuple[object, ...]:
+    """The shortest route to an output, or else the surest, followed as far as it goes."""
+    label, sink = hit
+    if sink.evidence != ESCAPE:
+        return 0, len(label.trace), hit
+    guesses = sum(note.startswith((PASSED_THROUGH, "stored in")) for _, note in label.trace[:-1])
+    is_dead_end = "follow" in sink.phrase or "no known reader" in sink.phrase
+    is_shown = sink.phrase.endswith(("__str__()", "__repr__()")) or "template" in sink.phrase
+    return 1, is_dead_end, guesses, not is_shown, abs(len(label.trace) - _READABLE), hit
 
 
 def _as_assertion(label: Label) -> Label:

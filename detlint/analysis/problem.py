@@ -10,8 +10,8 @@ from detlint.ir.module import Function, Module
 from detlint.models import Models
 from detlint.names import index
 from detlint.names.index import NameIndex
-from detlint.solve.solver import Solver
-from detlint.taint.summary import Cell, Context, Facts, Summary
+from detlint.solve.solver import Round, Solver
+from detlint.taint.summary import ATTRIBUTE_CELL, GLOBAL_CELL, Cell, Context, Facts, Summary
 from detlint.taint.values import NOTHING, Value
 
 Task = tuple[str, Context]
@@ -78,5 +78,35 @@ class Program:
     def merge(self, cell: Cell, written: list[Value]) -> Value:
         return cells.merge(written)
 
-    def is_news(self, known: Value | None, written: Value | None, rounds: int) -> bool:
-        return cells.is_news(known or NOTHING, written or NOTHING, rounds)
+    def pass_on(self, cell: int, known: Value | None, current: Round, rounds: int) -> Value | None:
+        written = current.written.get(cell)
+        is_late = self.solver.keys[cell][0] in (ATTRIBUTE_CELL, GLOBAL_CELL)
+        if rounds <= 0:  # who reads the cell is not known yet
+            return cells.without_unstable(written) if written and is_late else written
+        if written is not None and written.unstable and is_late:
+            written = cells.for_audience(written, self._audience(cell, current))
+        return written if cells.is_news(known or NOTHING, written or NOTHING, rounds) else known
+
+    def has_too_many_readers(self, cell: int, current: Round) -> bool:
+        is_late = self.solver.keys[cell][0] in (ATTRIBUTE_CELL, GLOBAL_CELL)
+        return is_late and self._audience(cell, current) > cells.AUDIENCE_OF_ORDERS
+
+    def _audience(self, cell: int, current: Round) -> int:
+        """How many functions read the cell, themselves or through getters; no more than matter."""
+        audience: set[int] = set()
+        sources = [cell]
+        for source in sources:
+            fresh = set(self.solver.roots_reading(source, current)) - audience
+            audience |= fresh
+            if len(audience) > cells.AUDIENCE:
+                return cells.AUDIENCE + 1
+            for reader in fresh:
+                summary = current.evaluations[reader].summary
+                if summary and (summary.result_parameters & 1 or _wraps(summary)):
+                    sources.append(reader)
+        return len(audience)
+
+
+def _wraps(summary: Summary) -> bool:
+    """A small method that hands out a view."""
+    return summary.weight <= 32 and bool(summary.result.refs)

@@ -44,6 +44,8 @@ from detlint.taint.values import (
 )
 
 _CELL_DEPTH: Final = 3
+AUDIENCE_OF_ORDERS: Final = 50
+AUDIENCE: Final = 100
 # Written to a cell whose list is sorted in place somewhere: its readers are taken to come after.
 _SORTED: Final = make(0, refs=((TOOL, "<sorted>"),))
 
@@ -107,6 +109,24 @@ def _as_sorted(value: Value) -> Value:
     refs = tuple(ref for ref in value.refs if ref != _SORTED.refs[0])
     labels = tuple(label for label in value.labels if label.level != levels.ORDER)
     return changed(value, refs=refs, labels=labels, kind=value.kind or UNKNOWN)
+
+
+def for_audience(written: Value, audience: int) -> Value:
+    """One caller's order in a core class would taint all of its library. It is an escape."""
+    if audience <= AUDIENCE_OF_ORDERS:
+        return written
+    return keep_labels(
+        written,
+        lambda label: label.level == levels.SET or (audience <= AUDIENCE and not label.can_escape),
+    )
+
+
+def without_unstable(written: Value) -> Value:
+    return (
+        keep_labels(written, lambda label: label.level == levels.SET)
+        if written.unstable
+        else written
+    )
 
 
 def is_news(known: Value, written: Value, rounds: int) -> bool:

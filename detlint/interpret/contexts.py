@@ -12,7 +12,8 @@ from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
 from detlint.taint import labels as levels
 from detlint.taint import values as v
-from detlint.taint.shapes import all_labels, bounded, portable, without_crowds
+from detlint.taint.labels import Labels
+from detlint.taint.shapes import all_labels, bounded, keep_labels, portable, rebuild, without_crowds
 from detlint.taint.slots import Slots
 from detlint.taint.summary import MAX_WEIGHT, Context, Summary
 from detlint.taint.values import Value
@@ -37,9 +38,9 @@ def context_for(
     order_limit, value_limit, wanted_limit = _limits(generic)
     if frame.is_test:  # only what is compared matters there
         order_limit, value_limit, wanted_limit = (
-            min(order_limit, 3),
-            min(value_limit, 3),
-            wanted_limit // 2,
+            min(order_limit, 2),
+            min(value_limit, 2),
+            wanted_limit // 4,
         )
     told, flags, furthest = [], [], 0
     for position, entry in enumerate(entries):
@@ -69,11 +70,13 @@ def context_for(
         if position in flags and position in told:
             context[position] = _as_flag(value)
         elif position in told or is_flag:
+            if value.unstable and (frame.depth or value.refs):
+                value = _without_choices(value)
             constants = is_flag or bool(wants >> position * v.WANT_BITS & v.CONSTANTS)
             blames_caller = entry.node[0] != n.LOCAL or not (has_receiver and position == 0)
             is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
             context[position] = slots.abstract(
-                without_crowds(bounded(portable(value, constants), _VALUE_DEPTH)),
+                _plain(without_crowds(bounded(portable(value, constants), _VALUE_DEPTH))),
                 frame.site(entry.node),
                 blames_caller and not is_captured,
             )
@@ -83,7 +86,7 @@ def context_for(
 def _limits(callee: Summary) -> tuple[int, int, int]:
     """How many calls deep to follow into it: orders, other labels, and what it wants to know."""
     if callee.weight <= _LIGHT:
-        return MAX_CALL_DEPTH, MAX_CALL_DEPTH, _WANTED_REACH
+        return MAX_CALL_DEPTH, MAX_CALL_DEPTH - 2 * (not callee.writes_output), _WANTED_REACH
     if callee.weight < MAX_WEIGHT:
         return 3, 3 if callee.writes_output else 1, 2 if callee.writes_output else 1
     return 2, 2 if callee.writes_output else 0, 0
@@ -127,3 +130,22 @@ def wants_of_heavy(entries: int) -> int:
     """All that a heavy function is told: what it is to call, and what has been seeded."""
     callees = sum(v.CALLEE << position * v.WANT_BITS for position in range(entries))
     return callees | v.CONSTANTS << (entries - 1) * v.WANT_BITS
+
+
+@cache
+def _without_choices(value: Value) -> Value:
+    return keep_labels(value, lambda label: label.level != levels.CHOICE)
+
+
+@cache
+def _plain(value: Value, inherited: Labels = (), depth: int = 0) -> Value:
+    """Without the detail that would only make equal cases look different."""
+    if depth > 1 and not value.tainted and not value.offers & v.KEPT:
+        return (
+            v.make(value.kind, value.constant, value.refs, item=value.item and v.ANYTHING)
+            if value.refs or not value.kind & v.UNKNOWN
+            else v.ANYTHING
+        )
+    own = tuple([label for label in value.labels if label not in inherited])
+    content = levels.union(inherited, levels.of_content(own))
+    return rebuild(value, own, lambda part: _plain(part, content, depth + 1))

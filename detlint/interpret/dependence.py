@@ -143,7 +143,7 @@ def trace_items(frame: Frame, loop: Loop, sorting: bool = False) -> None:
                 loop.derived |= names
                 if is_inner_loop or distinguishes(frame, source, loop.items, sorting):
                     loop.items |= names
-                    if bound[0] == n.TUPLE and not is_inner_loop:
+                    if not is_inner_loop and (bound[0] == n.TUPLE or source[0] == n.CALL):
                         loop.parts |= _vague(frame, names)
     # What is computed from its own earlier value belongs to the whole loop, not to one item.
     fresh = {

@@ -84,6 +84,10 @@ def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
 
 
 def _selects_own_entry(frame: Frame, loop: Loop, index: Node) -> bool:
+    if index[0] == n.CALL and not dependence.is_identifying(
+        frame, dependence.callee_name(index), True
+    ):
+        return False  # lists are kept under a computed key in order to group by it
     return dependence.distinguishes(
         frame, index, loop.items - loop.inner - loop.parts, sorting=True
     )

@@ -100,7 +100,7 @@ class Frame:
         self.suspends = False
         self.weight = 0  # of its callees
         self.writes_output = False
-        self.emits: dict[str, Sink] = {}  # the first of each evidence
+        self.emits: dict[str, tuple[Sink, int]] = {}  # the nearest of each evidence
         self.appends: dict[Target, None] = {}
         self.raised: dict[Ref, Labels] = {}
         self.hits: dict[tuple[Label, Sink], None] = {}

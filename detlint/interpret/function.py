@@ -196,7 +196,7 @@ def _mutations(frame: Frame) -> list[tuple[int, Value]]:
             and not final.parameters >> position * v.WANT_BITS & 1
         ):
             final = latest
-        final = faded(bounded(portable(final)), 1)
+        final = bounded(portable(faded(final, 1)))
         if final.tainted or name == SEEDS or not frame.generic:
             found.append((position, final))
         parameters = frame.function.parameters
@@ -250,7 +250,7 @@ def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     own = (hits, writes, cells_read)
     summary = Summary(
         signature,
-        without_crowds(bounded(portable(result, constants=False))),
+        without_crowds(bounded(portable(result))),
         result.parameters,
         wants,
         tuple(mutations),

@@ -41,7 +41,9 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
 
 
 def _empty(frame: Frame, identifier: str, bases: tuple[str, ...], call: Call) -> Value:
-    instance = v.reference(v.EXACT, identifier)
+    # Each state of a large object would be another context for all of its methods.
+    is_large = frame.ask((index.IS_LARGE, identifier))
+    instance = v.reference(v.INSTANCE if is_large else v.EXACT, identifier)
     forms = {frame.models.annotations.get(frame.models.canonical(base)) for base in bases}
     if "set" in forms and any(base.startswith("builtins.") for base in bases):
         made = containers.new_set(frame, v.ANYTHING, call.node)
@@ -84,7 +86,7 @@ def _fill_record(
             fields[f".{name}"] = v.changed(
                 portable(value, "seed" in name), kind=value.kind or v.TEXT
             )
-            if fields[f".{name}"] is v.ANYTHING:
+            if not has_more_to_tell and not value.tainted and "seed" not in name:
                 fields[f".{name}"] = v.make(v.UNKNOWN | v.TEXT)
         if instance.kind & v.TUPLE:
             fields[f"#{position}"] = value

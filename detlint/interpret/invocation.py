@@ -72,6 +72,8 @@ def invoke(
         if not summary.wants & ~wants:
             break
         wants |= summary.wants
+    if not context and generic.weight:
+        _lose_sight(frame, entries, call)
     frame.consulted[identifier] = frame.consulted.get(identifier, False) or not context
     if summary.suspends and frame.loops and frame.awaited is not call.node:
         with loops.interleaved(frame, call.node):
@@ -84,6 +86,19 @@ def invoke(
     if frame.takes_seed:
         result = seeding.check_passed_on(frame, call, signature, bound, result)
     return result
+
+
+def _lose_sight(frame: Frame, entries: list[Argument], call: Call) -> None:
+    """A list or text that is still unordered when the calls get too deep to follow."""
+    for entry in entries:
+        value = entry.value
+        if value.labels and value.kind and not value.kind & ~(v.LIST | v.TUPLE | v.TEXT | v.NONE):
+            labels = tuple(
+                [each for each in value.labels if levels.SET < each.level < levels.CHOICE]
+            )
+            outputs.escape(
+                frame, labels, entry.node, f"is passed on, too deep to follow, to {call.name}()"
+            )
 
 
 def _entries(
@@ -110,8 +125,8 @@ def _entries(
 
 def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], call: Call) -> None:
     """What the callee adds to, it adds to in the order of the calls."""
-    for sink in summary.emits:
-        outputs.note_emit(frame, sink)
+    for sink, distance in summary.emits:
+        outputs.note_emit(frame, sink, distance + 1 + frame.has_overrides)
         outputs.repeat(frame, sink, call.node)
     nodes = [entry.node for entry in entries]
     for root, steps in summary.appends:

@@ -73,7 +73,11 @@ def external(frame: Frame, name: str, node: Node) -> Value:
         model.source or model.output or model.does[:3] in ("set", "dra")
     )
     ref = (v.MODELLED if matters else v.EXTERNAL, canonical)
-    value = ANYTHING if name.count(".") > _MAX_DOTS else make(v.OBJECT | v.UNKNOWN, refs=(ref,))
+    is_dull = name.count(".") > _MAX_DOTS or name in (
+        "builtins.NotImplemented",
+        "builtins.Ellipsis",
+    )
+    value = ANYTHING if is_dull else make(v.OBJECT | v.UNKNOWN, refs=(ref,))
     models.externals[name] = value
     return value
 

@@ -137,6 +137,8 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
     frame.want(value, v.LIBRARY_TYPE)
     if value.kind & ~v.NONE and not value.kind & v.UNKNOWN:
         return library.derive(frame, call, receiver)
+    if receiver.node[0] == n.LOCAL and receiver.node[2] in frame.models.words["seeds"]:
+        return library.derive(frame, call, receiver)  # the caller's generator
     namesakes = () if library.is_logger(receiver) else frame.ask((index.METHODS_NAMED, name))
     if namesakes is None:
         frame.want(value, v.IDENTITY)
@@ -161,6 +163,11 @@ def call_special(
             given = call or Call(receiver.node, name, list(arguments))
             result = join(result or NOTHING, _call_on(frame, receiver, tag, target, name, given))
     return result
+
+
+def defines(frame: Frame, value: Value, name: str) -> bool:
+    classes = [target for tag, target in value.refs if tag in (v.INSTANCE, v.EXACT)]
+    return any(frame.ask((index.MEMBER, each, name))[0] for each in classes)
 
 
 def is_record(frame: Frame, identifier: str) -> bool:

@@ -18,6 +18,7 @@ APPENDING: Final = "<appending>"  # the field of a file whose earlier content st
 NAMES_A_FILE: Final = "names a file that is written"
 SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
 IN_SCRATCH: Final = Sink("scratch", levels.NOWHERE, "")
+_FURTHEST_EMIT: Final = 3
 _NOT_OUTPUT: Final = (
     "__hash__",
     "__eq__",
@@ -49,8 +50,10 @@ def emit(
     report(frame, labels, sink)
 
 
-def note_emit(frame: Frame, sink: Sink) -> None:
-    frame.emits.setdefault(sink.evidence, sink)
+def note_emit(frame: Frame, sink: Sink, distance: int = 0) -> None:
+    """Far enough down, almost any call may write something, though it hardly ever does."""
+    if distance < frame.emits.get(sink.evidence, (sink, _FURTHEST_EMIT + 1))[1]:
+        frame.emits[sink.evidence] = (sink, distance)
 
 
 def repeat(frame: Frame, sink: Sink, node: Node) -> None:

@@ -3,7 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from detlint.interpret import attributes, cells, containers, expressions, library, variables
+from detlint.interpret import (
+    attributes,
+    cells,
+    containers,
+    expressions,
+    library,
+    methods,
+    variables,
+)
 from detlint.interpret.frame import GLOBAL_VIEW, Frame
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -85,6 +93,12 @@ def put(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) -> 
     """Store into an attribute or an item."""
     owner = peek(frame, node[2])
     if node[0] == n.SUBSCRIPT:
+        if (
+            owner.refs
+            and owner.refs[0][0] in (v.INSTANCE, v.EXACT)
+            and methods.defines(frame, owner, "__getitem__")
+        ):
+            return  # where its items are kept is the class's business
         changed = containers.with_item(owner, peek(frame, node[3]), value)
         if owner.refs and owner.refs[0][0] == v.EXTERNAL:
             library.hand_over(frame, value, node, f"is stored in `{owner.refs[0][1]}`")

@@ -10,6 +10,7 @@ from detlint.names.scopes import Scopes, Symbols, Type, function_symbol, is_prop
 # Past this many candidates a guess joins unrelated code, and call cycles grow to thousands.
 MAX_NAMESAKES: Final = 3
 MAX_OVERRIDES: Final = 6
+_LARGE: Final = 24  # members, inherited ones included
 
 # (definitions, overrides in subclasses, classes whose cell holds the attribute, its declared type).
 # A definition is ("method", symbol, flavour), ("class", id) or ("variable", id of its class).
@@ -84,6 +85,9 @@ class Classes:
         members = [name for each in self._order(owner) for name in self._classes[each].members]
         found = _distinct([name for name in members if name.startswith(prefix)])
         return _capped(found, MAX_OVERRIDES) or ()
+
+    def is_large(self, owner: str) -> bool:
+        return sum(len(self._classes[each].members) for each in self._order(owner)) > _LARGE
 
     def inherited(self, owner: str, name: str) -> Symbols:
         """What `super().name` finds in a method of this class."""

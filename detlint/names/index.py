@@ -20,6 +20,7 @@ TYPE: Final = "type"  # path, TypeRef
 GLOBAL_TYPE: Final = "global type"  # path, name
 CLASS_FACTS: Final = "class facts"  # class
 ATTRIBUTE_NAMES: Final = "attribute names"  # class
+IS_LARGE: Final = "is large"  # class
 MEMBER: Final = "member"  # class, name
 INHERITED: Final = "inherited"  # class, name
 METHODS_NAMED: Final = "methods named"  # name
@@ -49,6 +50,7 @@ class NameIndex:
             GLOBAL_TYPE: self._global_type,
             CLASS_FACTS: classes.facts,
             ATTRIBUTE_NAMES: classes.attribute_names,
+            IS_LARGE: classes.is_large,
             MEMBER: classes.member,
             INHERITED: classes.inherited,
             METHODS_NAMED: classes.methods_named,

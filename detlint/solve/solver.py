@@ -35,8 +35,11 @@ class Problem(Protocol):
 
     def merge(self, cell: Any, written: list[Any]) -> Any: ...
 
-    def is_news(self, known: Any, written: Any, rounds: int) -> bool:
-        """Whether a cell's new content is worth another round, after so many. Either may be None."""
+    def pass_on(self, cell: int, known: Any, current: "Round", rounds: int) -> Any:
+        """What the next round reads in a cell: `known` again, if what is written is no news.
+
+        `rounds` counts those with every root; it is 0 or less while setting up.
+        """
 
 
 class Round:
@@ -119,22 +122,27 @@ class Solver:
             current.cells = cells
             earlier = self.rounds[index - 1].evaluations if index else {}
             self._advance(current, earlier, first if index < _SETTING_UP else roots, stale)
-            if index < _SETTING_UP:
-                cells = current.written
-                continue
-            news = self._news(cells, current.written, index + 1 - _SETTING_UP)
-            if not news:
+            news = self._news(current, index + 1 - _SETTING_UP)
+            if not news and index >= _SETTING_UP:
                 del self.rounds[index + 1 :]
                 break
             cells = {key: value for key, value in (cells | news).items() if value is not None}
         return self.rounds[-1]
 
-    def _news(self, cells: dict[int, Any], written: dict[int, Any], rounds: int) -> dict[int, Any]:
-        return {
-            key: written.get(key)
-            for key in _differing(cells, written)
-            if self.problem.is_news(cells.get(key), written.get(key), rounds)
-        }
+    def _news(self, current: Round, rounds: int) -> dict[int, Any]:
+        news = {}
+        for key in _differing(current.cells, current.written):
+            known = current.cells.get(key)
+            passed_on = self.problem.pass_on(key, known, current, rounds)
+            if passed_on is not known:
+                news[key] = passed_on
+        return news
+
+    def roots_reading(self, key: int, current: Round) -> list[int]:
+        """Those that read it themselves in this round."""
+        roots, evaluations = current.roots, current.evaluations
+        readers = self.readers.get(key, ())
+        return [task for task in readers if task in roots and key in evaluations[task].reads]
 
     def _begin(self, current: Round, earlier: dict[int, Evaluation], suspects: set[int]) -> None:
         self._cells = current.cells

@@ -13,6 +13,7 @@ from detlint.taint.values import (
     DICT,
     EXACT,
     INSTANCE,
+    KEPT,
     LIBRARY,
     MAX_FIELDS,
     MAX_REFS,
@@ -264,7 +265,7 @@ def without_crowds(value: Value) -> Value:
     """Forget the types of what may be any of many things. They say little, and cost much."""
     if not value.notable:
         return value
-    if value.kind & UNKNOWN and value.kind & OBJECT and _is_crowd(value):
+    if value.kind & UNKNOWN and _is_crowd(value):
         if not value.unstable:
             return ANYTHING
         return make(UNKNOWN, labels=tuple([x for x in value.labels if x.level != levels.SET]))
@@ -274,11 +275,13 @@ def without_crowds(value: Value) -> Value:
 def _is_crowd(value: Value) -> bool:
     instances = sum([tag in (INSTANCE, EXACT) for tag, _ in value.refs])
     shapes = (value.kind & (CONTAINER | TEXT)).bit_count()
-    return len(value.refs) >= MAX_REFS or (instances > 0 and instances + shapes > 3)
+    return len(value.refs) >= MAX_REFS or instances + shapes > 3 + (not instances)
 
 
 def _is_telling(owner: Value, name: str, part: Value) -> bool:
     """An attribute that was only set on something of unknown type is in a cell, if it matters."""
     if owner.kind & UNKNOWN:
         return part.unstable or "seed" in name
+    if owner.refs and owner.refs[0][0] in (INSTANCE, EXACT) and (part.depth or part.refs):
+        return part.unstable or bool(part.offers & KEPT) or "seed" in name
     return part is not ANYTHING

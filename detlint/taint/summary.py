@@ -53,7 +53,7 @@ class Summary(NamedTuple):
     result_parameters: int  # the parameters that the result may be part of
     wants: int  # WANT_BITS bits a context entry: what it would pay to know
     mutations: tuple[tuple[int, Value], ...]  # context entries as the call leaves them
-    emits: tuple[Sink, ...]  # outputs that each call adds to
+    emits: tuple[tuple[Sink, int], ...]  # outputs that a call may add to, and how many calls down
     appends: tuple[Target, ...]
     raises: tuple[tuple[Ref, Labels], ...]
     suspends: bool  # it awaits, so that calls of it can interleave
