@@ -53,7 +53,7 @@ class Models:
         return model
 
     def member(self, table: Table[Model], owner: str, name: str) -> tuple[str, Model] | None:
-        """A method or attribute of a type or of its bases, with the name that it is listed under."""
+        """A method or attribute of a type or its bases, with the name that it is listed under."""
         for wanted in (name, "*"):
             each = owner
             while each:

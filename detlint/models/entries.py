@@ -49,7 +49,7 @@ def argument_spec(text: str) -> ArgumentSpec:
 def _model(entry: dict[str, Any]) -> Model:
     unless = tuple(map(argument_spec, entry.get("unless", ())))
     roles = {role: argument_spec(text) for role, text in entry.get("roles", {}).items()}
-    return Model(**(entry | {"unless": unless, "roles": roles}))
+    return Model(**entry)._replace(unless=unless, roles=roles)
 
 
 READERS: Final[dict[str, Callable[[Any], Any]]] = {

@@ -73,15 +73,11 @@ def _outline(statement: Argument) -> str:
     text = statement.value.constant
     if type(text) is not str:
         pieces = [node for node in walk((statement.node,)) if node[0] == n.CONSTANT]
-        text = " ".join(node[2] for node in sorted(pieces, key=_site) if type(node[2]) is str)
+        text = " ".join(node[2] for node in pieces if type(node[2]) is str)
     text, replaced = _IGNORED.sub(" ? ", text).upper(), 1
     while replaced:
         text, replaced = _INNERMOST.subn(" <> ", text)
     return text
-
-
-def _site(node: n.Node) -> int:
-    return int(node[1])
 
 
 def _leaves_order_open(outline: str) -> bool:

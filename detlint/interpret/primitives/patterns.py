@@ -7,7 +7,7 @@ whether there is a match, and nothing at all once the pattern is anchored or sor
 import re
 from typing import Final
 
-from detlint.interpret import library
+from detlint.interpret import calls, library
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
@@ -55,4 +55,8 @@ def _extract(frame: Frame, call: Call, model: Model) -> Value:
     pattern = call.receiver or call.get("0|pattern") or call.made(ANYTHING)
     rest = Call(call.node, call.name, [each for each in call.everything() if each is not pattern])
     labels = union(library.derive(frame, rest).labels, _deciding(pattern))
+    replacement = rest.get("0|repl")
+    if model.option == "replaces" and replacement is not None and replacement.value.refs:
+        made = calls.call_back(frame, replacement, call.passing(ANYTHING))
+        labels = union(labels, carried_labels(made))
     return make(v.UNKNOWN, labels=frozen(labels))

@@ -108,6 +108,7 @@ def _serialise(frame: Frame, call: Call, model: Model) -> Value:
     if "refuses-sets" in habits:
         sorts_sets = _converter_sorts(frame, _setting(call, model, "default"))
     style = Style(rendering.REPR.special if "repr" in habits else (), sorts_keys, sorts_sets)
+    style = style._replace(converter=_setting(call, model, "default"))
     shown = call.everything() if "everything" in habits else [subject(call, model)]
     labels = rendering.render_all(frame, shown, style)
     path = call.role(model, "path")
@@ -126,7 +127,7 @@ def _setting(call: Call, model: Model, role: str) -> Argument | None:
     kept = (
         call.receiver.value.field(f".{role}") if call.receiver and "data" in model.roles else None
     )
-    return call.role(model, role) or (kept and call.made(kept))
+    return call.role(model, role) or (None if kept is None else call.made(kept))
 
 
 def _converter_sorts(frame: Frame, converter: Argument | None) -> bool:

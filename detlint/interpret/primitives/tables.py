@@ -4,16 +4,16 @@ A table's own labels are on the order of its rows and columns, its key holds the
 cells, and its item is what indexing gives: a table that has only the order of the rows.
 """
 
-from detlint.interpret import places
+from detlint.interpret import calls, containers, places
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
-from detlint.interpret.primitives import primitive
+from detlint.interpret.primitives import TABLE, primitive
 from detlint.interpret.primitives.orders import gathered, without_any_order
 from detlint.interpret.primitives.records import written_names
 from detlint.models import Model
 from detlint.taint import values as v
-from detlint.taint.labels import Labels, frozen, of_content, of_order, union
-from detlint.taint.shapes import without_order
+from detlint.taint.labels import ORDER, Labels, at_level, frozen, of_content, of_order, union
+from detlint.taint.shapes import carried_labels, without_order
 from detlint.taint.values import Value, make
 
 
@@ -26,29 +26,64 @@ def _table(frame: Frame, call: Call, model: Model) -> Value:
     source = call.receiver or call.role(model, "data") or call.made(v.ANYTHING)
     if model.option == "sorts":
         source, given = without_any_order(source), [without_any_order(each) for each in given]
-    columns = _columns(call, model, source.value)
     others = [each for each in given if each.node is not source.node]
-    rest = Argument(v.changed(source.value, fields=()), source.node)
-    labels = gathered(frame, [rest if source.value.kind & v.DICT else source, *others])
+    columns = _named_columns(call, model, source)
+    if source.value.kind & v.DICT:
+        source = Argument(v.changed(source.value, fields=()), source.node)
     across = call.keywords.get("columns")
     rows = gathered(frame, [_rows(each) for each in (source, *others) if each is not across])
-    if model.option == "picks":
-        labels = union(frozen(rows), labels)
-    order = () if model.option == "groups" else of_order(labels)
-    table = v.changed(_build(model.returns, order, of_order(rows), labels), fields=columns)
+    labels = union(gathered(frame, [source, *others]), _computed(frame, call, model))
+    fields = []
+    for name, column in columns:
+        own = gathered(frame, [column])
+        rows = union(rows, of_order(own))
+        fields.append((name, _build(model, own, own)))
+    table = v.changed(_build(model, union(labels, rows), rows), fields=tuple(fields))
     if call.receiver is not None and call.value("inplace").constant is True:
         places.mutate(frame, call.receiver.node, table)
     return table
 
 
-def _columns(call: Call, model: Model, source: Value) -> v.Fields:
+@primitive("load-table", typed=True)
+def _load_table(frame: Frame, call: Call, model: Model) -> Value:
+    """A table of what the primitive that `option` names gives."""
+    labels = TABLE[model.option](frame, call, model._replace(option="")).labels
+    return _build(model, labels, labels)
+
+
+@primitive("draw-rows", typed=True)
+def _draw_rows(frame: Frame, call: Call, model: Model) -> Value:
+    labels = TABLE["draw"](frame, call, model).labels
+    if call.value("frac").constant == 1 and "replace" not in call.keywords:  # only shuffles
+        kept = gathered(frame, [call.receiver] if call.receiver else [])
+        labels = union(kept, at_level(tuple(each for each in labels if each not in kept), ORDER))
+    else:
+        labels = frozen(labels)
+    return _build(model, labels, labels)
+
+
+@primitive("column")
+def _column(frame: Frame, call: Call, model: Model) -> Value:
+    table = call.receiver or call.made(v.ANYTHING)
+    return containers.item_at(frame, table, v.constant_value(call.name))
+
+
+def _computed(frame: Frame, call: Call, model: Model) -> Labels:
+    """The labels on cells that the `function` argument makes."""
+    function = call.role(model, "function")
+    if function is None or not function.value.refs:
+        return ()
+    return frozen(carried_labels(calls.call_back(frame, function, call.passing(v.ANYTHING))))
+
+
+def _named_columns(call: Call, model: Model, source: Argument) -> list[tuple[str, Argument]]:
     """Columns under literal names are told apart, so that one can be left out."""
     dropped = written_names(call.get("0|columns|labels")) if model.option == "drops" else None
-    return tuple(
-        (name, column)
-        for name, column in (source.fields if source.kind & v.DICT else ())
+    return [
+        (name, Argument(column, source.node))
+        for name, column in (source.value.fields if source.value.kind & v.DICT else ())
         if name[0] == "[" and name[1:] not in (dropped or ())
-    )
+    ]
 
 
 def _rows(argument: Argument) -> Argument:
@@ -59,8 +94,11 @@ def _rows(argument: Argument) -> Argument:
     return Argument(without_order(value) if value.kind & v.DICT else value, argument.node)
 
 
-def _build(name: str, order: Labels, rows: Labels, labels: Labels) -> Value:
+def _build(model: Model, labels: Labels, rows: Labels) -> Value:
+    rows = of_order(rows)
     cell = make(v.UNKNOWN, labels=of_content(labels))
-    kind, refs = v.OBJECT | v.DICT, ((v.LIBRARY, name),)
+    cell = v.labelled(cell, frozen(rows)) if model.option == "picks" else cell
+    kind, refs = v.OBJECT | v.DICT, ((v.LIBRARY, model.returns),)
     part = make(kind, refs=refs, labels=rows, key=cell, item=v.labelled(cell, rows))
+    order = () if model.option == "groups" else of_order(labels)
     return make(kind, refs=refs, labels=order, key=cell, item=part)
