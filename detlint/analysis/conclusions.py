@@ -38,8 +38,8 @@ class Conclusions:
         keys = program.solver.keys
         self._facts: dict[str, Facts] = {
             keys[task][0]: facts
-            for task, facts in final.roots.items()
-            if facts.hits or facts.cells_read or facts.notices or facts.stores
+            for task, evaluation in final.roots.items()
+            if (facts := evaluation.facts).hits or facts.cells_read or facts.notices or facts.stores
         }
         self._origins = Origins(store for facts in self._facts.values() for store in facts.stores)
 
@@ -81,7 +81,7 @@ class Conclusions:
             return False
         return not any(
             entry.endswith(MODULE_BODY)
-            or SEEDED_ANYWHERE in dict(self._final.roots[solver.numbers[entry, ()]].writes)
+            or SEEDED_ANYWHERE in dict(self._final.roots[solver.numbers[entry, ()]].facts.writes)
             for entry in entries
         )
 

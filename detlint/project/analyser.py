@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from detlint.project.pool import Pool
 
 _MOST_RECENT: Final = 0.1  # of all files
+_MOST_REDONE: Final = 3  # files
 
 # Told the stage, and how many of how many files are done; the total is None where none is known.
 Progress = Callable[[str, int, int | None], None]
@@ -57,6 +58,7 @@ class Analyser:
         self._modules: dict[str, tuple[bytes, Module]] = {}
         self._has_read_cache = False
         self._in_main_record: set[bytes] = set()
+        self._saved_digests: dict[str, bytes] = {}
         self._unsaved: tuple[bytes, Outcome] | None = None
 
     def update(
@@ -83,13 +85,22 @@ class Analyser:
         (state, outcome), self._unsaved = self._unsaved, None
         digests = {path: content.digest for path, content in self.analysed.items()}
         self._save_lowerings(self._cache)
-        self._cache.write("analysis", self._key(), (digests, self._analysis.dump()))
+        if self._has_drifted(digests):
+            self._cache.write("analysis", self._key(), (digests, self._analysis.dump()))
+            self._saved_digests = digests
         if state:
             self._cache.write("causes", self._key(state), _plain(outcome))
 
     def close(self) -> None:
         if self._pool:
             self._pool.close()
+
+    def _has_drifted(self, digests: dict[str, bytes]) -> bool:
+        """Redoing a few files on each run takes less time than saving the whole analysis."""
+        saved = self._saved_digests
+        if saved.keys() != digests.keys() or not self._in_main_record.issuperset(saved.values()):
+            return True
+        return sum(saved[path] != digests[path] for path in saved) > _MOST_REDONE
 
     def _key(self, *more: bytes) -> bytes:
         return digest(analysis_key(), self._options, *more)
@@ -145,6 +156,7 @@ class Analyser:
             modules = {path: self._decode(key) for path, key in digests.items()}
             self._analysis = Analysis.load(self._options, dump, modules)
             self._modules = {path: (digests[path], module) for path, module in modules.items()}
+            self._saved_digests = digests
 
     def _decode(self, key: bytes) -> Module:
         lowered = self._lowered[key]

@@ -7,7 +7,7 @@ those reads give the same answers. What the roots write becomes the next round's
 """
 
 from collections.abc import Collection, Hashable, Iterable
-from typing import Any, Final, NamedTuple, Protocol
+from typing import Any, Final, Protocol
 
 Key = Hashable
 INPUT: Final = 0
@@ -17,12 +17,22 @@ MAX_ROUNDS: Final = 6
 _SETTING_UP: Final = 2  # rounds
 
 
-class Evaluation(NamedTuple):
-    summary: Any
-    facts: Any
-    reads: tuple[int, ...]  # in the order in which they were first made
-    answers: tuple[Any, ...]
-    cyclic: bool
+class Evaluation:
+    __slots__ = ("answers", "cyclic", "facts", "reads", "summary")
+
+    def __init__(
+        self,
+        summary: Any,
+        facts: Any,
+        reads: tuple[int, ...],
+        answers: tuple[Any, ...],
+        cyclic: bool,
+    ) -> None:
+        self.summary = summary
+        self.facts = facts
+        self.reads = reads  # in the order in which they were first made
+        self.answers = answers
+        self.cyclic = cyclic
 
 
 class Problem(Protocol):
@@ -46,7 +56,7 @@ class Round:
     def __init__(self) -> None:
         self.cells: dict[int, Any] = {}
         self.evaluations: dict[int, Evaluation] = {}
-        self.roots: dict[int, Any] = {}  # and their facts
+        self.roots: dict[int, Evaluation] = {}
         self.written: dict[int, Any] = {}
 
     def copy(self) -> "Round":
@@ -197,7 +207,7 @@ class Solver:
         new = self._refresh(task, old)
         lowest = self._lowest
         if new.cyclic != (lowest <= position):
-            new = new._replace(cyclic=lowest <= position)
+            new = Evaluation(new.summary, new.facts, new.reads, new.answers, lowest <= position)
         self._evaluations[task] = new
         self._suspects.discard(task)
         self._visited.append(task)
@@ -249,12 +259,13 @@ class Solver:
         touched = set()
         for task in (visited & roots) | (current.roots.keys() - roots):
             old = current.roots.pop(task, None)
-            new = current.evaluations[task].facts if task in roots else None
+            new = current.evaluations[task] if task in roots else None
             if new is not None:
                 current.roots[task] = new
-            if old is new or (old and writes(old)) == (new and writes(new)):
+            if old is new:
                 continue
-            for cell, _ in (*(writes(old) if old else ()), *(writes(new) if new else ())):
+            before, after = writes(old.facts) if old else (), writes(new.facts) if new else ()
+            for cell, _ in (*before, *after) if before != after else ():
                 number = self.number(cell, CELL)
                 touched.add(number)
                 self.writers.setdefault(number, set()).add(task)
@@ -268,7 +279,7 @@ class Solver:
                 current.roots.keys() & self.writers[number], key=self.keys.__getitem__
             ):
                 if task not in by_root:
-                    by_root[task] = dict(writes(current.roots[task]))
+                    by_root[task] = dict(writes(current.roots[task].facts))
                 if cell in by_root[task]:
                     values.append(by_root[task][cell])
             if values:

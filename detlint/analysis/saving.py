@@ -1,0 +1,102 @@
+"""The solver's state as plain data for the cache. Most of it is only rebuilt when it is needed."""
+
+import marshal
+from typing import Any
+
+from detlint.analysis.problem import Program
+from detlint.names.index import CODE
+from detlint.solve.solver import CELL, INPUT, TASK, Evaluation, Round
+from detlint.taint.codec import Decoder, Encoder
+
+
+def dump(program: Program) -> bytes:
+    solver, encoder = program.solver, Encoder()
+    keys = [
+        (key[0], encoder.context(key[1])) if sort == TASK and key[1] else key
+        for key, sort in zip(solver.keys, solver.sorts, strict=True)
+    ]
+    # Code is in the modules already.
+    inputs = {key: None if keys[key][0] == CODE else each for key, each in solver.inputs.items()}
+    numbers: dict[Evaluation, int] = {}
+    for each in solver.rounds:
+        for evaluation in each.evaluations.values():
+            numbers.setdefault(evaluation, len(numbers))
+    evaluations = [_packed(evaluation, solver.sorts, encoder) for evaluation in numbers]
+    rounds = [
+        (
+            {key: encoder.value(value) for key, value in each.cells.items()},
+            {key: encoder.value(value) for key, value in each.written.items()},
+            (list(each.evaluations), list(map(numbers.__getitem__, each.evaluations.values()))),
+            list(each.roots),
+        )
+        for each in solver.rounds
+    ]
+    state = (keys, solver.sorts, inputs, solver.readers, solver.writers, evaluations, rounds)
+    return marshal.dumps((encoder.tables(), state))
+
+
+def _packed(evaluation: Evaluation, sorts: list[int], encoder: Encoder) -> tuple[Any, ...]:
+    answers = [
+        encoder.summary(answer) if sorts[key] == TASK else encoder.value(answer)
+        for key, answer in zip(evaluation.reads, evaluation.answers, strict=True)
+        if sorts[key] != INPUT
+    ]
+    return (
+        encoder.summary(evaluation.summary),
+        encoder.facts(evaluation.facts),
+        marshal.dumps((evaluation.reads, answers)),
+        evaluation.cyclic,
+    )
+
+
+def load(program: Program, data: bytes) -> None:
+    """Fill a new program, which has the modules that the state was computed from."""
+    tables, (keys, sorts, inputs, readers, writers, packed, rounds) = marshal.loads(data)
+    solver, decoder = program.solver, Decoder(tables)
+    for number, (key, sort) in enumerate(zip(keys, sorts, strict=True)):
+        if sort == TASK and key[1]:
+            keys[number] = key[0], decoder.context(key[1])
+        elif sort == INPUT and key[0] == CODE:
+            inputs[number] = program.answer(key)
+    solver.keys, solver.sorts, solver.inputs = keys, sorts, inputs
+    solver.numbers = dict(zip(keys, range(len(keys)), strict=True))
+    solver.readers, solver.writers = readers, writers
+    source = (decoder, sorts, inputs.copy())
+    evaluations = [_Saved(each, source) for each in packed]
+    for cells, written, (tasks, chosen), roots in rounds:
+        each = Round()
+        each.cells = {key: decoder.value(value) for key, value in cells.items()}
+        each.written = {key: decoder.value(value) for key, value in written.items()}
+        each.evaluations = dict(zip(tasks, map(evaluations.__getitem__, chosen), strict=True))
+        each.roots = dict(zip(roots, map(each.evaluations.__getitem__, roots), strict=True))
+        solver.rounds.append(each)
+
+
+class _Saved(Evaluation):
+    """Fills each of its slots when that is first read."""
+
+    __slots__ = ("_packed", "_source")
+
+    def __init__(
+        self, packed: tuple[Any, ...], source: tuple[Decoder, list[int], dict[int, Any]]
+    ) -> None:
+        self._packed, self._source, self.cyclic = packed, source, packed[3]
+
+    def __getattr__(self, name: str) -> Any:
+        decoder, sorts, inputs = self._source
+        if name == "summary":
+            self.summary = decoder.summary(self._packed[0])
+        elif name == "facts":
+            self.facts = decoder.facts(self._packed[1])
+        elif name == "reads":
+            self.reads = marshal.loads(self._packed[2])[0]
+        elif name == "answers":
+            saved = iter(marshal.loads(self._packed[2])[1])
+            decode = {TASK: decoder.summary, CELL: decoder.value}
+            self.answers = tuple(
+                [
+                    inputs[key] if sorts[key] == INPUT else decode[sorts[key]](next(saved))
+                    for key in self.reads
+                ]
+            )
+        return object.__getattribute__(self, name)
