@@ -8,7 +8,7 @@ from detlint.analysis.reach import Reach
 from detlint.causes import Cause, Exit, Step
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.solve.solver import Round
-from detlint.taint.labels import PASSED_THROUGH, SORTABLE, UNSEEDED, WALK, Label, Site
+from detlint.taint.labels import PASSED_THROUGH, PUT_IN_ORDER, SORTABLE, UNSEEDED, WALK, Label, Site
 from detlint.taint.shapes import carried_labels
 from detlint.taint.stored import Origins
 from detlint.taint.summary import (
@@ -27,6 +27,7 @@ from detlint.taint.summary import (
     Sink,
 )
 
+_FEW_CALLERS = 3
 _READABLE = 8  # steps
 
 
@@ -51,6 +52,7 @@ class Conclusions:
                 by_place.setdefault(("DET302", sink.site), []).append((label, sink))
             elif not self._in_test(label.place[0]):
                 by_place.setdefault((label.code, label.place), []).append((label, sink))
+        _blame_busy_helpers(by_place)
         enabled = self._program.options.codes
         found = [self._cause(*key, hits) for key, hits in by_place.items() if key[0] in enabled]
         notices = {notice for facts in self._facts.values() for notice in facts.notices}
@@ -146,6 +148,20 @@ class Conclusions:
         path, _, key = identifier.rpartition("::")
         module = self._program.names.finder.dotted_name(path)
         return module if key == MODULE_BODY else f"{module}.{_function_name(key)}"
+
+
+def _blame_busy_helpers(by_place: dict[tuple[str, Site], list[Hit]]) -> None:
+    """If many callers give one helper their sets, it takes one change in the helper."""
+    callers: dict[Site, list[tuple[str, Site]]] = {}
+    for key, hits in by_place.items():
+        steps = (step for label, _ in hits for step in label.trace) if key[0] == "DET101" else ()
+        helpers = {site for site, note in steps if note == PUT_IN_ORDER}
+        if len(helpers) == 1 and key[1] not in helpers:
+            callers.setdefault(helpers.pop(), []).append(key)
+    for helper, keys in callers.items():
+        for key in keys if len(keys) > _FEW_CALLERS else ():
+            hits = [(label._replace(detail=""), sink) for label, sink in by_place.pop(key)]
+            by_place.setdefault(("DET101", helper), []).extend(hits)
 
 
 def _telling(hit: Hit) -> tuple[object, ...]:

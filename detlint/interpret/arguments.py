@@ -1,7 +1,7 @@
 """A call's evaluated arguments, and how they bind to parameters."""
 
 from detlint.ir import nodes
-from detlint.ir.module import POSITIONAL, STAR_ARGS, STAR_KWARGS
+from detlint.ir.module import POSITIONAL, STAR_ARGS, STAR_KWARGS, Parameter
 from detlint.ir.nodes import OPAQUE, Node
 from detlint.models import ArgumentSpec, Model, argument_spec
 from detlint.taint.labels import frozen, of_order
@@ -109,6 +109,20 @@ def bind(signature: Signature, call: Call, receiver: Argument | None) -> list[Ar
         else:
             bound.append(None)
     return bound
+
+
+def fits(parameters: tuple[Parameter, ...], call: Call, bound: bool) -> bool:
+    """Whether Python would accept the call."""
+    kinds = [parameter[1] for parameter in parameters]
+    given = len(call.arguments) + bound
+    if given > sum([kind <= POSITIONAL for kind in kinds]) and STAR_ARGS not in kinds:
+        return False
+    if STAR_KWARGS not in kinds and call.keywords.keys() - [each[0] for each in parameters]:
+        return False
+    return bool(call.star or call.star_keywords) or not any(
+        kind <= POSITIONAL and default is None and name not in call.keywords
+        for name, kind, default, _, _ in parameters[given:]
+    )
 
 
 def _extra_positional(call: Call, extra: list[Argument]) -> Argument:

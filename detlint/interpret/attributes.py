@@ -201,6 +201,13 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
         return v.with_field(owner, name, value)
     if name == "__dict__":
         return owner
+    if (
+        value.labels
+        and name[0] == "_"
+        and "hash" in name
+        and methods.defines(frame, owner, "__hash__")
+    ):
+        value = keep_labels(value, lambda label: label.code != "DET204")  # kept for `__hash__`
     if owner.labels and value.labels:  # it inherits these again whenever it is read
         own_labels = tuple([label for label in value.labels if label not in owner.labels])
         value = v.changed(value, labels=own_labels)

@@ -10,6 +10,7 @@ from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import (
     DECLARED,
+    PUT_IN_ORDER,
     SORTABLE,
     WALK,
     Label,
@@ -79,7 +80,7 @@ def _ordered(frame: Frame, label: Label, node: Node, sortable: bool) -> Label:
     detail = DECLARED if is_declared else SORTABLE if sortable else ""
     trace = tuple(step for step in label.trace if step[0] != site or len(label.trace) == 1)
     ordered = Label(levels.ORDER, label.code, label.slot, site, detail, trace)
-    return ordered.via(site, "`{}` is put in an order")
+    return ordered.via(site, PUT_IN_ORDER)
 
 
 def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:

@@ -27,7 +27,8 @@ def distinguishes(
         if opcode in (n.LOCAL, n.GLOBAL):
             return node[2] in items
         if opcode in (n.TUPLE, n.LIST, n.FORMAT):
-            positions = {each[3][2] for each in node[2] if is_position(each)}
+            firsts = [each[3][0] if each[0] == n.BOOLEAN else each for each in node[2]]
+            positions = {each[3][2] for each in firsts if is_position(each)}
             if sorting and _ranks_by_line(node[2]):
                 return any(name_of(each) in items for each in node[2])
             return len(positions) > 1 or any(map(judge, node[2]))

@@ -34,7 +34,10 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
         frame.env[_NEW] = _fill_inherited(frame, frame.env[_NEW], call)
     result = frame.env.pop(_NEW)
     if methods.is_exception(bases):
-        result = labelled(result, rendering.render_all(frame, call.positional()))
+        text = methods.call_special(frame, call.made(result), "__str__")
+        if text is not None or built is None:
+            shown = [call.made(text)] if text else call.positional()
+            result = labelled(result, rendering.render_all(frame, shown))
     for argument in call.everything():
         assignment.release(frame, argument)
     return bounded(result)

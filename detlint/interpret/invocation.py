@@ -72,7 +72,7 @@ def invoke(
         if not summary.wants & ~wants:
             break
         wants |= summary.wants
-    if not context and generic.weight:
+    if not context and generic.weight and identifier != frame.identifier:
         _lose_sight(frame, entries, call)
     frame.consulted[identifier] = frame.consulted.get(identifier, False) or not context
     if summary.suspends and frame.loops and frame.awaited is not call.node:
@@ -109,7 +109,7 @@ def _entries(
     closure: Argument | None,
 ) -> list[Argument]:
     entries = [
-        argument or call.made(default or ANYTHING)
+        argument or Argument(default or ANYTHING, (n.CONSTANT, call.node[1], None))
         for argument, default in zip(bound, signature.defaults, strict=True)
     ]
     for name in signature.free:

@@ -3,8 +3,17 @@
 from contextlib import nullcontext
 from typing import Final
 
-from detlint.interpret import attributes, calls, instances, library, loops, places, protocols
-from detlint.interpret.arguments import Argument, Call
+from detlint.interpret import (
+    attributes,
+    calls,
+    instances,
+    library,
+    loops,
+    places,
+    protocols,
+    rendering,
+)
+from detlint.interpret.arguments import Argument, Call, fits
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
 from detlint.names import index
@@ -115,9 +124,11 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
         if filled is not None:
             places.mutate(frame, receiver.node, filled)
             return v.NONE_VALUE
-    if name == "__init__" and (
-        is_exception(bases) or all(b in models.words["plain-bases"] for b in bases)
-    ):
+    if name == "__init__" and is_exception(bases):
+        text = rendering.render_all(frame, call.positional())
+        places.update(frame, receiver.node, lambda error: labelled(error, text))
+        return v.NONE_VALUE
+    if name == "__init__" and all(base in models.words["plain-bases"] for base in bases):
         return v.NONE_VALUE
     found = protocols.call(frame, receiver, name, call) if bases else None
     return found or library.call_untyped_method(frame, receiver, name, call)
@@ -142,6 +153,7 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
     namesakes = () if library.is_logger(receiver) else frame.ask((index.METHODS_NAMED, name))
     if namesakes is None:
         frame.want(value, v.IDENTITY)
+    namesakes = [each for each in namesakes or () if _may_mean(frame, each, name, call)]
     if not namesakes:
         return library.call_untyped_method(frame, receiver, name, call)
     frame.might_want |= value.parameters * v.IDENTITY
@@ -151,6 +163,17 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
         result = join(result, _call_definition(frame, receiver, definition, name, call))
     frame.has_overrides = False
     return labelled(join(result, ANYTHING), of_content(value.labels))
+
+
+def _may_mean(frame: Frame, definition: Symbol, name: str, call: Call) -> bool:
+    """Whether a method that is only known to have the right name fits the call."""
+    identifier = definition[1][1]
+    if name[0] == "_" and not identifier.startswith(frame.path.rpartition("/")[0]):
+        return False
+    if definition[2] == "property" or definition[1][0] != "function":
+        return True
+    function = frame.world.function(identifier)
+    return function is None or fits(function.parameters, call, bound=definition[2] != "static")
 
 
 def call_special(

@@ -2,10 +2,11 @@
 
 from typing import Final
 
-from detlint.interpret import dependence, effects, places, rendering
+from detlint.interpret import dependence, effects, methods, places, rendering
 from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
+from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Labels, frozen, of_order, union
@@ -79,6 +80,11 @@ def escape(frame: Frame, labels: Labels, node: Node, phrase: str) -> None:
 def expose(frame: Frame, value: Value, node: Node, verb: str) -> None:
     """The value goes to the function's caller, who may be outside the project."""
     if frame.generic and value.unstable and not frame.key.endswith(_NOT_OUTPUT):
+        owner = frame.function.owner
+        if owner and methods.is_exception(
+            frame.ask((index.CLASS_FACTS, f"{frame.path}::{owner}"))[1]
+        ):
+            return  # its text is an output of its own
         name = frame.key.rpartition(".")[2].partition("#")[0]
         sink = Sink(API, frame.site(node), f"{verb} {name}()")
         report(frame, carried_labels(rendering.without_volatile(frame, value)), sink)
@@ -122,9 +128,10 @@ def deliver(
             emit(frame, group, labels, node, f"reaches {name}()", ordered)
     if not labels or groups:
         return
-    if not any(tag in (v.TOOL, v.LIBRARY) for tag, _ in stream.refs):
+    is_known = any(tag in (v.TOOL, v.LIBRARY) for tag, _ in stream.refs)
+    if not is_known or (stream.kind & v.UNKNOWN and stream.refs[0][0] == v.TOOL):
         escape(frame, labels, node, f"is written to a stream by {name}()")
-    else:
+    if is_known:
         places.update(frame, place, lambda value: labelled(value, labels))
 
 

@@ -7,6 +7,7 @@ from detlint.interpret import (
     attributes,
     cells,
     containers,
+    dependence,
     expressions,
     library,
     methods,
@@ -35,6 +36,8 @@ def as_place(node: Node) -> Node | None:
         return None if node[3][0] == n.SLICE else node
     if opcode == n.CALL and node[2][0] == n.ATTRIBUTE and node[2][3] in _LOOKUPS and node[3]:
         return (n.SUBSCRIPT, node[1], node[2][2], node[3][0])
+    if opcode == n.CALL and len(node[3]) == 2 and dependence.callee_name(node) == "cast":
+        return as_place(node[3][1])
     return None
 
 
@@ -80,7 +83,7 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
     ):
         mutate(frame, node[2], receiver, hops)
     elif place := as_place(node):
-        put(frame, place, value, hops)
+        (mutate if place[0] <= n.GLOBAL else put)(frame, place, value, hops)
     elif node[0] == n.CALL and value.unstable and not value.refs:
         library.hand_over(frame, value, node, "is added to the result of a call")
 

@@ -27,6 +27,7 @@ ELAPSED: Final = "elapsed"  # the difference of two readings of a clock
 DEFAULT_REPR: Final = "default-repr"
 SHARED: Final = "shared"  # workers that write to one place
 
+PUT_IN_ORDER: Final = "`{}` is put in an order"
 # Steps that blur a route: many flows merge in a cell, and unseen code may do anything.
 IN_A_CELL: Final = "in a cell"
 PASSED_THROUGH: Final = "passed through"

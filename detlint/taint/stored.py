@@ -11,7 +11,7 @@ from typing import Final
 from detlint.taint import labels as levels
 from detlint.taint.labels import BLUR_COST, DECLARED, IN_A_CELL, Label, Site, normalise
 from detlint.taint.summary import Cell, Store
-from detlint.taint.values import OBJECT, UNKNOWN, Value, make
+from detlint.taint.values import EXACT, INSTANCE, OBJECT, UNKNOWN, Value, make
 
 _MARK: Final = "<cell>"  # starts the made-up site that a stand-in comes from
 _MAX_CELLS: Final = 4  # on one route
@@ -63,7 +63,7 @@ def _goes_on(label: Label, part: Value, cells: int) -> bool:
     """Whether to follow it into one more cell. Unstable objects would soon taint a framework."""
     if label.level <= levels.ORDER:
         return label.level == levels.SET or (cells <= 2 and label.strength > BLUR_COST)
-    if part.kind & OBJECT and label.code in levels.ORDER_CODES:
+    if part.refs and part.refs[0][0] in (INSTANCE, EXACT) and label.code in levels.ORDER_CODES:
         return False
     return cells <= (1 if part.kind & (UNKNOWN | OBJECT) else 2) and label.strength > BLUR_COST
 

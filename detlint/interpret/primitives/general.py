@@ -96,7 +96,13 @@ def _hash(frame: Frame, call: Call, model: Model) -> Value:
 def _getattr(frame: Frame, call: Call, model: Model) -> Value:
     owner, name, default = call.get("0"), call.value("1"), call.get("2")
     if owner is not None and type(name.constant) is str and name.constant.isidentifier():
-        found = attributes.load(frame, owner, name.constant, call.node)
+        # With a default, the object may be anything, so the name is no guide to its class.
+        is_probe = default is not None and not owner.value.refs and not owner.value.fields
+        found = (
+            v.part_of(ANYTHING, owner.value.parameters)
+            if is_probe
+            else attributes.load(frame, owner, name.constant, call.node)
+        )
     else:
         found = labelled(ANYTHING, of_comparison(union(name.labels, call.value().labels)))
         if owner is not None and len(call.arguments) > 1:
