@@ -53,7 +53,8 @@ def _collect(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("collect-into")
 def _collect_into(frame: Frame, call: Call, model: Model) -> Value:
     target = subject(call, model)
-    added = gathered(frame, [each for each in call.everything() if each is not target])
+    given = [call.role(model, "added")] if "added" in model.roles else call.everything()
+    added = gathered(frame, [each for each in given if each is not None and each is not target])
     library.absorb(frame, target, union(added, effects.growth(frame, target.node, call.node)))
     return ANYTHING
 
