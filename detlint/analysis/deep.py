@@ -8,6 +8,7 @@ from typing import Final, TypeVar
 
 Result = TypeVar("Result")
 _STACK_BYTES: Final = 512 * 1024 * 1024  # address space; only what is used is paid for
+_FRAME_SLOTS: Final = 1 << 19
 _RECURSION_LIMIT: Final = 200_000
 
 
@@ -21,6 +22,9 @@ def run_deep(work: Callable[[], Result]) -> Result:
         except BaseException as error:
             errors.append(error)
 
+    # CPython keeps frames in 16 KB blocks, and maps and unmaps one each time that a call crosses
+    # a boundary. One huge frame, never touched, makes the block big enough for all that follow.
+    run.__code__ = run.__code__.replace(co_stacksize=_FRAME_SLOTS)
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     stack_size = threading.stack_size(_STACK_BYTES)
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))

@@ -1,6 +1,7 @@
 """Reading and writing what outlives a call: attributes and globals."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Final
 
 from detlint.interpret.frame import Frame
@@ -88,6 +89,7 @@ def write(frame: Frame, cell: Cell, value: Value, node: Node) -> None:
     frame.write(cell, storable(value))
 
 
+@cache
 def storable(value: Value) -> Value:
     value = shared(bounded(portable(value), _CELL_DEPTH))
     return changed(value, constant=VARIES) if value.kind & CONTAINER else value

@@ -1,5 +1,6 @@
 """Building containers, iterating over them, and getting and setting their items."""
 
+from functools import cache
 from typing import Final
 
 from detlint.interpret import methods
@@ -155,6 +156,7 @@ def sliced(frame: Frame, owner: Argument, bounds: Labels) -> Value:
     return make(kind, refs=value.refs, labels=union(labels, bounds), item=item)
 
 
+@cache
 def with_item(owner: Value, index: Value, value: Value) -> Value:
     name = field_name(index)
     if name is not None and (name[0] == "[" or owner.field(name) is not None):

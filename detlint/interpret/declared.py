@@ -113,6 +113,7 @@ def declared_model_name(frame: Frame, identifier: str) -> str:
     return f"{frame.ask((index.DOTTED_NAME, path))}.{key.partition('#')[0]}"
 
 
+@cache
 def refine(value: Value, declared: Value) -> Value:
     """Fill in from an annotation what the value itself does not show."""
     if declared is ANYTHING or declared is value:

@@ -77,7 +77,9 @@ class Frame:
         self.folds = 0
         self.contexts: set[Hashable] = set()  # those that it has asked for
         self.nesting = 0
-        self.takes_seed = any(each[0] in self.models.words["seeds"] for each in function.parameters)
+        self.takes_seed = not self.models.words["seeds"].isdisjoint(
+            [each[0] for each in function.parameters]
+        )
         self.has_overrides = False  # the method being called is one of several candidates
         self.awaited: Node | None = None
         self.discarded: Node | None = None  # the expression statement being run
@@ -128,6 +130,8 @@ def merge(first: Environment | None, second: Environment) -> Environment:
     """Join the second into the first, which is changed."""
     if first is None:
         return second.copy()
+    if first == second:  # usual, and quick to find out
+        return first
     for name, value in second.items():
         other = first.get(name)
         if other is None:

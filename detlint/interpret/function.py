@@ -20,6 +20,7 @@ from detlint.interpret.frame import SEEDS, Frame, World
 from detlint.interpret.numbering import hands_out_numbers
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Parameter
+from detlint.names.index import CODE
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import DECLARED
@@ -47,6 +48,7 @@ from detlint.taint.values import ANYTHING, NOTHING, Value
 _MAX_EXITS: Final = 12  # of one cause, from one function
 _MAX_HITS: Final = 60
 _NEAR: Final = 6
+_NO_SIGNATURE: Final = Signature((), (), (), (), False, False)
 
 expressions.install()
 primitives.install()
@@ -72,16 +74,16 @@ def evaluate(
 
 def unknown_summary(function: Function) -> Summary:
     """For a function that could not be evaluated."""
-    signature = _signature(function, [None] * len(function.parameters), is_stub=True)
+    signature = _signature(function, [None] * len(function.parameters), is_stub=True, numbers=False)
     return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, False, (), (), ())
 
 
-def _signature(function: Function, defaults: list[Value | None], is_stub: bool) -> Signature:
+def _signature(
+    function: Function, defaults: list[Value | None], is_stub: bool, numbers: bool
+) -> Signature:
     names = tuple([parameter[0] for parameter in function.parameters])
     kinds = tuple([parameter[1] for parameter in function.parameters])
-    return Signature(
-        names, kinds, tuple(defaults), function.free, is_stub, hands_out_numbers(function)
-    )
+    return Signature(names, kinds, tuple(defaults), function.free, is_stub, numbers)
 
 
 def _enter(frame: Frame, context: Context) -> Signature:
@@ -97,11 +99,14 @@ def _enter(frame: Frame, context: Context) -> Signature:
         else:
             value = told or ANYTHING
         frame.env[name] = v.part_of(value, 1 << position * v.WANT_BITS)
+    if context:
+        return _NO_SIGNATURE  # callers go by the generic one
     defaults = [
         None if parameter[2] is None else portable(expressions.evaluate(frame, parameter[2]), True)
         for parameter in function.parameters
     ]
-    return _signature(function, defaults, bool(function.owner) and _is_stub(function))
+    numbers = hands_out_numbers(function, frame.ask((CODE, frame.identifier)))
+    return _signature(function, defaults, bool(function.owner) and _is_stub(function), numbers)
 
 
 def _is_stub(function: Function) -> bool:

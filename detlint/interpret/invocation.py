@@ -20,6 +20,7 @@ from detlint.interpret import (
 from detlint.interpret.arguments import Argument, Call, bind
 from detlint.interpret.frame import SEEDS, Frame
 from detlint.ir import nodes as n
+from detlint.ir.module import POSITIONAL
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import frozen
@@ -53,6 +54,9 @@ def invoke(
     if signature.is_stub and not frame.has_overrides:
         frame.consulted[identifier] = True
         return join(generic.result, library.call_unknown(frame, call))
+    if not frame.takes_seed and (result := _plain_call(frame, generic, call, receiver)):
+        frame.consulted[identifier] = True
+        return result
     bound = bind(signature, call, receiver)
     entries = _entries(frame, signature, bound, call, closure)
     slots = Slots(call.name)
@@ -86,6 +90,48 @@ def invoke(
     if frame.takes_seed:
         result = seeding.check_passed_on(frame, call, signature, bound, result)
     return result
+
+
+def _plain_call(
+    frame: Frame, generic: Summary, call: Call, receiver: Argument | None
+) -> Value | None:
+    """A short cut for most calls: nothing unstable goes in, and nothing happens."""
+    signature, result, wants = generic.signature, generic.result, generic.wants
+    if (
+        result.tainted or generic.mutations or generic.emits or generic.appends or generic.raises
+        or signature.free or signature.numbers or call.star or call.star_keywords
+    ):  # fmt: skip
+        return None
+    given = call.arguments if receiver is None else [receiver, *call.arguments]
+    kinds, count = signature.kinds, len(given)
+    if count > len(kinds) or (count and kinds[count - 1] > POSITIONAL):
+        return None
+    values = [argument.value for argument in given]
+    if count < len(kinds):
+        if call.keywords.keys() - signature.names:
+            return None
+        for name, default in zip(signature.names[count:], signature.defaults[count:], strict=True):
+            values.append(
+                call.keywords[name].value if name in call.keywords else default or ANYTHING
+            )
+    passed_up = parameters = 0
+    returned = generic.result_parameters
+    for value in values:
+        wanted = wants & _ALL_WANTS
+        if value.tainted or value.offers & wanted:
+            return None
+        if wanted:
+            if wanted & v.IDENTITY and value.refs and not value.parameters:
+                return None  # it may be a global's
+            passed_up |= _parameters_within(value) * wanted
+        if returned & 1:
+            parameters |= value.parameters
+        wants >>= v.WANT_BITS
+        returned >>= v.WANT_BITS
+    if wants:  # it draws from a shared generator
+        return None
+    frame.wants |= passed_up
+    return v.part_of(result, parameters) if parameters else result
 
 
 def _lose_sight(frame: Frame, entries: list[Argument], call: Call) -> None:

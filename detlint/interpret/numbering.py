@@ -9,13 +9,17 @@ from detlint.ir.walk import contains, name_of, walk
 _MAX_STATEMENTS = 6
 
 
-def hands_out_numbers(function: Function) -> bool:
+def hands_out_numbers(function: Function, packed: bytes) -> bool:
     """Such as `self.last += 1; return self.last` and `return ids.setdefault(key, len(ids))`."""
     body = function.body
     if not 0 < len(body) <= _MAX_STATEMENTS or body[-1][0] != n.RETURN or body[-1][2] is None:
         return False
-    if len(body) == 1 and body[0][2][0] not in (n.CALL, n.FORMAT):
-        return False
+    if (
+        b"len" not in packed
+        and b"next" not in packed
+        and not any(each[0] == n.AUGMENT for each in body)
+    ):
+        return False  # much quicker than looking
     nodes = list(walk(body))
     numbered = [counter for node in nodes if (counter := _counter(node, nodes))]
     for node in nodes if numbered else ():

@@ -10,6 +10,7 @@ from detlint.names.scopes import Scopes, Symbols, Type, function_symbol, is_prop
 # Past this many candidates a guess joins unrelated code, and call cycles grow to thousands.
 MAX_NAMESAKES: Final = 3
 MAX_OVERRIDES: Final = 6
+_MANY_SUBCLASSES: Final = 30
 _LARGE: Final = 24  # members, inherited ones included
 
 # (definitions, overrides in subclasses, classes whose cell holds the attribute, its declared type).
@@ -60,19 +61,24 @@ class Classes:
         order = self._order(owner)
         definitions = self._first_definition(order, name)
         below = self._subclasses(owner)
+        declarers = self._all_declarers.get(name, set())
+        redeclaring = [each for each in below if each in declarers]
         overrides = [
-            definition
-            for each in below
-            if name in self._classes[each].members
-            for definition in self._definitions(each, name)
+            definition for each in redeclaring for definition in self._definitions(each, name)
         ]
-        if not definitions and not overrides and below:
+        if not definitions and not overrides and below and declarers:
             # A mixin uses what the classes that it is mixed into inherit from elsewhere.
             overrides = [
                 d for each in below for d in self._first_definition(self._order(each), name)
             ]
-        cells = _distinct([self._cell_owner(each, name) for each in (owner, *below)])
-        cells = tuple(filter(None, cells[:1] if cells and cells[0] else cells))
+        cells: tuple[str, ...] = ()
+        if own := self._cell_owner(owner, name):
+            cells = (own,)
+        elif not definitions or any(name in self._classes[each].attributes for each in redeclaring):
+            candidates = redeclaring if definitions or len(below) > _MANY_SUBCLASSES else below
+            cells = _distinct(
+                list(filter(None, [self._cell_owner(each, name) for each in candidates]))
+            )
         return (
             definitions,
             _capped(_distinct(overrides), MAX_OVERRIDES),
@@ -97,7 +103,7 @@ class Classes:
         """The project's few methods of this name, or None if there are many."""
         found = [
             definition
-            for owner in self._declarers.get(name, ())
+            for owner in self._declarers(name)
             for definition in self._definitions(owner, name)
             if definition[0] == "method"
         ]
@@ -106,7 +112,7 @@ class Classes:
     def owners_of(self, name: str) -> tuple[str, ...] | None:
         """The few unrelated classes with an attribute or property of this name; None if many."""
         owners = []
-        for owner in self._declarers.get(name, ()):
+        for owner in self._declarers(name):
             definitions = self._definitions(owner, name)
             if not any(d[0] == "method" and d[2] != "property" for d in definitions):
                 roots = [each for each in self._order(owner) if self._declares(each, name)]
@@ -116,13 +122,17 @@ class Classes:
     def ancestors(self, owner: str) -> tuple[str, ...]:
         return self._order(owner)
 
+    def _declarers(self, name: str) -> list[str]:
+        """Outside tests."""
+        owners = self._all_declarers.get(name, ())
+        return sorted([owner for owner in owners if _path(owner) not in self._tests])
+
     @cached_property
-    def _declarers(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+    def _all_declarers(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
         for owner, declared in self._classes.items():
-            if _path(owner) not in self._tests:
-                for name in {**declared.members, **declared.annotations, **declared.attributes}:
-                    found.setdefault(name, []).append(owner)
+            for name in (*declared.members, *declared.annotations, *declared.attributes):
+                found.setdefault(name, set()).add(owner)
         return found
 
     @cached_property
@@ -198,12 +208,12 @@ class Classes:
         )
 
     def _cell_owner(self, owner: str, name: str) -> str:
+        declarers = self._all_declarers.get(name, ())
         for each in reversed(self._order(owner)):
-            if self._declares(each, name):
-                definitions = self._definitions(each, name)
-                if not any(definition[0] == "method" for definition in definitions):
-                    return each
+            if each in declarers:
                 if name in self._classes[each].attributes:
+                    return each
+                if not any(found[0] == "method" for found in self._definitions(each, name)):
                     return each
         return ""
 

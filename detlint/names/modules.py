@@ -14,6 +14,7 @@ class ModuleFinder:
     def __init__(self, paths: Collection[str], roots: tuple[str, ...], root_name: str) -> None:
         self._paths = paths
         self._root_name = root_name if "__init__.py" in paths else ""
+        self._tops: dict[tuple[str, str], list[str]] = {}
         self._folders = {folder for path in paths for folder in _ancestors(path)}
         given = [posixpath.normpath(root).removeprefix(".") for root in roots]
         self._roots = [*given, *[self._import_root(f"{root}/x.py") for root in given], "", "src"]
@@ -42,16 +43,22 @@ class ModuleFinder:
             return None
         if top == self._root_name:
             return self._descend("__init__.py", rest)
-        roots = [self._import_root(importer), *self._roots]
-        if top not in sys.stdlib_module_names:
-            roots += _ancestors(importer) + self._package_roots
+        key = (importer.rpartition("/")[0], top)
+        if key not in self._tops:
+            self._tops[key] = self._candidates(importer, top)
         is_package = importer.endswith("__init__.py")  # which may import itself by its full name
-        candidates = [self._child(root, top) for root in roots if not self._is_package(root)]
-        found = [module for module in candidates if module and (module != importer or is_package)]
+        found = [module for module in self._tops[key] if module != importer or is_package]
         regular = [module for module in found if not module.endswith("/")]
         if regular or top in sys.stdlib_module_names:
             found = regular[:1]
         return next(filter(None, (self._descend(module, rest) for module in found)), None)
+
+    def _candidates(self, importer: str, top: str) -> list[str]:
+        roots = [self._import_root(importer), *self._roots]
+        if top not in sys.stdlib_module_names:
+            roots += _ancestors(importer) + self._package_roots
+        roots = [root for root in dict.fromkeys(roots) if not self._is_package(root)]
+        return list(filter(None, [self._child(root, top) for root in roots]))
 
     def submodule(self, module: str, name: str) -> str | None:
         if not module.endswith(("/", "/__init__.py")) and module != "__init__.py":
@@ -65,7 +72,7 @@ class ModuleFinder:
         return found
 
     def _child(self, folder: str, name: str) -> str | None:
-        stem = posixpath.join(folder.rstrip("/"), name)
+        stem = f"{folder.rstrip('/')}/{name}" if folder else name
         for path in (f"{stem}/__init__.py", f"{stem}.py"):
             if path in self._paths:
                 return path
@@ -75,7 +82,7 @@ class ModuleFinder:
         return posixpath.join(folder, "__init__.py") if self._is_package(folder) else f"{folder}/"
 
     def _is_package(self, folder: str) -> bool:
-        return posixpath.join(folder, "__init__.py") in self._paths
+        return (f"{folder}/__init__.py" if folder else "__init__.py") in self._paths
 
     def _import_root(self, path: str) -> str:
         """The folder above the outermost package, or a script's own."""

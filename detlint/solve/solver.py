@@ -92,20 +92,21 @@ class Solver:
 
     def ask(self, question: Key) -> Any:
         number = self.numbers.get(question)
-        if number is None or number not in self.inputs:
+        if number is None:
+            answer = self.problem.answer(question)
             number = self.number(question, INPUT)
-            self.inputs[number] = self.problem.answer(question)
+            self.inputs[number] = answer
         answer = self._reads[number] = self.inputs[number]
         return answer
 
     def cell(self, cell: Key) -> Any:
-        number = self.number(cell, CELL)
+        number = self.numbers.get(cell) or self.number(cell, CELL)
         value = self._reads[number] = self._cells.get(number)
         return value
 
     def summary(self, task: Key) -> Any:
         """None if the task is in a cycle with the one that asks."""
-        number = self.number(task, TASK)
+        number = self.numbers.get(task) or self.number(task, TASK)
         reads = self._reads
         if number not in reads:
             reads[number] = self._demand(number)

@@ -39,6 +39,9 @@ BLUR_COST: Final = 8
 _STRENGTHS: Final = {SET: 1000, ORDER: 30, VALUE: 22, TOKEN: 22, SCRATCH: 22, CHOICE: 16}
 
 
+_new: Final = tuple.__new__  # much quicker than a named tuple's own constructor
+
+
 class Label(NamedTuple):
     level: int
     code: str
@@ -53,7 +56,7 @@ class Label(NamedTuple):
     def via(self, site: Site, note: str) -> "Label":
         if self.trace and self.trace[-1][0] == site:
             return self
-        return Label(*self[:5], shorten((*self.trace, (site, note))))
+        return _new(Label, (*self[:5], shorten((*self.trace, (site, note)))))
 
     @property
     def strength(self) -> int:
@@ -83,6 +86,9 @@ def shorten(trace: Trace) -> Trace:
 
 def normalise(labels: Iterable[Label]) -> Labels:
     """Sorted and without repeats. Of two routes to one cause the shorter stays, so loops settle."""
+    labels = tuple(labels)
+    if len(labels) < 2:
+        return labels
     best: dict[tuple[object, ...], Label] = {}
     for label in labels:
         # Which of several sets a value is does not change where it is first put in an order.

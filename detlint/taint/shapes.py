@@ -104,6 +104,7 @@ def keep_labels(value: Value, wanted: Callable[[Label], bool]) -> Value:
     return map_labels(value, lambda label: (label,) if wanted(label) else ())
 
 
+@cache
 def traced(value: Value, site: Site, note: str) -> Value:
     return map_labels(value, lambda label: (label.via(site, note),)) if value.tainted else value
 

@@ -1,5 +1,6 @@
 """Abstract values. They are immutable and interned, so `is` compares them."""
 
+from functools import cache, lru_cache
 from typing import Any, Final
 
 from detlint.taint.labels import SET as SET_LEVEL
@@ -113,8 +114,8 @@ class Value:
         return f"Value({', '.join(f'{n}={v!r}' for n, v in parts if v and v is not VARIES)})"
 
 
+_SAME: Any = object()
 _interned: dict[tuple[Any, ...], Value] = {}
-_joins: dict[tuple[Value, Value], Value] = {}
 
 
 def make(
@@ -169,10 +170,12 @@ SOME_TEXT: Final = make(TEXT)
 _CONSTANT_KINDS: Final = {type(None): NONE, bool: BOOL, int: INT, float: FLOAT}
 
 
+@lru_cache(maxsize=None, typed=True)
 def constant_value(constant: Any) -> Value:
     return make(_CONSTANT_KINDS.get(type(constant), TEXT), constant)
 
 
+@cache
 def reference(tag: str, name: str, fields: Fields = ()) -> Value:
     return make(OBJECT, VARIES, ((tag, name),), (), None, None, fields)
 
@@ -186,17 +189,26 @@ def record(*parts: Value) -> Value:
     return make(TUPLE, fields=tuple([(f"#{index}", part) for index, part in enumerate(parts)]))
 
 
-def changed(value: Value, **parts: Any) -> Value:
-    get = parts.get
+def changed(
+    value: Value,
+    kind: int | None = None,
+    constant: Any = _SAME,
+    refs: tuple[Ref, ...] | None = None,
+    labels: Labels | None = None,
+    item: Value | None = _SAME,
+    key: Value | None = _SAME,
+    fields: Fields | None = None,
+    parameters: int | None = None,
+) -> Value:
     return make(
-        get("kind", value.kind),
-        get("constant", value.constant),
-        get("refs", value.refs),
-        get("labels", value.labels),
-        get("item", value.item),
-        get("key", value.key),
-        get("fields", value.fields),
-        get("parameters", value.parameters),
+        value.kind if kind is None else kind,
+        value.constant if constant is _SAME else constant,
+        value.refs if refs is None else refs,
+        value.labels if labels is None else labels,
+        value.item if item is _SAME else item,
+        value.key if key is _SAME else key,
+        value.fields if fields is None else fields,
+        value.parameters if parameters is None else parameters,
     )
 
 
@@ -204,6 +216,7 @@ def labelled(value: Value, labels: Labels) -> Value:
     return changed(value, labels=union(value.labels, labels)) if labels else value
 
 
+@cache
 def part_of(value: Value, parameters: int) -> Value:
     """The value, noted as coming from these parameters."""
     if value.parameters | parameters == value.parameters:
@@ -214,6 +227,7 @@ def part_of(value: Value, parameters: int) -> Value:
     )  # fmt: skip
 
 
+@cache
 def with_field(value: Value, name: str, part: Value | None) -> Value:
     fields = dict(value.fields)
     if part is None:
@@ -233,18 +247,12 @@ def join_optional(first: Value | None, second: Value | None) -> Value | None:
     return first if second is None else join(first, second)
 
 
+@cache
 def join(first: Value, second: Value) -> Value:
     if first is second or second is NOTHING:
         return first
     if first is NOTHING:
         return second
-    joined = _joins.get((first, second))
-    if joined is None:
-        joined = _joins[first, second] = _join(first, second)
-    return joined
-
-
-def _join(first: Value, second: Value) -> Value:
     kind = first.kind | second.kind
     refs = first.refs
     if second.refs and second.refs != refs:
