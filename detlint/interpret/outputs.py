@@ -4,7 +4,7 @@ from typing import Final
 
 from detlint.interpret import dependence, effects, methods, places, rendering
 from detlint.interpret.frame import Frame
-from detlint.ir.nodes import Node
+from detlint.ir.nodes import ATTRIBUTE, Node
 from detlint.ir.walk import name_of
 from detlint.names import index
 from detlint.taint import labels as levels
@@ -103,6 +103,8 @@ def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, 
     """One more piece goes to a stream."""
     frame.want(stream, v.LIBRARY_TYPE)
     frame.writes_output |= bool(stream.parameters)
+    if stream.kind & v.UNKNOWN and place[0] == ATTRIBUTE and not any(groups_of(frame, stream)):
+        note_emit(frame, Sink(ESCAPE, frame.site(node), f"is written to a stream by {name}()"))
     deliver(
         frame, stream, place, union(labels, frozen(effects.growth(frame, place, node))), node, name
     )

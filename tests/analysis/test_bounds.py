@@ -1,0 +1,66 @@
+"""Where following stops, an order is still reported, and a harmless twin stays silent."""
+
+import pytest
+
+from detlint.analysis import Analysis
+from detlint.causes import Options
+from detlint.lower import lower_source
+
+OPTIONS = Options(("DET101", "DET203", "DET905"))
+
+
+def exits(text):
+    modules = {"app/__init__.py": lower_source(""), "app/core.py": lower_source(text)}
+    causes = Analysis(OPTIONS).update(modules, [])
+    return [(cause.code, cause.exits[0].evidence, cause.exits[0].phrase) for cause in causes]
+
+
+def chain_of_calls(length, made):
+    padding = "    done = None\n" * 20
+    links = [f"def step{n}(rows):\n{padding}    step{n + 1}(rows)\n" for n in range(length)]
+    end = f"def step{length}(rows):\n{padding}    print(rows)\n"
+    return "".join(links) + end + f"def main(names):\n    step0({made})\n"
+
+
+def registry(readers, order):
+    methods = [f"    def has{n}(self, x):\n        return x in self.rows\n" for n in range(readers)]
+    fill = f"    def fill(self, names):\n        self.rows = {order}(set(names))\n"
+    return "class Registry:\n" + fill + "".join(methods)
+
+
+def test_a_short_chain_of_calls_is_followed_to_its_output():
+    assert exits(chain_of_calls(3, "list(set(names))")) == [("DET101", "output", "reaches print()")]
+
+
+def test_an_order_that_outruns_the_calls_is_an_escape():
+    [(code, evidence, phrase)] = exits(chain_of_calls(12, "list(set(names))"))
+    assert (code, evidence) == ("DET101", "escape")
+    assert "too deep to follow" in phrase
+
+
+def test_a_sorted_list_is_silent_however_deep_it_goes():
+    assert exits(chain_of_calls(12, "sorted(set(names))")) == []
+
+
+def test_an_attribute_with_too_many_readers_is_an_escape():
+    phrase = "is stored in `rows`, which has too many readers to follow"
+    assert exits(registry(60, "list")) == [("DET101", "escape", phrase)]
+
+
+@pytest.mark.parametrize(("readers", "order"), [(10, "list"), (60, "sorted")])
+def test_few_harmless_readers_or_a_sorted_attribute_are_silent(readers, order):
+    assert exits(registry(readers, order)) == []
+
+
+def test_an_error_in_one_function_is_reported_and_spares_the_rest(monkeypatch):
+    def fail(frame, cell, value, node):
+        raise ValueError("no such thing")
+
+    monkeypatch.delenv("DETLINT_STRICT", raising=False)
+    monkeypatch.setattr("detlint.interpret.cells.write", fail)
+    text = "def keep(box):\n    box.rows = set()\ndef show(names):\n    print(list(set(names)))\n"
+    causes = Analysis(OPTIONS).update({"main.py": lower_source(text)}, [])
+    assert [(cause.code, cause.place.function) for cause in causes] == [
+        ("DET905", "keep"),
+        ("DET101", "show"),
+    ]

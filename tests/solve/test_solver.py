@@ -1,0 +1,71 @@
+"""The solver, on a toy problem: a task's summary is its input plus what it reads."""
+
+from detlint.solve.solver import TASK, Solver
+
+
+class Sums:
+    """`program[name]` is (own number, callees, cells read, cell that the total is written to)."""
+
+    def __init__(self, **program):
+        self.program = program
+        self.evaluated = []
+        self.solver = Solver(self)
+
+    def evaluate(self, task):
+        self.evaluated.append(task)
+        own, callees, cells, target = self.solver.ask(("code", task))
+        total = own + sum(self.solver.summary(callee) or 0 for callee in callees)
+        total += sum(self.solver.cell(("cell", cell)) or 0 for cell in cells)
+        return total, ((("cell", target), total),) if target else ()
+
+    def answer(self, question):
+        return self.program[question[1]]
+
+    def writes(self, facts):
+        return facts
+
+    def merge(self, cell, written):
+        return max(written)
+
+    def pass_on(self, cell, known, current, rounds):
+        return current.written.get(cell)
+
+    def solve(self, **edits):
+        solver = self.solver
+        self.program.update(edits)
+        self.evaluated.clear()
+        changed = solver.revise((key, self.answer(solver.keys[key])) for key in solver.inputs)
+        roots = {solver.number(name, TASK) for name in self.program}
+        final = solver.solve(set(), roots, changed)
+        return {solver.keys[task]: each.summary for task, each in final.roots.items()}
+
+
+def task(own, callees="", cells="", target=""):
+    return own, tuple(callees), tuple(cells), target
+
+
+def test_summaries_and_cells_flow():
+    sums = Sums(a=task(1, "b"), b=task(10, cells="x"), c=task(100, target="x"))
+    assert sums.solve() == {"a": 111, "b": 110, "c": 100}
+
+
+def test_a_cycle_gives_the_same_results_wherever_it_is_entered():
+    program = {"a": task(1, "b"), "b": task(10, "cd"), "c": task(100, "a"), "d": task(1000)}
+    expected = {"a": 1, "b": 1010, "c": 100, "d": 1000}
+    assert Sums(**program).solve() == expected
+    assert Sums(**dict(reversed(program.items()))).solve() == expected
+
+
+def test_an_edit_is_followed_only_while_it_changes_summaries():
+    sums = Sums(a=task(1, "b"), b=task(10, "c"), c=task(5), d=task(5), e=task(0))
+    sums.solve()
+    assert sums.solve(c=task(0, "d"))["a"] == 16
+    assert sums.evaluated == ["c"]
+    assert sums.solve(d=task(6))["a"] == 17
+    assert sorted(sums.evaluated) == ["a", "b", "c", "d"]
+
+
+def test_a_write_can_be_taken_back():
+    sums = Sums(a=task(0, cells="x", target="x"), b=task(7, target="x"))
+    assert sums.solve()["a"] == 7
+    assert sums.solve(b=task(7))["a"] == 0
