@@ -10,6 +10,7 @@ from pygls.lsp.server import LanguageServer
 from detlint.config.errors import describe
 from detlint.lsp.background import Background
 from detlint.lsp.progress import ProgressBar
+from detlint.lsp.publisher import show_error
 from detlint.lsp.snapshot import Snapshot, open_buffers, path_of
 from detlint.lsp.workspace import Workspace
 
@@ -72,11 +73,11 @@ class Checker:
             checked = self._workspace.check(texts, folders, rescan, self._progress.note)
             return Snapshot.of(buffers, checked, encoding)
 
-        work = self.background.run(check)
-        self._progress.follow(work)
         try:
+            work = self.background.run(check)
+            self._progress.follow(work)
             self.latest = await work
-        except Exception as error:
-            self.latest = self.latest._replace(problems=frozenset([describe(error)]))
-        self._publish(self.latest)
+            self._publish(self.latest)
+        except Exception as error:  # requests wait for this loop, so nothing may end it
+            show_error(self._server, describe(error))
         done.set()
