@@ -40,7 +40,9 @@ _ABOUT_TEXT: Final = re.compile(
     r"|escap.*|ascii|unicode|utf|charset|encod(e|er|ers|ing)|dumps?|seriali[sz].*|render(er|ers)"
     r"|repr|signature|determinis.*|verbatim|raw|minif.*"
 )
-_WRITES_TEXT: Final = re.compile(r"dumps?|encode|seriali[sz]e|repr|pformat")
+_WRITES_TEXT: Final = re.compile(
+    r"\b(dumps?|encode|seriali[sz]e|repr|pformat|str|(to|as) (string|json))\b"
+)
 
 
 def publish(script: Script) -> None:
@@ -152,7 +154,7 @@ def _fixes_its_text(script: Script, node: Node) -> bool:
         return True
     if _is_serialised(script, node):
         return any(keyword in ("cls", "default") for keyword, _ in node[4])
-    return any(map(_WRITES_TEXT.fullmatch, words_in(last_name(node[2]))))
+    return bool(_WRITES_TEXT.search(" ".join(words_in(last_name(node[2])))))
 
 
 def _given(script: Script) -> Iterator[Node]:

@@ -6,7 +6,7 @@ from typing import Final
 from detlint.interpret.arguments import Argument
 from detlint.interpret.assertions import expectations, inputs, positions, routes
 from detlint.interpret.assertions.expectations import Pin
-from detlint.interpret.assertions.script import Script
+from detlint.interpret.assertions.script import Script, last_name
 from detlint.interpret.assertions.surroundings import Surroundings
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -45,12 +45,14 @@ _STILLED_BY: Final = {
     "DET206": (_CLOCK, _FREEZING),
     "DET207": ({"environ", "getenv", "os", "platform", "socket"}, {"setenv", "chdir", "environ"}),
 }
+# These tell the form of a value, which stays the same when its digits or its order change.
+_MEASURES: Final = frozenset({"len", "count", "find", "rfind", "index", "rindex"})
 _MAY_FAIL: Final = frozenset({"xfail", "flaky", "expectedFailure", "skip"})
 
 
 def check(script: Script, actual: Argument, other: Node) -> None:
     written = script.resolve(actual.node)
-    if written[0] == n.CALL and name_of(written[2]) == "len":
+    if written[0] == n.CALL and last_name(written[2]) in _MEASURES:
         return
     pinned = [
         pin
