@@ -12,7 +12,7 @@ from detlint.names import index
 from detlint.names.index import NameIndex
 from detlint.solve.solver import Round, Solver
 from detlint.taint.summary import ATTRIBUTE_CELL, GLOBAL_CELL, Cell, Context, Facts, Summary
-from detlint.taint.values import NOTHING, Value
+from detlint.taint.values import BOOL, NONE, NOTHING, Value
 
 Task = tuple[str, Context]
 # Set by the tests and benchmarks, so that a fault of ours is not passed off as DET905.
@@ -83,8 +83,8 @@ class Program:
         is_late = self.solver.keys[cell][0] in (ATTRIBUTE_CELL, GLOBAL_CELL)
         if rounds <= 0:  # who reads the cell is not known yet
             return cells.without_unstable(written) if written and is_late else written
-        if written is not None and written.unstable and is_late:
-            written = cells.for_audience(written, self._audience(cell, current))
+        if written and is_late and cells.is_news(known or NOTHING, written, rounds):
+            written = cells.for_audience(known, written, self._audience(cell, current))
         return written if cells.is_news(known or NOTHING, written or NOTHING, rounds) else known
 
     def has_too_many_readers(self, cell: int, current: Round) -> bool:
@@ -102,11 +102,11 @@ class Program:
                 return cells.AUDIENCE + 1
             for reader in fresh:
                 summary = current.evaluations[reader].summary
-                if summary and (summary.result_parameters & 1 or _wraps(summary)):
+                if summary and _is_getter(summary):
                     sources.append(reader)
         return len(audience)
 
 
-def _wraps(summary: Summary) -> bool:
-    """A small method that hands out a view."""
-    return summary.weight <= 32 and bool(summary.result.refs)
+def _is_getter(summary: Summary) -> bool:
+    is_small = summary.weight <= 32 and summary.result.kind & ~(NONE | BOOL)
+    return bool(is_small or summary.result_parameters & 1)

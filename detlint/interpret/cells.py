@@ -34,7 +34,9 @@ from detlint.taint.values import (
     CONTAINER,
     KEPT,
     LIBRARY_TYPE,
+    NONE,
     NOTHING,
+    SET,
     TOOL,
     UNKNOWN,
     VARIES,
@@ -113,10 +115,12 @@ def _as_sorted(value: Value) -> Value:
     return changed(value, refs=refs, labels=labels, kind=value.kind or UNKNOWN)
 
 
-def for_audience(written: Value, audience: int) -> Value:
+def for_audience(known: Value | None, written: Value, audience: int) -> Value | None:
     """One caller's order in a core class would taint all of its library. It is an escape."""
     if audience <= AUDIENCE_OF_ORDERS:
         return written
+    if audience > AUDIENCE and written.kind & ~(NONE | UNKNOWN) != SET:
+        return known
     return keep_labels(
         written,
         lambda label: label.level == levels.SET or (audience <= AUDIENCE and not label.can_escape),

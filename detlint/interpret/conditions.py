@@ -26,6 +26,11 @@ _ORDERINGS: Final[dict[str, Callable[[Any, Any], Any]]] = {
 }
 
 
+def evaluate_test(frame: Frame, test: Node) -> Value:
+    frame.tested = test[3] if test[0] == n.UNARY else test
+    return expressions.evaluate(frame, test)
+
+
 def choice(tested: Value) -> Labels:
     """Labels for what is written under this test. Whether a text or object exists is stable."""
     if not tested.labels or not tested.kind & (v.BOOL | v.INT):

@@ -67,10 +67,7 @@ def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> 
 def _has_arbitrary_order(frame: Frame, value: Value) -> bool:
     item = items_of(value)
     frame.want(item, v.NUMBERS)
-    if (
-        value.kind & (v.NUMBER | v.TEXT | v.DICT)
-        and (value.kind & ~(v.UNKNOWN | v.NONE)).bit_count() > 2
-    ):
+    if value.kind & (v.NUMBER | v.TEXT | v.DICT) and (value.kind & ~v.NONE).bit_count() > 2:
         return False  # one of the many things in a table of settings; hardly ever the set
     return value.constant != v.SINGLETON and not is_numeric(item)
 

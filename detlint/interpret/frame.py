@@ -83,6 +83,7 @@ class Frame:
         self.has_overrides = False  # the method being called is one of several candidates
         self.awaited: Node | None = None
         self.discarded: Node | None = None  # the expression statement being run
+        self.tested: Node | None = None  # the condition being evaluated
         self.adding = False  # evaluating a container that is about to be added to
         self.spawned: Node | None = None  # the last call that started a worker
 

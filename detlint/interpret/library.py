@@ -114,6 +114,8 @@ def call_external(frame: Frame, name: str, call: Call, receiver: Argument | None
 def _call_unbound(frame: Frame, kind: int, method: str, first: Argument, call: Call) -> Value:
     """`set.union(a, b)`."""
     value = first.value
+    if kind == v.SET and call.star is not None and not call.arguments:
+        value = values_of(call.star.value)  # all of them take part, so which is first is moot
     if kind == v.SET and not value.kind & v.SET:
         value = containers.new_set(frame, values_of(value), call.node)
     receiver = Argument(v.changed(value, kind=value.kind | kind), first.node)
@@ -160,6 +162,11 @@ def is_logger(receiver: Argument) -> bool:
 def call_unknown(
     frame: Frame, call: Call, callee: Argument | None = None, shown: str = ""
 ) -> Value:
+    # A question, or a removal, comes out the same for any order.
+    first_word = call.name.strip("_").partition("_")[0]
+    if frame.tested is call.node or first_word in frame.models.words["indifferent"]:
+        labels = derive(frame, call, callee).labels
+        return make(v.UNKNOWN, labels=levels.of_content(labels))
     for argument in call.everything():
         if argument.value.unstable:
             hand_over(

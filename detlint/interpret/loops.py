@@ -308,7 +308,7 @@ def comprehension(frame: Frame, node: Node) -> Value:
         labels = union(labels, of_comparison(iterable.value.labels))
         _bind_item(frame, target, source, item)
         for test in tests:
-            labels = union(labels, conditions.choice(expressions.evaluate(frame, test)))
+            labels = union(labels, conditions.choice(conditions.evaluate_test(frame, test)))
             conditions.narrow(frame, test, True)
             frame.guards.append(test)
     key = expressions.evaluate(frame, key_node) if key_node else NOTHING

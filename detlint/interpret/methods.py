@@ -17,7 +17,7 @@ from detlint.interpret.arguments import Argument, Call, fits
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
 from detlint.names import index
-from detlint.names.scopes import Symbol
+from detlint.names.scopes import Symbol, Symbols
 from detlint.taint import values as v
 from detlint.taint.labels import of_content
 from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled
@@ -77,6 +77,7 @@ def _call_member(
         overrides = ()
     elif overrides:
         frame.might_want |= receiver.value.parameters * v.IDENTITY
+        overrides = _without_examples(frame, definitions, overrides)
     found = (*definitions, *(overrides or ()))
     if holders and not any(definition[0] == "method" for definition in found):
         stored = attributes.load(frame, receiver, name, call.node)
@@ -92,6 +93,20 @@ def _call_member(
         frame.want(receiver.value, v.IDENTITY)
         result = join(result, library.call_unknown(frame, call))
     return result
+
+
+def _without_examples(frame: Frame, definitions: Symbols, overrides: Symbols) -> Symbols:
+    """A script that overrides a library's working method says nothing about the library."""
+
+    def in_package(definition: Symbol) -> bool:
+        path = definition[1][1].rpartition("::")[0] if definition[0] == "method" else frame.path
+        return bool(frame.ask((index.IN_PACKAGE, path)))
+
+    if all(map(in_package, overrides)) or not frame.ask((index.IN_PACKAGE, frame.path)):
+        return overrides
+    bodies = [frame.world.function(each[1][1]) for each in definitions if each[0] == "method"]
+    is_hook = not any(function and len(function.body) > 1 for function in bodies)
+    return overrides if is_hook else tuple(filter(in_package, overrides))
 
 
 def _call_definition(

@@ -68,7 +68,7 @@ def _if(frame: Frame, node: Node) -> None:
     after: Environment | None = None
     skips_rest_of_pass = False
     for test, body in node[2]:
-        tested = expressions.evaluate(frame, test)
+        tested = conditions.evaluate_test(frame, test)
         known = conditions.truth(frame, tested)
         if known is False:
             continue

@@ -28,6 +28,7 @@ METHODS_STARTING: Final = "methods starting"  # class, prefix
 OWNERS_OF: Final = "owners of"  # name
 DOTTED_NAME: Final = "dotted name"  # path
 REGISTERED: Final = "registered"  # function id
+IN_PACKAGE: Final = "in package"  # path
 IS_TEST: Final = "is test"  # path
 CODE: Final = "code"  # function id; answered by the owner of the modules
 
@@ -58,6 +59,7 @@ class NameIndex:
             OWNERS_OF: classes.owners_of,
             DOTTED_NAME: self.finder.dotted_name,
             REGISTERED: self._registered,
+            IN_PACKAGE: self.finder.in_package,
             IS_TEST: tests.__contains__,
         }
 

@@ -20,6 +20,7 @@ from detlint.taint.values import (
     NOTHING,
     NUMBER,
     OBJECT,
+    SET,
     SOME_TEXT,
     TEXT,
     TOOL,
@@ -215,7 +216,7 @@ def portable(value: Value, constants: bool = False) -> Value:
     )
     result = make(
         value.kind,
-        value.constant if constants or value.constant is None else VARIES,
+        value.constant if constants or value.constant is None or value.kind == SET else VARIES,
         value.refs,
         value.labels,
         value.item and portable(value.item),
