@@ -9,7 +9,7 @@ from detlint.causes import Cause, Exit, Step
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.solve.solver import Round
 from detlint.taint.labels import PASSED_THROUGH, PUT_IN_ORDER, SORTABLE, UNSEEDED, WALK, Label, Site
-from detlint.taint.shapes import carried_labels
+from detlint.taint.shapes import carried_labels, without_order
 from detlint.taint.stored import Origins
 from detlint.taint.summary import (
     API,
@@ -26,6 +26,7 @@ from detlint.taint.summary import (
     Hit,
     Sink,
 )
+from detlint.taint.values import DICT
 
 _FEW_CALLERS = 3
 _READABLE = 8  # steps
@@ -104,6 +105,7 @@ class Conclusions:
                 phrase = f"is exported as `{name}`"
             elif self._program.has_too_many_readers(number, self._final):
                 phrase = f"is stored in `{name}`, which has too many readers to follow"
+                value = without_order(value) if value.kind & DICT else value  # mostly looked up
             elif _same_variable(cell) not in read:
                 phrase = f"is stored, with no known reader, in `{name}`"
             else:

@@ -1,7 +1,7 @@
 """The taint analysis as the solver sees it, and the solver as the interpreter sees it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 from detlint.causes import Options
@@ -27,7 +27,9 @@ class Program:
         self.tests: frozenset[str] = frozenset()
         self.names = NameIndex({}, self.tests, options)
         self.solver = Solver(self)
-        self.ask, self.cell, self.summary = self.solver.ask, self.solver.cell, self.solver.summary
+        self.ask: Callable[[Hashable], Any] = self.solver.ask
+        self.cell: Callable[[Hashable], Value | None] = self.solver.cell
+        self.summary: Callable[[Hashable], Summary | None] = self.solver.summary
         self._unpacked: dict[bytes, Function] = {}
 
     def index_names(self) -> None:

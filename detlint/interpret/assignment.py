@@ -152,7 +152,9 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
                 loop.overwritten.append(target)
     else:
         if not is_list and (not existing or owner.value.kind & v.DEFAULTING):
-            order = key_order(frame, container, target)
+            is_replacing = bool(frame.loops) and contains(source.node, target)
+            if not is_replacing or owner.value.kind & v.DEFAULTING:
+                order = key_order(frame, container, target)
         if frame.unordered and not existing:
             value = labelled(value, effects.collisions(frame, container, key, source.node))
     changed = labelled(containers.with_item(owner.value, index.value, value), order)
@@ -166,7 +168,9 @@ def key_order(frame: Frame, container: Node, node: Node) -> Labels:
     for guard in frame.guards:
         if guard[0] == n.COMPARE and guard[3][0][0] == "in" and contains(guard[3], container):
             return frame.condition  # the key is there already
-    return effects.growth(frame, container, node)
+    name = container[3] if container[0] == n.ATTRIBUTE else name_of(container) or ""
+    is_memo = not frame.models.words["memos"].isdisjoint(name.lower().split("_"))
+    return effects.growth(frame, container, node, outlives=not is_memo)
 
 
 def _store_slice(frame: Frame, owner: Argument, bounds: Node, source: Argument) -> None:

@@ -15,6 +15,7 @@ from detlint.taint.shapes import bounded, keep_labels
 from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL, Cell
 from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled, part_of
 
+_STRUCTURAL: Final = frozenset({"shape", "ndim", "dtype"})  # of an array, whatever it holds
 _STABLE_ATTRIBUTES: Final = frozenset({"__name__", "__qualname__", "__module__", "__doc__"})
 
 
@@ -26,6 +27,8 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
             if own.unstable:
                 frame.cells_read += attribute_cells(frame, value, name)
             return part_of(labelled(own, of_content(value.labels)), value.parameters)
+    if value.labels and name in _STRUCTURAL:
+        return part_of(ANYTHING, value.parameters)
     if name[0] in "_<^" and (special := _special(frame, owner, name, node)):
         return special
     if value.kind & v.CONTAINER and name in methods.ADDING and not value.refs:
@@ -33,7 +36,10 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
     result = NOTHING
     for tag, target in value.refs:
         result = join(result, _load_from(frame, owner, tag, target, name, node))
-    if not value.refs and value.kind & v.UNKNOWN:
+    if value.constant == v.FOREIGN.constant:
+        result = library.attribute(frame, owner, "?", name, node)
+        result = v.FOREIGN if result is ANYTHING else result
+    elif not value.refs and value.kind & v.UNKNOWN:
         result = _load_by_name(frame, owner, name, node)
     if result is NOTHING:
         result = ANYTHING

@@ -1,4 +1,4 @@
-"""What a test tells: whether it is decided, whether it is unstable, and what holds in each branch."""
+"""What a test tells: whether it is decided or unstable, and what holds in each branch."""
 
 import operator
 from collections.abc import Callable
@@ -45,7 +45,7 @@ def truth(frame: Frame, tested: Value) -> bool | None:
     frame.might_want |= tested.parameters * v.FLAGS
     if frame.generic:
         return None
-    if tested.constant is not VARIES and not tested.kind & v.CONTAINER:
+    if tested.constant is not VARIES and not tested.kind & (v.CONTAINER | v.UNKNOWN):
         frame.folds += 1
         return bool(tested.constant)
     if tested.kind == v.OBJECT:
@@ -82,7 +82,7 @@ def _outcome(symbol: str, left: Value, right: Value) -> Any:
             return (left.kind == v.NONE) == (symbol == "is")
     elif {VARIES, v.TRUTHY}.isdisjoint((left.constant, right.constant)) and not (
         left.kind | right.kind
-    ) & v.CONTAINER:
+    ) & (v.CONTAINER | v.UNKNOWN):
         if symbol in ("==", "!=", "is", "is not"):
             return (left.constant == right.constant) == (symbol in ("==", "is"))
         if symbol in ("in", "not in") and type(left.constant) is type(right.constant) is str:
@@ -167,7 +167,7 @@ def _narrow_type(frame: Frame, subject: Node, types: Node, holds: bool) -> None:
         alternatives = (types[2], *[operand for _, operand in types[3]])
     symbols = [(variables.static_symbols(frame, each) or [("?", "")])[0] for each in alternatives]
     forms = {
-        frame.models.annotations.get(frame.models.canonical(symbol[1]), "?")
+        (frame.models.annotations.get(frame.models.canonical(symbol[1])) or "?")
         if symbol[0] == "external"
         else symbol[0]
         for symbol in symbols
@@ -181,8 +181,12 @@ def _narrow_type(frame: Frame, subject: Node, types: Node, holds: bool) -> None:
         frame.env[name] = v.part_of(made, value.parameters)
     elif forms <= _KINDS.keys():
         frame.env[name] = _restricted(value, sum(_KINDS[form] for form in forms))
+    elif forms == {"?"} and value.kind == v.UNKNOWN and all(s[0] == "external" for s in symbols):
+        frame.env[name] = v.changed(value, constant=v.FOREIGN.constant)
     elif forms == {"class"} and not value.refs and len(symbols) == 1:
-        known = v.changed(value, kind=v.OBJECT, refs=((v.INSTANCE, symbols[0][1]),))
+        known = v.changed(
+            value, kind=v.OBJECT, constant=VARIES, refs=((v.INSTANCE, symbols[0][1]),)
+        )
         frame.env[name] = known if value.kind & v.UNKNOWN else v.NOTHING
 
 

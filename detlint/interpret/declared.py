@@ -62,7 +62,7 @@ def _convert(frame: Frame, resolved: Type) -> Value:
     if "::" in name:
         return _instance(frame, name)
     name = models.canonical(name)
-    form = models.annotations.get(name, "")
+    form = models.annotations.get(name) or ""
     if name == "None":
         return v.NONE_VALUE
     if form in _SCALARS:
@@ -70,13 +70,21 @@ def _convert(frame: Frame, resolved: Type) -> Value:
     if name in models.types and not form:
         return library_object(models, name) if not models.types[name].tool else ANYTHING
     if not form and name != "|":
-        return ANYTHING
+        is_vague = name.partition(".")[0] in (
+            "?",
+            "...",
+            "typing",
+            "builtins",
+            "collections",
+            "types",
+        )
+        return ANYTHING if is_vague else v.FOREIGN
     inner = [_convert(frame, argument) for argument in arguments if argument[0] != "..."]
     first = inner[0] if inner else ANYTHING
     if name == "|" or form == "union":
         return _either(inner)
     if form == "optional":
-        return v.join(first, v.NONE_VALUE)
+        return _either([first, v.NONE_VALUE]) if first is v.FOREIGN else v.join(first, v.NONE_VALUE)
     if form == "wrapper":
         return first
     if form == "set":
@@ -91,6 +99,8 @@ def _convert(frame: Frame, resolved: Type) -> Value:
 def _either(options: list[Value]) -> Value:
     """A set among other choices says no more than `Iterable` does."""
     joined = join_all(options) if options else ANYTHING
+    if v.FOREIGN in options and joined.kind == v.UNKNOWN | v.NONE and ANYTHING not in options:
+        return v.FOREIGN
     if joined.kind & v.SET and joined.kind & ~(v.SET | v.NONE):
         return changed(joined, labels=(), kind=joined.kind & ~v.SET | v.UNKNOWN)
     return joined
@@ -109,8 +119,9 @@ def _instance(frame: Frame, identifier: str) -> Value:
 
 def declared_model_name(frame: Frame, identifier: str) -> str:
     """A project function's or class's dotted name, as the settings would spell it."""
-    path, _, key = identifier.rpartition("::")
-    return f"{frame.ask((index.DOTTED_NAME, path))}.{key.partition('#')[0]}"
+    path, _, key = identifier.partition("#")[0].rpartition("::")
+    exported: str | None = frame.ask((index.DECLARED_AS, f"{path}::{key}"))
+    return exported or f"{frame.ask((index.DOTTED_NAME, path))}.{key}"
 
 
 @cache
@@ -123,6 +134,8 @@ def refine(value: Value, declared: Value) -> Value:
         is_ordered = any(label.level <= levels.ORDER for label in value.labels)
         labels = value.labels if is_ordered else union(value.labels, declared.labels)
         value = changed(value, kind=known | declared.kind, labels=labels)
+        if declared is v.FOREIGN and value.kind == v.UNKNOWN:
+            value = changed(value, constant=declared.constant)
         value = changed(
             value, refs=value.refs or declared.refs, fields=value.fields or declared.fields
         )

@@ -7,6 +7,7 @@ from detlint.interpret.frame import Frame, Loop
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import contains, name_of, names_in, shape
+from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Labels, at_level, frozen, normalise, union
@@ -73,6 +74,8 @@ def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
         if name is None:
             if place[0] == n.SUBSCRIPT and _selects_own_entry(frame, loop, place[3]):
                 return True
+            if place[0] == n.ATTRIBUTE and _is_class_variable(frame, place):
+                return False
             node = place[2]
         elif name in loop.assigned and name in frame.wrapped:
             node = frame.wrapped[name]
@@ -83,14 +86,20 @@ def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
     return True
 
 
-def _selects_own_entry(frame: Frame, loop: Loop, index: Node) -> bool:
-    if index[0] == n.CALL and not dependence.is_identifying(
-        frame, dependence.callee_name(index), True
-    ):
-        return False  # lists are kept under a computed key in order to group by it
-    return dependence.distinguishes(
-        frame, index, loop.items - loop.inner - loop.parts, sorting=True
+def _is_class_variable(frame: Frame, attribute: Node) -> bool:
+    owner = frame.env.get(name_of(attribute[2]) or "", v.ANYTHING)
+    return any(
+        tag in (v.INSTANCE, v.EXACT)
+        and any(each[0] == "variable" for each in frame.ask((index.MEMBER, name, attribute[3]))[0])
+        and attribute[3] not in frame.ask((index.ATTRIBUTE_NAMES, name))
+        for tag, name in owner.refs
     )
+
+
+def _selects_own_entry(frame: Frame, loop: Loop, key: Node) -> bool:
+    if key[0] == n.CALL and not dependence.is_identifying(frame, dependence.callee_name(key), True):
+        return False  # lists are kept under a computed key in order to group by it
+    return dependence.distinguishes(frame, key, loop.items - loop.inner - loop.parts, sorting=True)
 
 
 def grow(frame: Frame, container: Node, node: Node) -> None:

@@ -28,6 +28,7 @@ def _builtin(name: str) -> type[BaseException] | None:
 
 def run_raise(frame: Frame, node: Node) -> None:
     if node[2] is not None:
+        frame.raising = node[2]
         error = expressions.evaluate(frame, node[2])
         if error.unstable:
             site = frame.site(node[2])

@@ -84,6 +84,7 @@ class Frame:
         self.awaited: Node | None = None
         self.discarded: Node | None = None  # the expression statement being run
         self.tested: Node | None = None  # the condition being evaluated
+        self.raising: Node | None = None
         self.adding = False  # evaluating a container that is about to be added to
         self.spawned: Node | None = None  # the last call that started a worker
 
@@ -101,6 +102,7 @@ class Frame:
         self.might_want = 0  # becomes a want if anything unstable happens here
         self.touched_unstable = False
         self.suspends = False
+        self.recursion: Labels = ()  # the order in which it calls itself
         self.weight = 0  # of its callees
         self.writes_output = False
         self.emits: dict[str, tuple[Sink, int]] = {}  # the nearest of each evidence

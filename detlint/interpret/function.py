@@ -7,9 +7,12 @@ from detlint.interpret import (
     cells,
     contexts,
     declared,
+    effects,
     expressions,
     invocation,
+    loops,
     outputs,
+    places,
     primitives,
     seeding,
     statements,
@@ -64,6 +67,8 @@ def evaluate(
     if not frame.dead:
         frame.result = v.join(frame.result, v.NONE_VALUE)
         statements.leave(frame)
+    if frame.recursion:
+        _repeat_effects(frame)
     if frame.closures:
         _run_uncalled_closures(frame)
     if frame.generic:
@@ -113,7 +118,7 @@ def _is_stub(function: Function) -> bool:
     body = function.body
     if len(body) != 1:
         return not body and "abstractmethod" in "".join(function.decorators)
-    return body[0][0] == n.RAISE or (body[0][0] == n.EXPRESSION and body[0][2][0] == n.OPAQUE)
+    return bool(body[0][0] == n.RAISE or (body[0][0] == n.EXPRESSION and body[0][2][0] == n.OPAQUE))
 
 
 def _parameter(frame: Frame, parameter: Parameter, position: int, told: Value | None) -> Value:
@@ -149,6 +154,26 @@ def _parameter(frame: Frame, parameter: Parameter, position: int, told: Value | 
             lambda each: (each._replace(detail=DECLARED) if each.level == levels.SET else each,),
         )
     return declared.refine(told, known)
+
+
+def _repeat_effects(frame: Frame) -> None:
+    """It calls itself in an unordered loop, so all that it adds to is added to in that order."""
+    frame.env, frame.dead = frame.exit_env or frame.env, False
+    names = list(frame.entries)
+    with loops.for_each(frame, frame.recursion):
+        for sink, _ in list(frame.emits.values()):
+            outputs.report(frame, frame.recursion, sink)
+        for root, steps in list(frame.appends):
+            is_own_global = not isinstance(root, int) and root[1] == frame.path
+            if (isinstance(root, int) or is_own_global) and all(step[0] != "#" for step in steps):
+                start = (
+                    (n.LOCAL, 0, names[root]) if isinstance(root, int) else (n.GLOBAL, 0, root[2])
+                )
+                effects.grow(
+                    frame,
+                    places.follow(frame, start, steps),
+                    (n.OPAQUE, frame.recursion[0].trace[-1][0][1]),
+                )
 
 
 def _run_uncalled_closures(frame: Frame) -> None:

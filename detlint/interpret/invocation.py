@@ -46,6 +46,10 @@ def invoke(
     generic = frame.world.summary((identifier, ()))
     if generic is None:
         frame.weight += _CYCLE_WEIGHT
+        if frame.unordered and identifier == frame.identifier:
+            frame.recursion = levels.union(
+                frame.recursion, effects.sequence_labels(frame, call.node)
+            )
         return ANYTHING
     if identifier not in frame.consulted:
         frame.weight += generic.weight + 4

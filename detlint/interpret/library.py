@@ -62,7 +62,7 @@ _BUILTIN_TYPES: Final = {
 
 def external(frame: Frame, name: str, node: Node) -> Value:
     models = frame.models
-    value = models.externals.get(name)
+    value: Value | None = models.externals.get(name)
     if value is not None:
         return value
     canonical = models.canonical(name)
@@ -162,6 +162,8 @@ def is_logger(receiver: Argument) -> bool:
 def call_unknown(
     frame: Frame, call: Call, callee: Argument | None = None, shown: str = ""
 ) -> Value:
+    if frame.raising is call.node:
+        return make(v.UNKNOWN, labels=rendering.render_all(frame, call.everything()))
     # A question, or a removal, comes out the same for any order.
     first_word = call.name.strip("_").partition("_")[0]
     if frame.tested is call.node or first_word in frame.models.words["indifferent"]:
@@ -190,7 +192,7 @@ def hand_over(frame: Frame, value: Value, node: Node, phrase: str) -> None:
 def derive(
     frame: Frame, call: Call, receiver: Argument | None = None, paths: bool = False
 ) -> Value:
-    """Something computed from the arguments. A temporary file's name stays only in other `paths`."""
+    """Something computed from the arguments. A temporary name stays only in other `paths`."""
     labels = carried_labels(receiver.value) if receiver else ()
     for argument in call.everything():
         if argument.value.unstable and argument is not call.keywords.get("timeout"):

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from typing import Final
 
 from detlint.interpret import (
+    assignment,
     attributes,
     calls,
     instances,
@@ -146,6 +147,8 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
     if name == "__init__" and all(base in models.words["plain-bases"] for base in bases):
         return v.NONE_VALUE
     found = protocols.call(frame, receiver, name, call) if bases else None
+    if found is None and bases and receiver.value.offers & v.IDENTITY:
+        assignment.release(frame, receiver)  # the library calls its hooks where we do not see
     return found or library.call_untyped_method(frame, receiver, name, call)
 
 
@@ -157,6 +160,8 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
     value = receiver.value
     found = protocols.call(frame, receiver, name, call)
     if found is not None:
+        if value.kind == v.UNKNOWN and value.parameters and name in ("keys", "values", "items"):
+            frame.want(value, v.IDENTITY)
         return found
     if value.fields and (stored := value.field("." + name)):
         return calls.call_value(frame, call.made(stored), call)
@@ -165,7 +170,8 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
         return library.derive(frame, call, receiver)
     if receiver.node[0] == n.LOCAL and receiver.node[2] in frame.models.words["seeds"]:
         return library.derive(frame, call, receiver)  # the caller's generator
-    namesakes = () if library.is_logger(receiver) else frame.ask((index.METHODS_NAMED, name))
+    is_foreign = value.constant == v.FOREIGN.constant or library.is_logger(receiver)
+    namesakes = () if is_foreign else frame.ask((index.METHODS_NAMED, name))
     if namesakes is None:
         frame.want(value, v.IDENTITY)
     namesakes = [each for each in namesakes or () if _may_mean(frame, each, name, call)]
@@ -197,7 +203,10 @@ def call_special(
     """A special method's result, or None if the value's class does not define it."""
     result = None
     for tag, target in receiver.value.refs:
-        if tag in (v.INSTANCE, v.EXACT) and frame.ask((index.MEMBER, target, name))[0]:
+        is_modelled = tag in (v.LIBRARY, v.TOOL) and f"{target}.{name}" in frame.models.calls
+        if is_modelled or (
+            tag in (v.INSTANCE, v.EXACT) and frame.ask((index.MEMBER, target, name))[0]
+        ):
             given = call or Call(receiver.node, name, list(arguments))
             result = join(result or NOTHING, _call_on(frame, receiver, tag, target, name, given))
     return result

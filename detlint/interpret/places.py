@@ -84,6 +84,8 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
         mutate(frame, node[2], receiver, hops)
     elif place := as_place(node):
         (mutate if place[0] <= n.GLOBAL else put)(frame, place, value, hops)
+    elif node[0] == n.CALL and node[1] in frame.parents:
+        mutate(frame, frame.parents[node[1]], value, hops)
     elif node[0] == n.CALL and value.unstable and not value.refs:
         library.hand_over(frame, value, node, "is added to the result of a call")
 

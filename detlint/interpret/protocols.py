@@ -54,10 +54,12 @@ def _change(frame: Frame, receiver: Argument, value: Value) -> Value:
     return NONE_VALUE
 
 
-@_method(v.LIST, "append appendleft insert put put_nowait")
+@_method(v.LIST | v.TEXT, "append appendleft insert put put_nowait")
 def _append(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if not given.arguments:
         return None
+    if receiver.value.kind == v.TEXT:
+        return _extend_bytes(frame, receiver, given)
     added = given.arguments[-1] if given.name == "insert" else given.arguments[0]
     frame.want(added.value, v.KEPT)
     labels = effects.growth(frame, receiver.node, given.node)
@@ -65,10 +67,18 @@ def _append(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     return _change(frame, receiver, containers.with_element(receiver.value, added.value, labels))
 
 
-@_method(v.LIST, "extend extendleft")
+def _extend_bytes(frame: Frame, receiver: Argument, given: Call) -> Value:
+    labels = rendering.render_all(frame, given.arguments, rendering.DATA)
+    labels = union(labels, frozen(effects.growth(frame, receiver.node, given.node)))
+    return _change(frame, receiver, labelled(receiver.value, labels))
+
+
+@_method(v.LIST | v.TEXT, "extend extendleft")
 def _extend(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if len(given.arguments) != 1:
         return None
+    if receiver.value.kind == v.TEXT:
+        return _extend_bytes(frame, receiver, given)
     added = containers.listed(frame, given.arguments[0])
     labels = union(added.labels, effects.growth(frame, receiver.node, given.node))
     return _change(
@@ -181,7 +191,7 @@ def _pop(frame: Frame, receiver: Argument, given: Call) -> Value | None:
         if value.fields:
             assignment.remove_key(frame, receiver.node, index)
         return result
-    taken = _view(frame, receiver, given, "items") if given.name == "popitem" else value
+    taken = _viewed(frame, receiver, "items") if given.name == "popitem" else value
     if given.name.startswith("get") and value.labels:
         loops.take_from_queue(frame, given.node, of_order(value.labels))
     if loops.is_drained(frame, given.node):
@@ -229,10 +239,11 @@ def _setdefault(frame: Frame, receiver: Argument, given: Call) -> Value | None:
 
 
 @_method(v.DICT, "keys values items iterkeys itervalues iteritems elements")
-def _view(frame: Frame, receiver: Argument, given: Call, name: str = "") -> Value | None:
-    if given.arguments:
-        return None
-    name = name or given.name.removeprefix("iter")
+def _view(frame: Frame, receiver: Argument, given: Call) -> Value | None:
+    return None if given.arguments else _viewed(frame, receiver, given.name.removeprefix("iter"))
+
+
+def _viewed(frame: Frame, receiver: Argument, name: str) -> Value:
     value = receiver.value
     if value.kind & v.UNKNOWN:
         value = containers.new_dict(frame, value, receiver.node)

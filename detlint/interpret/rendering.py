@@ -99,8 +99,8 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     if (style.special or (depth > 1 and tag != v.EXACT)) and not methods.is_record(frame, name):
         return ()
     inner = style._replace(special=REPR.special) if style.special else style
-    fields = without_volatile(frame, attributes.as_dict(frame, instance, shown.node))
-    return _reveal(frame, Argument(fields, shown.node), inner, depth + 1)
+    document = without_volatile(frame, attributes.as_dict(frame, instance, shown.node))
+    return _reveal(frame, Argument(document, shown.node), inner, depth + 1)
 
 
 def _converted(frame: Frame, instance: Argument, converter: Argument | None) -> Value | None:

@@ -162,7 +162,7 @@ class Classes:
         return self._bases[owner]
 
     def _order(self, owner: str) -> tuple[str, ...]:
-        """Depth first with each base after all of its subclasses, which is C3 in all but oddities."""
+        """Depth first, each base after all of its subclasses, which is C3 in all but oddities."""
         if owner not in self._orders:
             finished: dict[str, None] = {}
             seen = set()

@@ -29,6 +29,7 @@ OWNERS_OF: Final = "owners of"  # name
 DOTTED_NAME: Final = "dotted name"  # path
 REGISTERED: Final = "registered"  # function id
 IN_PACKAGE: Final = "in package"  # path
+DECLARED_AS: Final = "declared as"  # function or class id
 IS_TEST: Final = "is test"  # path
 CODE: Final = "code"  # function id; answered by the owner of the modules
 
@@ -39,6 +40,7 @@ class NameIndex:
     ) -> None:
         self._outlines = outlines
         self._tests = tests
+        self._options = options
         self.finder = ModuleFinder(outlines, options.import_roots, options.root_name)
         self._scopes = scopes = Scopes(outlines, self.finder)
         self._classes = classes = Classes(outlines, tests, scopes)
@@ -60,6 +62,7 @@ class NameIndex:
             DOTTED_NAME: self.finder.dotted_name,
             REGISTERED: self._registered,
             IN_PACKAGE: self.finder.in_package,
+            DECLARED_AS: lambda identifier: self._declared.get(identifier),
             IS_TEST: tests.__contains__,
         }
 
@@ -75,6 +78,22 @@ class NameIndex:
         owner = f"{path}::{top}"
         is_method = top in self._outlines[path].classes and "." not in member
         return is_method and is_public and owner in self._exported
+
+    @cached_property
+    def _declared(self) -> dict[str, str]:
+        """The definition that each name in the settings leads to, through any re-exports."""
+        options = self._options
+        sources = [name for name, _ in options.sources]
+        found = {}
+        for name in (*options.unordered_types, *sources, *options.outputs, *options.sanitizers):
+            top, *steps = name.split(".")
+            symbols = self._scopes.imported("<settings>", 0, top, None)
+            while steps and symbols and symbols[0][0] == "module":
+                symbols = self._scopes.attribute(symbols[0][1], steps.pop(0))
+            for symbol in symbols:
+                if symbol[0] in ("class", "function", "decorated"):
+                    found[".".join([symbol[1].partition("#")[0], *steps])] = name
+        return found
 
     @cached_property
     def _exported(self) -> set[str]:
@@ -101,7 +120,7 @@ class NameIndex:
         names = [name for name in outline.names if not name.startswith("_")]
         for level, module in outline.star_imports:
             source = self._scopes.find(path, level, module)
-            if source in self._outlines and source not in seen:
+            if source is not None and source in self._outlines and source not in seen:
                 names += self._offered_names(source, self._outlines[source], seen)
         return names
 

@@ -122,7 +122,7 @@ class Solver:
         return changed
 
     def solve(self, first: set[int], roots: set[int], changed: set[int]) -> Round:
-        """Bring every round up to date. The first rounds run only `first`, to fill cells cheaply."""
+        """Bring every round up to date. The earliest run only `first`, to fill cells cheaply."""
         cells: dict[int, Any] = {}
         for index in range(MAX_ROUNDS):
             if index == len(self.rounds):

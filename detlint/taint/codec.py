@@ -48,7 +48,7 @@ class Encoder:
         if number is None:
             assert summary is not None
             names, kinds, defaults, *rest = summary.signature
-            row = (
+            row: Any = (
                 (names, kinds, tuple(map(self.value, defaults)), *rest),
                 self.value(summary.result),
                 summary.result_parameters,

@@ -12,6 +12,7 @@ from detlint.taint.values import (
     CONTAINER,
     DICT,
     EXACT,
+    FOREIGN,
     INSTANCE,
     KEPT,
     LIBRARY,
@@ -124,7 +125,7 @@ def values_of(value: Value) -> Value:
     if value.kind & TEXT:
         result = join(result, SOME_TEXT)
     if value.kind & (UNKNOWN | OBJECT) and result is NOTHING:
-        result = ANYTHING
+        result = FOREIGN if value.constant == FOREIGN.constant else ANYTHING
     return part_of(labelled(result, of_content(value.labels)), value.parameters)
 
 

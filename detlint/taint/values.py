@@ -167,6 +167,8 @@ A_BOOL: Final = make(BOOL)
 AN_INT: Final = make(INT)
 A_FLOAT: Final = make(FLOAT)
 SOME_TEXT: Final = make(TEXT)
+# Of some class outside the project, so that none of the project's attributes can be meant.
+FOREIGN: Final = make(UNKNOWN, ("foreign",))
 _CONSTANT_KINDS: Final = {type(None): NONE, bool: BOOL, int: INT, float: FLOAT}
 
 

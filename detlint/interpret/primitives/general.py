@@ -9,7 +9,7 @@ from detlint.ir.nodes import Node
 from detlint.models import Model
 from detlint.names import index
 from detlint.taint import values as v
-from detlint.taint.labels import computed, frozen, of_comparison, union
+from detlint.taint.labels import ORDER_CODES, computed, frozen, of_comparison, union
 from detlint.taint.shapes import carried_labels, is_numeric, parts, values_of
 from detlint.taint.values import ANYTHING, Value, join, labelled, make
 
@@ -79,6 +79,22 @@ def _add(frame: Frame, call: Call, model: Model) -> Value:
         places.remember_holder(frame, argument.node, places.any_item(document.node))
     frame.parents[call.node[1]] = places.any_item(document.node)
     return ANYTHING
+
+
+@primitive("override")
+def _override(frame: Frame, call: Call, model: Model) -> Value:
+    """Loads its argument's items into the receiver, where later ones replace earlier ones."""
+    if call.receiver is not None and call.arguments:
+        order = union(call.value().labels, effects.growth(frame, call.receiver.node, call.node))
+        kept = frozen(tuple([label for label in order if label.code in ORDER_CODES]))
+        places.update(frame, call.receiver.node, lambda old: labelled(old, kept))
+    return ANYTHING
+
+
+@primitive("own-content")
+def _own_content(frame: Frame, call: Call, model: Model) -> Value:
+    """A look-up, which inherits only what holds for all of the receiver's content."""
+    return labelled(ANYTHING, of_comparison(subject(call, model).value.labels))
 
 
 @primitive("hash")
@@ -215,33 +231,6 @@ def _named_tuple(frame: Frame, call: Call, model: Model) -> Value:
         given = call.find((position, (name,)))
         fields[f"#{position}"] = fields[f".{name}"] = given.value if given else ANYTHING
     return make(v.TUPLE, fields=v.sorted_fields(fields))
-
-
-@primitive("query")
-def _query(frame: Frame, call: Call, model: Model) -> Value:
-    """Runs SQL. The rows are also left on the cursor, for `fetchall`."""
-    rows = v.sequence(ANYTHING, ())
-    for argument in call.arguments[:1]:
-        library.hand_over(frame, argument.value, argument.node, f"is passed to {call.name}()")
-    words = str(call.value().constant).upper().replace("(", " ( ").split()
-    if words[:1] in (["SELECT"], ["WITH"]) and "FROM" in words and not _has_one_order(words):
-        rows = labelled(rows, library.source_labels(frame, "DET106", call.node))
-    if (
-        call.receiver is not None
-        and "DET106" in frame.world.options.codes
-        and frame.discarded is call.node
-    ):
-        places.update(
-            frame, call.receiver.node, lambda cursor: v.changed(cursor, labels=rows.labels)
-        )
-    return v.changed(rows, kind=v.UNKNOWN)
-
-
-def _has_one_order(words: list[str]) -> bool:
-    is_aggregate = (
-        words[1] in ("COUNT", "SUM", "MIN", "MAX", "AVG", "EXISTS") and "GROUP" not in words
-    )
-    return "ORDER" in words or is_aggregate
 
 
 @primitive("first")

@@ -156,6 +156,12 @@ def _enumerate(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("zip")
 def _zip(frame: Frame, call: Call, model: Model) -> Value:
+    if call.star is not None and (
+        model.option == "product" or values_of(call.star.value).kind == v.SET
+    ):
+        each = containers.listed(frame, Argument(values_of(call.star.value), call.star.node))
+        row = v.sequence(each.item, of_order(call.star.value.labels), v.TUPLE)
+        return v.sequence(row, union(each.labels, call.star.value.labels))
     if call.star is not None:  # transposes, so the rows' order becomes each column's
         rows = call.star.value
         cells = values_of(rows).fields
@@ -252,7 +258,7 @@ def _reduce(frame: Frame, call: Call, model: Model) -> Value:
 def _operator(frame: Frame, call: Call, model: Model) -> Value:
     if len(call.arguments) != 2:
         return library.derive(frame, call)
-    return operators.apply(frame, model.option, *call.arguments, call.node)
+    return operators.apply(frame, model.option, call.arguments[0], call.arguments[1], call.node)
 
 
 @primitive("next")

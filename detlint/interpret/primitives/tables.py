@@ -21,6 +21,8 @@ from detlint.taint.values import Value, make
 def _table(frame: Frame, call: Call, model: Model) -> Value:
     """`option` says what becomes of the order: sorts, groups, picks, selects or drops."""
     given = call.everything()
+    if call.name == "drop_duplicates" and call.get("0|subset") is None:  # whole rows are equal
+        model = model._replace(option="selects")
     if model.option in ("selects", "drops"):
         given = [without_any_order(each) for each in given]
     source = call.receiver or call.role(model, "data") or call.made(v.ANYTHING)
@@ -60,6 +62,13 @@ def _draw_rows(frame: Frame, call: Call, model: Model) -> Value:
     else:
         labels = frozen(labels)
     return _build(model, labels, labels)
+
+
+@primitive("reduce-table")
+def _reduce_table(frame: Frame, call: Call, model: Model) -> Value:
+    """Order-free, unless the caller's own function is not."""
+    reduced = TABLE["order-free"](frame, call, model)
+    return v.labelled(reduced, _computed(frame, call, model))
 
 
 @primitive("column")

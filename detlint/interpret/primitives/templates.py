@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from detlint.interpret import attributes, containers, outputs, rendering
+from detlint.interpret import attributes, containers, library, outputs, rendering
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
@@ -29,7 +29,23 @@ def _template(frame: Frame, call: Call, model: Model) -> Value:
     text = call.role(model, "text")
     if text is not None:
         frame.want(text.value, v.CONSTANTS)
-    return v.reference(v.TOOL, model.returns, ((_TEXT, text.value if text else ANYTHING),))
+    source = text.value if text else ANYTHING
+    if call.receiver is not None:
+        source = v.labelled(source, _from_environment(frame, call, call.receiver.value, source))
+    return v.reference(v.TOOL, model.returns, ((_TEXT, source),))
+
+
+def _from_environment(frame: Frame, call: Call, environment: Value, source: Value) -> Labels:
+    """What the globals and filters that a template may name add to its text."""
+    words = re.findall(r"\w+", source.constant) if type(source.constant) is str else None
+    tables = [environment.field(name) or ANYTHING for name in (".globals", ".filters")]
+    used = [
+        call.made(entry)
+        for table in tables
+        for name, entry in table.fields
+        if entry.notable and (words is None or name[1:] in words)
+    ]
+    return frozen(library.derive(frame, Call(call.node, call.name, used)).labels)
 
 
 @primitive("render-template")
