@@ -21,7 +21,7 @@ def is_sure(test: Script, label: Label) -> bool:
     sites = [site for site, _ in label.trace]
     # How a set got to where it is put in an order only tells that it is a set.
     start = sites.index(label.place) if label.place in sites else 0
-    if any(note.startswith((IN_A_CELL, PASSED_THROUGH)) for _, note in label.trace[start + 1 :]):
+    if any(note.startswith((IN_A_CELL, PASSED_THROUGH)) for _, note in label.trace[start:]):
         return False
     outside = [site for site in sites[start:] if site[0] != test.identifier]
     if len({identifier for identifier, _ in outside}) > _MAX_FUNCTIONS:
