@@ -173,7 +173,9 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
         found.append(
             _load_member(frame, Argument(guess, owner.node), v.INSTANCE, candidate, name, node)
         )
-    if len(found) == 1:
+        if not found[-1].kind & v.SET:
+            break
+    if len(candidates) == 1:
         return join(found[0], ANYTHING)
     del frame.cells_read[read_before:]
     if all(value.kind & v.SET for value in found):

@@ -130,11 +130,16 @@ def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
         result = ANYTHING
     is_mapping = value.kind & v.DICT or index.kind == v.TEXT
     if value.labels and not is_mapping:
-        result = labelled(result, frozen(order_of(frame, value, owner.node)))
+        result = labelled(result, frozen(_of_sequence(value)))
     if index.tainted:
         # A list of keys selects columns, in its order.
         result = labelled(result, union(of_comparison(index.labels), _selection(index)))
     return result
+
+
+def _of_sequence(value: Value) -> Labels:
+    """What can be indexed is no set, whatever was guessed of it."""
+    return tuple([label for label in value.labels if label.level == levels.ORDER])
 
 
 def _selection(index: Value) -> Labels:
@@ -145,9 +150,7 @@ def _selection(index: Value) -> Labels:
 
 def sliced(frame: Frame, owner: Argument, bounds: Labels) -> Value:
     value = without_positions(owner.value)
-    labels = levels.computed(
-        frozen(union(of_content(value.labels), order_of(frame, value, owner.node)))
-    )
+    labels = levels.computed(frozen(union(of_content(value.labels), _of_sequence(value))))
     kind = value.kind if value.kind & (v.LIST | v.TUPLE | v.TEXT) else value.kind | v.UNKNOWN
     item = value.item if not value.parameters else values_of(value)
     return make(kind, refs=value.refs, labels=union(labels, bounds), item=item)

@@ -15,7 +15,7 @@ from detlint.taint import values as v
 from detlint.taint.labels import Labels
 from detlint.taint.shapes import all_labels, bounded, keep_labels, portable, rebuild, without_crowds
 from detlint.taint.slots import Slots
-from detlint.taint.summary import MAX_WEIGHT, Context, Summary
+from detlint.taint.summary import FAR, MAX_WEIGHT, Context, Summary
 from detlint.taint.values import Value
 
 MAX_CALL_DEPTH: Final = 6
@@ -85,11 +85,12 @@ def context_for(
 
 def _limits(callee: Summary) -> tuple[int, int, int]:
     """How many calls deep to follow into it: orders, other labels, and what it wants to know."""
+    writes = callee.nearest_output < FAR
     if callee.weight <= _LIGHT:
-        return MAX_CALL_DEPTH, MAX_CALL_DEPTH - 2 * (not callee.writes_output), _WANTED_REACH
+        return MAX_CALL_DEPTH, MAX_CALL_DEPTH - 2 * (not writes), _WANTED_REACH
     if callee.weight < MAX_WEIGHT:
-        return 3, 3 if callee.writes_output else 1, 2 if callee.writes_output else 1
-    return 2, 2 if callee.writes_output else 0, 0
+        return 3, 3 if writes else 1, 2 if writes else 1
+    return 2, 2 if writes else 0, 0
 
 
 @cache

@@ -6,7 +6,7 @@ from detlint.interpret import dependence, outputs, places
 from detlint.interpret.frame import Frame, Loop
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import contains, name_of, names_in, shape
+from detlint.ir.walk import contains, name_of, names_in, shape, walk
 from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -15,6 +15,7 @@ from detlint.taint.summary import Target
 from detlint.taint.values import Value, labelled
 
 _MAX_APPENDS: Final = 8
+_FURTHEST: Final = 3  # calls down; beyond that almost any call may add to something
 _COMMUTING_CALLS: Final = frozenset({"max", "min", "union", "intersection", "difference", "gcd"})
 
 
@@ -52,9 +53,23 @@ def growth(frame: Frame, container: Node, node: Node, outlives: bool = True) -> 
     return labels
 
 
+def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
+    """The only addition in an unordered loop, and the same for every item."""
+    if len(frame.unordered) != 1 or frame.unordered[0].target is None:
+        return False
+    loop = frame.unordered[0]
+    if not (loop.derived | loop.carried.keys() | loop.counters).isdisjoint(names_in(added)):
+        return False
+    if any(node[0] in (n.ATTRIBUTE, n.SUBSCRIPT) for node in walk(added)):
+        return False
+    form = shape(container)
+    return sum(node[0] == container[0] and shape(node) == form for node in walk(loop.body)) == 1
+
+
 def note_append(frame: Frame, target: Target) -> None:
-    if len(frame.appends) < _MAX_APPENDS:
-        frame.appends[target] = None
+    distance = frame.distance
+    if len(frame.appends) < _MAX_APPENDS and distance < frame.appends.get(target, _FURTHEST + 1):
+        frame.appends[target] = distance
 
 
 def shared_by(frame: Frame, container: Node) -> list[Loop]:

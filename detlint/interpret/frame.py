@@ -9,7 +9,7 @@ from detlint.ir.nodes import Body, Node
 from detlint.models import Models
 from detlint.names.index import IS_TEST
 from detlint.taint.labels import Label, Labels, Site
-from detlint.taint.summary import Cell, Sink, Summary, Target
+from detlint.taint.summary import FAR, Cell, Sink, Summary, Target
 from detlint.taint.values import NOTHING, Ref, Value, join
 
 Environment = dict[str, Value]
@@ -104,9 +104,10 @@ class Frame:
         self.suspends = False
         self.recursion: Labels = ()  # the order in which it calls itself
         self.weight = 0  # of its callees
-        self.writes_output = False
+        self.nearest_output = FAR
         self.emits: dict[str, tuple[Sink, int]] = {}  # the nearest of each evidence
-        self.appends: dict[Target, None] = {}
+        self.appends: dict[Target, int] = {}  # and how many calls down
+        self.distance = 0  # of the callee whose effects are being applied
         self.raised: dict[Ref, Labels] = {}
         self.hits: dict[tuple[Label, Sink], None] = {}
         self.writes: dict[Cell, Value] = {}

@@ -38,6 +38,7 @@ from detlint.taint.shapes import (
 )
 from detlint.taint.summary import (
     CLASS_CELL,
+    FAR,
     MAX_WEIGHT,
     SEED_CELL,
     Context,
@@ -80,7 +81,7 @@ def evaluate(
 def unknown_summary(function: Function) -> Summary:
     """For a function that could not be evaluated."""
     signature = _signature(function, [None] * len(function.parameters), is_stub=True, numbers=False)
-    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, False, (), (), ())
+    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, FAR, (), (), ())
 
 
 def _signature(
@@ -285,11 +286,11 @@ def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         wants,
         tuple(mutations),
         tuple(frame.emits.values()),
-        tuple(frame.appends),
+        tuple(frame.appends.items()),
         tuple(frame.raised.items()),
         frame.suspends,
         weight,
-        frame.writes_output,
+        frame.nearest_output,
         *(((), (), ()) if frame.generic else own),
     )
     replaced = tuple([callee for callee, applied in frame.consulted.items() if not applied])

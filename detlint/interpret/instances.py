@@ -22,6 +22,8 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
         return library.call_external(frame, "builtins.dict", call)
     if any(base.startswith("enum.") for base in bases):
         return labelled(v.reference(v.INSTANCE, identifier), library.derive(frame, call).labels)
+    if frame.raising is call.node and not any(each.value.tainted for each in call.everything()):
+        return v.reference(v.INSTANCE, identifier)
     variable = (n.LOCAL, call.node[1], _NEW)
     frame.env[_NEW] = _empty(frame, identifier, bases, call)
     built = methods.call_special(frame, Argument(frame.env[_NEW], variable), "__init__", call=call)

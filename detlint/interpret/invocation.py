@@ -16,6 +16,7 @@ from detlint.interpret import (
     outputs,
     places,
     seeding,
+    uses,
 )
 from detlint.interpret.arguments import Argument, Call, bind
 from detlint.interpret.frame import SEEDS, Frame
@@ -26,7 +27,7 @@ from detlint.taint import values as v
 from detlint.taint.labels import frozen
 from detlint.taint.shapes import map_labels, traced
 from detlint.taint.slots import Slots
-from detlint.taint.summary import Cell, Context, Signature, Summary
+from detlint.taint.summary import ESCAPE, Cell, Context, Signature, Summary
 from detlint.taint.values import ANYTHING, Value, join, labelled
 
 _CYCLE_WEIGHT: Final = 128
@@ -53,7 +54,7 @@ def invoke(
         return ANYTHING
     if identifier not in frame.consulted:
         frame.weight += generic.weight + 4
-        frame.writes_output |= generic.writes_output
+        frame.nearest_output = min(frame.nearest_output, generic.nearest_output + 1)
     signature = generic.signature
     if signature.is_stub and not frame.has_overrides:
         frame.consulted[identifier] = True
@@ -81,7 +82,7 @@ def invoke(
             break
         wants |= summary.wants
     if not context and generic.weight and identifier != frame.identifier:
-        _lose_sight(frame, entries, call)
+        _lose_sight(frame, identifier, entries, call)
     frame.consulted[identifier] = frame.consulted.get(identifier, False) or not context
     if summary.suspends and frame.loops and frame.awaited is not call.node:
         with loops.interleaved(frame, call.node):
@@ -138,17 +139,18 @@ def _plain_call(
     return v.part_of(result, parameters) if parameters else result
 
 
-def _lose_sight(frame: Frame, entries: list[Argument], call: Call) -> None:
+def _lose_sight(frame: Frame, identifier: str, entries: list[Argument], call: Call) -> None:
     """A list or text that is still unordered when the calls get too deep to follow."""
-    for entry in entries:
+    for position, entry in enumerate(entries):
         value = entry.value
         if value.labels and value.kind and not value.kind & ~(v.LIST | v.TUPLE | v.TEXT | v.NONE):
-            labels = tuple(
-                [each for each in value.labels if levels.SET < each.level < levels.CHOICE]
-            )
-            outputs.escape(
-                frame, labels, entry.node, f"is passed on, too deep to follow, to {call.name}()"
-            )
+            callee = frame.world.function(identifier)
+            if callee is None or position >= len(callee.parameters):
+                continue
+            if not uses.ignores_order(callee, callee.parameters[position][0]):
+                labels = [each for each in value.labels if levels.SET < each.level < levels.CHOICE]
+                phrase = f"is passed on, too deep to follow, to {call.name}()"
+                outputs.escape(frame, tuple(labels), entry.node, phrase)
 
 
 def _entries(
@@ -175,18 +177,23 @@ def _entries(
 
 def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], call: Call) -> None:
     """What the callee adds to, it adds to in the order of the calls."""
+    step = 1 + frame.has_overrides
     for sink, distance in summary.emits:
-        outputs.note_emit(frame, sink, distance + 1 + frame.has_overrides)
+        outputs.note_emit(frame, sink, distance + step)
         outputs.repeat(frame, sink, call.node)
+    if call.node[0] == n.ATTRIBUTE:
+        return  # a property fills what it caches once, whoever comes first
     nodes = [entry.node for entry in entries]
-    for root, steps in summary.appends:
+    for (root, steps), distance in summary.appends:
+        frame.distance = distance + step
         if isinstance(root, int):
             effects.grow(frame, places.follow(frame, nodes[root], steps, nodes), call.node)
         elif root[1] == frame.path:
             variable = (n.GLOBAL, call.node[1], root[2])
             effects.grow(frame, places.follow(frame, variable, steps, nodes), call.node)
-        elif not any(step[0] == "#" for step in steps):
+        elif not any(each[0] == "#" for each in steps):
             _grow_global(frame, root, steps, call)
+    frame.distance = 0
 
 
 def _grow_global(frame: Frame, cell: Cell, steps: tuple[str, ...], call: Call) -> None:
@@ -206,9 +213,11 @@ def _apply(
 ) -> Value:
     if summary.wants:
         _pass_wants_up(frame, summary.wants, entries)
+    is_raised = frame.raising is call.node  # an exception's text is for whoever catches it
     for label, sink in summary.hits:
-        outputs.report(frame, tuple(slots.expand(label)), sink)
-    for cell, value in summary.writes:
+        if not is_raised or sink.evidence != ESCAPE:
+            outputs.report(frame, tuple(slots.expand(label)), sink)
+    for cell, value in () if is_raised else summary.writes:
         frame.write(cell, slots.restore(value))
     frame.cells_read += summary.cells_read
     for error, labels in summary.raises:
@@ -272,5 +281,5 @@ def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> 
             fields=v.sorted_fields({**dict(before.fields), **dict(after.fields)}),
             constant=v.VARIES,
         )
-    if after is not before:
+    if after is not before and (entry.node[0] != n.CALL or places.as_place(entry.node)):
         places.mutate(frame, entry.node, after)

@@ -25,7 +25,7 @@ from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Labels, frozen, new_label, of_comparison, union
-from detlint.taint.shapes import bounded, carried_labels, map_labels, values_of
+from detlint.taint.shapes import bounded, carried_labels, keep_labels, map_labels, values_of
 from detlint.taint.values import ANYTHING, Value, labelled, make
 
 _MAX_DOTS: Final = 6
@@ -177,6 +177,10 @@ def call_unknown(
     result = derive(frame, call, callee)
     if not result.labels:
         return result
+    # A time deep inside a request says little about the reply.
+    direct = [each.value for each in (*call.arguments, *call.keywords.values(), callee) if each]
+    near = {label for value in direct for label in value.labels}
+    result = keep_labels(result, lambda label: label.can_escape or label in near)
     site, note = frame.site(call.node), f"{levels.PASSED_THROUGH} {call.name}()"
     return map_labels(result, lambda each: (each.via(site, note) if each.can_escape else each,))
 

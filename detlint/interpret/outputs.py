@@ -1,11 +1,12 @@
 """The ways out: outputs, streams that lead to them, and a package's API."""
 
+import re
 from typing import Final
 
 from detlint.interpret import dependence, effects, methods, places, rendering
 from detlint.interpret.frame import Frame
-from detlint.ir.nodes import ATTRIBUTE, Node
-from detlint.ir.walk import name_of
+from detlint.ir.nodes import ATTRIBUTE, CALL, Node
+from detlint.ir.walk import name_of, names_in
 from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -20,6 +21,9 @@ NAMES_A_FILE: Final = "names a file that is written"
 SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
 IN_SCRATCH: Final = Sink("scratch", levels.NOWHERE, "")
 _FURTHEST_EMIT: Final = 3
+_TEMPORARY: Final = re.compile(
+    r"::.*(tmp|temp(?!l))", re.IGNORECASE
+)  # a function that names such files
 _NOT_OUTPUT: Final = (
     "__hash__",
     "__eq__",
@@ -38,10 +42,12 @@ def emit(
     enabled = group in frame.world.options.outputs
     if not enabled and group != "network":
         return
-    frame.writes_output |= enabled
+    if enabled:
+        frame.nearest_output = 0
     sink = Sink(OUTPUT if enabled else ESCAPE, frame.site(node), phrase)
     if ordered:
-        note_emit(frame, sink)
+        if node[0] != CALL or names_in(node[3:]) or not node[3]:  # else always the same text
+            note_emit(frame, sink)
         loops = frame.unordered
         if loops and all(dependence.says_the_same(node, loop, frame.guards) for loop in loops):
             counted = {label[1:4] for loop in loops if loop.numbers for label in loop.labels}
@@ -102,7 +108,8 @@ def is_stream(frame: Frame, value: Value) -> bool:
 def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str) -> None:
     """One more piece goes to a stream."""
     frame.want(stream, v.LIBRARY_TYPE)
-    frame.writes_output |= bool(stream.parameters)
+    if stream.parameters:
+        frame.nearest_output = 0
     if stream.kind & v.UNKNOWN and place[0] == ATTRIBUTE and not any(groups_of(frame, stream)):
         note_emit(frame, Sink(ESCAPE, frame.site(node), f"is written to a stream by {name}()"))
     deliver(
@@ -157,7 +164,11 @@ def content_of(frame: Frame, path: Value) -> Labels:
 
 
 def name_file(frame: Frame, path: Value, node: Node) -> None:
-    labels = tuple(label for label in path.labels if label.level in (levels.VALUE, levels.TOKEN))
+    labels = tuple(
+        label
+        for label in path.labels
+        if label.level in (levels.VALUE, levels.TOKEN) and not _TEMPORARY.search(label.place[0])
+    )
     if labels and not any(label.level == levels.SCRATCH for label in path.labels):
         emit(frame, "files", labels, node, NAMES_A_FILE, ordered=False)
 

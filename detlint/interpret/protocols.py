@@ -6,6 +6,7 @@ from typing import Final
 from detlint.interpret import (
     assignment,
     containers,
+    dependence,
     effects,
     library,
     loops,
@@ -62,7 +63,9 @@ def _append(frame: Frame, receiver: Argument, given: Call) -> Value | None:
         return _extend_bytes(frame, receiver, given)
     added = given.arguments[-1] if given.name == "insert" else given.arguments[0]
     frame.want(added.value, v.KEPT)
-    labels = effects.growth(frame, receiver.node, given.node)
+    labels = frame.condition
+    if not effects.adds_the_same(frame, receiver.node, added.node):
+        labels = effects.growth(frame, receiver.node, given.node)
     places.remember_holder(frame, added.node, places.any_item(receiver.node))
     return _change(frame, receiver, containers.with_element(receiver.value, added.value, labels))
 
@@ -90,7 +93,7 @@ def _extend(frame: Frame, receiver: Argument, given: Call) -> Value | None:
 def _add(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if len(given.arguments) != 1 or given.keywords:
         return None
-    if frame.unordered:
+    if any(dependence.depends(given.arguments[0].node, loop) for loop in frame.unordered[-1:]):
         effects.shared_by(frame, receiver.node)
     added = given.arguments[0].value
     frame.want(added, v.NUMBERS * bool(receiver.value.kind & v.SET))

@@ -46,9 +46,29 @@ def draw_shared(frame: Frame, generator: str, node: Node) -> Labels:
 
 def unseeded(frame: Frame, node: Node, generator: str = "", offered: bool = False) -> Labels:
     """`offered` says that the call does take a seed from its function, which was given None."""
-    ignored = not offered and frame.takes_seed and has_seed_in_scope(frame)
+    ignored = not offered and frame.takes_seed and _is_passed_over(frame, node)
     detail = IGNORED_SEED if ignored else UNSEEDED + generator
     return (new_label(levels.VALUE, "DET201", frame.site(node), "`{}` is not seeded", detail),)
+
+
+def _is_passed_over(frame: Frame, call: Node) -> bool:
+    """The call uses neither the function's seed nor anything that was made from it."""
+    seeded = set(frame.models.words["seeds"])
+    for node in walk(frame.function.body):
+        if (
+            node[0] == n.ASSIGN
+            and node[3]
+            and seeded & names_in(node[3])
+            and _makes_generator(node)
+        ):
+            seeded |= names_in(node[2])
+    return seeded.isdisjoint(names_in(call)) and has_seed_in_scope(frame)
+
+
+def _makes_generator(assignment: Node) -> bool:
+    """From the seed alone, as in `prng = as_generator(seed)`."""
+    source = assignment[3]
+    return source[0] != n.CALL or len(source[3]) + len(source[4]) <= 1
 
 
 def has_seed_in_scope(frame: Frame) -> bool:
@@ -77,7 +97,7 @@ def check_passed_on(
         name in seeds and argument is None and default is v.NONE_VALUE
         for name, argument, default in zip(signature.names, bound, signature.defaults, strict=False)
     )
-    if not (omitted or result.unstable) or not has_seed_in_scope(frame):
+    if not (omitted or result.unstable) or not _is_passed_over(frame, call.node):
         return result
     if omitted and not state(frame).fields:
         result = map_labels(result, lambda label: () if label.code == "DET201" else (label,))

@@ -55,7 +55,12 @@ class Classes:
 
     def attribute_names(self, owner: str) -> tuple[str, ...]:
         assigned = [name for each in self._order(owner) for name in self._classes[each].attributes]
-        return _distinct([*self.facts(owner)[3], *assigned])
+        _, bases, decorators, fields = self.facts(owner)
+        if not decorators and not bases:  # no record, so what has a value belongs to the class
+            fields = tuple(
+                [name for name in fields if not self._first_definition(self._order(owner), name)]
+            )
+        return _distinct([*fields, *assigned])
 
     def member(self, owner: str, name: str) -> Member:
         order = self._order(owner)

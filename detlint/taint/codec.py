@@ -59,7 +59,7 @@ class Encoder:
                 summary.raises and [(error, _plain(labels)) for error, labels in summary.raises],
                 summary.suspends,
                 summary.weight,
-                summary.writes_output,
+                summary.nearest_output,
                 summary.hits and _plain_hits(summary.hits),
                 summary.writes and self._pairs(summary.writes),
                 summary.cells_read,

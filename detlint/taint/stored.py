@@ -11,7 +11,7 @@ from typing import Final
 from detlint.taint import labels as levels
 from detlint.taint.labels import BLUR_COST, DECLARED, IN_A_CELL, Label, Site, normalise
 from detlint.taint.summary import Cell, Store
-from detlint.taint.values import EXACT, INSTANCE, OBJECT, UNKNOWN, Value, make
+from detlint.taint.values import DICT, EXACT, INSTANCE, OBJECT, UNKNOWN, Value, make
 
 _MARK: Final = "<cell>"  # starts the made-up site that a stand-in comes from
 _MAX_CELLS: Final = 4  # on one route
@@ -40,7 +40,7 @@ def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...], tuple[
             if _goes_on(label, part, cells):
                 stores.append((site, label))
                 yield stand_in
-            elif not label.place[0].startswith(prefix):
+            elif not label.place[0].startswith(prefix) and not part.kind & DICT:
                 lost.append(label)
 
     def visit(part: Value, path: str) -> Value:

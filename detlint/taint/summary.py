@@ -10,6 +10,7 @@ ESCAPE: Final = "escape"
 API: Final = "api"  # an escape only if its function turns out to be API
 ASSERTION: Final = "assertion"
 MAX_WEIGHT: Final = 512
+FAR: Final = 3
 
 # A cell holds what any function stored in one attribute or global: (sort, owner, name).
 Cell = tuple[str, str, str]
@@ -54,11 +55,11 @@ class Summary(NamedTuple):
     wants: int  # WANT_BITS bits a context entry: what it would pay to know
     mutations: tuple[tuple[int, Value], ...]  # context entries as the call leaves them
     emits: tuple[tuple[Sink, int], ...]  # outputs that a call may add to, and how many calls down
-    appends: tuple[Target, ...]
+    appends: tuple[tuple[Target, int], ...]
     raises: tuple[tuple[Ref, Labels], ...]
     suspends: bool  # it awaits, so that calls of it can interleave
     weight: int  # roughly how many statements a call runs, up to MAX_WEIGHT
-    writes_output: bool
+    nearest_output: int  # how many calls down something is written out, up to FAR
     # Outside the generic context, what happened is the caller's to own.
     hits: tuple[Hit, ...]
     writes: tuple[tuple[Cell, Value], ...]
