@@ -38,6 +38,7 @@ _STILLED_BY: Final = {
         {"listdir", "scandir", "walk", "glob", "iterdir", "rglob", "os"},
         {"fs", "pyfakefs"},
     ),
+    "DET103": (set(), {"sleep", "timer", "event", "barrier"}),
     "DET201": ({"random", "rng", "secrets", "urandom"}, {"seed", "seeded", "seeds", "setstate"}),
     "DET202": ({"uuid"}, set()),
     "DET203": (_CLOCK | {"monotonic", "timezone"}, _FREEZING),
