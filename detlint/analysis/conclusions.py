@@ -7,6 +7,7 @@ from detlint.analysis.problem import Program
 from detlint.analysis.reach import Reach
 from detlint.causes import Cause, Exit, Step
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
+from detlint.names.index import MEMBER
 from detlint.solve.solver import Round
 from detlint.taint.labels import PASSED_THROUGH, PUT_IN_ORDER, SORTABLE, UNSEEDED, WALK, Label, Site
 from detlint.taint.shapes import carried_labels, without_order
@@ -105,7 +106,8 @@ class Conclusions:
                 phrase = f"is exported as `{name}`"
             elif self._program.has_too_many_readers(number, self._final):
                 phrase = f"is stored in `{name}`, which has too many readers to follow"
-                value = without_order(value) if value.kind & DICT else value  # mostly looked up
+                if value.kind & DICT and not self._is_collection(cell):
+                    value = without_order(value)  # a table that so much code reads is for look-ups
             elif _same_variable(cell) not in read:
                 phrase = f"is stored, with no known reader, in `{name}`"
             else:
@@ -115,6 +117,11 @@ class Conclusions:
                     site = label.trace[-1][0]
                     if names.finder.in_package(_path(site[0])):
                         yield label, Sink(ESCAPE, site, phrase)
+
+    def _is_collection(self, cell: Cell) -> bool:
+        ask = self._program.names.answer
+        listings = ("__iter__", "keys") if cell[0] == ATTRIBUTE_CELL and cell[1] else ()
+        return any(ask((MEMBER, cell[1], name))[0] for name in listings)
 
     def _cause(self, code: str, place: Site, hits: list[Hit]) -> Cause:
         hits.sort(key=_telling)

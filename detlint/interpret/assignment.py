@@ -66,6 +66,8 @@ def _bind_variable(frame: Frame, name: str, source: Argument) -> None:
     frame.env[name] = source.value
     if name in frame.function.nonlocals:
         frame.mutated[name] = source.value
+    if frame.lent:
+        frame.lent.pop(name, None)
     if frame.holders:
         frame.holders.pop(name, None)
     place = places.as_place(node)

@@ -11,7 +11,7 @@ from detlint.names.scopes import Symbol
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import of_content
-from detlint.taint.shapes import bounded, keep_labels
+from detlint.taint.shapes import bounded, is_seed_name, keep_labels
 from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL, Cell
 from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled, part_of
 
@@ -169,6 +169,8 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
     found = []
     read_before = len(frame.cells_read)
     for candidate in candidates:
+        if len(candidates) > 1 and frame.identifier == f"{candidate}.{name}":
+            continue  # a property that asks its parts the same is what they are
         guess = v.changed(owner.value, refs=((v.INSTANCE, candidate),), kind=v.OBJECT)
         found.append(
             _load_member(frame, Argument(guess, owner.node), v.INSTANCE, candidate, name, node)
@@ -219,7 +221,7 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
     if owner.labels and value.labels:  # it inherits these again whenever it is read
         own_labels = tuple([label for label in value.labels if label not in owner.labels])
         value = v.changed(value, labels=own_labels)
-    frame.want(value, v.KEPT | (v.CONSTANTS if "seed" in name else 0))
+    frame.want(value, v.KEPT | (v.CONSTANTS if is_seed_name(name) else 0))
     tags = {tag for tag, _ in owner.refs}
     if tags & {v.EXTERNAL, v.MODELLED}:
         library.hand_over(frame, value, node, f"is stored in `{name}`")
@@ -241,7 +243,7 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
                 )
                 cells.write(frame, cell, loose, node)
     is_instance = bool(tags & {v.INSTANCE, v.CLASS})
-    if value.unstable or value.offers & v.KEPT or "seed" in name:
+    if value.unstable or value.offers & v.KEPT or is_seed_name(name):
         frame.want(owner, v.IDENTITY)
         frame.touched_unstable |= value.unstable
         own = not is_instance

@@ -175,7 +175,7 @@ def _narrow_type(frame: Frame, subject: Node, types: Node, holds: bool) -> None:
     if value.tainted and value.kind == v.OBJECT and forms == {"class"}:
         frame.env[name] = _of_classes(frame, value, {symbol[1] for symbol in symbols}, holds)
     elif not holds:
-        frame.env[name] = _excluding(value, forms) if value.tainted else value
+        frame.env[name] = _excluding(value, forms) if value.notable else value
     elif forms == {"set"} and not value.kind & v.SET:
         made = containers.new_set(frame, items_of(value), subject, value.labels)
         frame.env[name] = v.part_of(made, value.parameters)
@@ -229,4 +229,8 @@ def _excluding(value: Value, forms: set[str]) -> Value:
     if not kind & ~v.DEFAULTING:
         return v.NOTHING
     labels = tuple(each for each in value.labels if each.level != levels.SET or "set" not in forms)
+    if not kind & (v.CONTAINER | v.OBJECT | v.UNKNOWN):
+        return v.make(kind, labels=levels.of_content(labels), parameters=value.parameters)
+    if "dict" in forms and not kind & (v.LIST | v.TUPLE | v.SET | v.OBJECT):
+        value = v.changed(value, item=None, key=None, fields=())
     return v.changed(value, kind=kind, labels=labels)

@@ -72,6 +72,8 @@ def context_for(
         elif position in told or is_flag:
             if value.unstable and (frame.depth or value.refs):
                 value = _without_choices(value)
+            if generic.weight == MAX_WEIGHT and value.tainted:
+                value = _skeleton(value)
             constants = is_flag or bool(wants >> position * v.WANT_BITS & v.CONSTANTS)
             blames_caller = entry.node[0] != n.LOCAL or not (has_receiver and position == 0)
             is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
@@ -150,3 +152,15 @@ def _plain(value: Value, inherited: Labels = (), depth: int = 0) -> Value:
     own = tuple([label for label in value.labels if label not in inherited])
     content = levels.union(inherited, levels.of_content(own))
     return rebuild(value, own, lambda part: _plain(part, content, depth + 1))
+
+
+@cache
+def _skeleton(value: Value) -> Value:
+    """Only the way to its labels, for a callee that is too costly to be told more."""
+    if not value.tainted:
+        return value if value.kind == v.INT or value.offers & v.KEPT else v.ANYTHING
+    fields = tuple([(name, part) for name, part in value.fields if part.tainted or name[0] in "#^"])
+    item = value.item or (
+        v.ANYTHING if len(fields) < len(value.fields) and value.kind & v.DICT else None
+    )
+    return rebuild(v.changed(value, fields=fields, item=item), value.labels, _skeleton)

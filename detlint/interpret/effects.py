@@ -102,6 +102,9 @@ def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
 
 
 def _is_class_variable(frame: Frame, attribute: Node) -> bool:
+    """Or something that every instance was given."""
+    if any(cell[2] == attribute[3] for cell in frame.lent.values()):
+        return True
     owner = frame.env.get(name_of(attribute[2]) or "", v.ANYTHING)
     return any(
         tag in (v.INSTANCE, v.EXACT)

@@ -49,7 +49,9 @@ def _subscript(frame: Frame, node: Node) -> Value:
     _, _, base, key = node
     owner = Argument(evaluate(frame, base), base)
     index = evaluate(frame, key)
-    if key[0] == n.SLICE:
+    if key[0] == n.SLICE and not (
+        owner.value.refs and methods.defines(frame, owner.value, "__getitem__")
+    ):
         if key[2] is None and key[3] is None:
             return v.changed(owner.value, parameters=0)
         return containers.sliced(frame, owner, index.labels)

@@ -4,6 +4,7 @@ from typing import Final
 
 from detlint.interpret import (
     assertions,
+    attributes,
     cells,
     contexts,
     declared,
@@ -199,6 +200,11 @@ def _publish(frame: Frame) -> None:
         for name, value in (frame.exit_env or {}).items():
             if value.notable or (value.kind & v.CONTAINER and name[0] != "<" and "." not in name):
                 frame.write((CLASS_CELL, owner, name), cells.storable(value))
+            # A descriptor is collected by its framework, so its class's methods must know of it.
+            for field, part in value.fields if value.unstable and value.refs else ():
+                if field[0] == "." and part.unstable:
+                    for cell in attributes.attribute_cells(frame, value, field[1:]):
+                        cells.write(frame, cell, part, (n.OPAQUE, 0))
 
 
 def _result(frame: Frame) -> Value:

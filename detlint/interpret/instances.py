@@ -2,14 +2,23 @@
 
 from typing import Final
 
-from detlint.interpret import assignment, attributes, cells, containers, library, methods, rendering
+from detlint.interpret import (
+    assignment,
+    attributes,
+    cells,
+    containers,
+    lending,
+    library,
+    methods,
+    rendering,
+)
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
 from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
-from detlint.taint.shapes import bounded, keep_labels, portable, values_of
+from detlint.taint.shapes import bounded, is_seed_name, keep_labels, portable, values_of
 from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL
 from detlint.taint.values import NOTHING, Value, labelled
 
@@ -40,6 +49,7 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
         if text is not None or built is None:
             shown = [call.made(text)] if text else call.positional()
             result = labelled(result, rendering.render_all(frame, shown))
+    lending.note_loans(frame, result, identifier, call)
     for argument in call.everything():
         assignment.release(frame, argument)
     return bounded(result)
@@ -87,11 +97,11 @@ def _fill_record(
         has_more_to_tell = value.unstable or value.offers & v.KEPT
         # A value that replaces an unstable default must be remembered to have done so.
         replaces = given is not None and _default(frame, identifier, name, call).notable
-        if has_more_to_tell or replaces or (given and "seed" in name):
+        if has_more_to_tell or replaces or (given and is_seed_name(name)):
             fields[f".{name}"] = v.changed(
-                portable(value, "seed" in name), kind=value.kind or v.TEXT
+                portable(value, is_seed_name(name)), kind=value.kind or v.TEXT
             )
-            if not has_more_to_tell and not value.tainted and "seed" not in name:
+            if not has_more_to_tell and not value.tainted and not is_seed_name(name):
                 fields[f".{name}"] = v.make(v.UNKNOWN | v.TEXT)
         if instance.kind & v.TUPLE:
             fields[f"#{position}"] = value

@@ -25,7 +25,7 @@ class Style(NamedTuple):
     converter: Argument | None = None  # what a serialiser calls for an object that it cannot write
 
 
-STR: Final = Style(("__str__", "__repr__"))
+STR: Final = Style(("__format__", "__str__", "__repr__"))
 REPR: Final = Style(("__repr__",))
 DATA: Final = Style(())  # a serialiser, which writes an instance's attributes
 
@@ -94,7 +94,8 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, name))
     plain_bases = frame.models.words["plain-bases"]
     if style.special and not decorators and all(base in plain_bases for base in bases):
-        return _address(frame, shown) if tag == v.EXACT else ()
+        is_sure = tag == v.EXACT or _has_default_repr(frame, value, name, style)
+        return _address(frame, shown) if is_sure else ()
     # Through a plain object's attributes a whole application can often be reached.
     if (style.special or (depth > 1 and tag != v.EXACT)) and not methods.is_record(frame, name):
         return ()
@@ -118,6 +119,13 @@ def _converted(frame: Frame, instance: Argument, converter: Argument | None) -> 
 def _is_surely(value: Value, tag: str) -> bool:
     """A list of functions is filled from parameters, so that its items may also be unknown."""
     return value.kind == v.OBJECT or (tag == v.FUNCTION and value.kind == v.OBJECT | v.UNKNOWN)
+
+
+def _has_default_repr(frame: Frame, value: Value, name: str, style: Style) -> bool:
+    """For an instance of the class or a subclass."""
+    if value.kind & ~(v.OBJECT | v.UNKNOWN | v.NONE) or len(value.refs) > 1:
+        return False
+    return all(frame.ask((index.MEMBER, name, each))[1] == () for each in style.special)
 
 
 def _address(frame: Frame, shown: Argument) -> Labels:

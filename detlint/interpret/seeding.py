@@ -21,7 +21,7 @@ def state(frame: Frame) -> Value:
 def is_seed(frame: Frame, seed: Argument | None) -> bool:
     if seed is None:
         return False
-    frame.want(seed.value, v.CONSTANTS)
+    frame.want(seed.value, v.CONSTANTS | v.IDENTITY)
     return seed.value.kind != v.NONE
 
 

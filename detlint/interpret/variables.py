@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from detlint.interpret import cells, declared, library
+from detlint.interpret import cells, declared, lending, library
 from detlint.interpret.frame import GLOBAL_VIEW, Frame
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -25,7 +25,7 @@ def load_local(frame: Frame, node: Node) -> Value:
     value = frame.env.get(node[2], ANYTHING)
     if value.refs and node[2] in frame.function.local_functions:
         return _captured_now(frame, value)
-    return value
+    return lending.with_returns(frame, value, node) if node[2] in frame.lent else value
 
 
 def load_global(frame: Frame, node: Node) -> Value:
@@ -35,6 +35,8 @@ def load_global(frame: Frame, node: Node) -> Value:
         if value is not None:
             if value.unstable:
                 frame.cells_read.append((MODULE_CELL, frame.path, name))
+            if name in frame.lent:
+                value = lending.with_returns(frame, value, node)
             if value.offers & v.IDENTITY and frame.world.cell((TOUCHED_CELL, frame.path, name)):
                 value = join(value, shared(value))
             return join(value, cells.read(frame, (GLOBAL_CELL, frame.path, name), node))

@@ -36,7 +36,7 @@ _BLURRING: Final = (IN_A_CELL, PASSED_THROUGH)
 MAX_LABELS: Final = 10
 _MAX_STEPS: Final = 32
 BLUR_COST: Final = 8
-_STRENGTHS: Final = {SET: 1000, ORDER: 30, VALUE: 22, TOKEN: 22, SCRATCH: 22, CHOICE: 16}
+_STRENGTHS: Final = {SET: 1000, ORDER: 28, VALUE: 22, TOKEN: 22, SCRATCH: 22, CHOICE: 16}
 
 
 _new: Final = tuple.__new__  # much quicker than a named tuple's own constructor
@@ -59,11 +59,18 @@ class Label(NamedTuple):
         return _new(Label, (*self[:5], shorten((*self.trace, (site, note)))))
 
     @property
+    def route(self) -> Trace:
+        """Its steps since it became unstable. How a set came to be known as one is left out."""
+        notes = [note for _, note in self.trace]
+        return self.trace[notes.index(PUT_IN_ORDER) :] if PUT_IN_ORDER in notes else self.trace
+
+    @property
     def strength(self) -> int:
         """How many more steps it is followed for. A long route is mostly a chain of guesses."""
-        blurred = sum([note.startswith(_BLURRING) for _, note in self.trace])
-        bonus = 4 * (self.level == VALUE and self.code in _ESCAPING_CODES)
-        return bonus + _STRENGTHS[self.level] - len(self.trace) - BLUR_COST * blurred
+        route = self.route
+        blurred = sum([note.startswith(_BLURRING) for _, note in route])
+        bonus = 2 * (self.level == VALUE and self.code in _ESCAPING_CODES)
+        return bonus + _STRENGTHS[self.level] - len(route) - BLUR_COST * blurred
 
     @property
     def can_escape(self) -> bool:

@@ -40,6 +40,11 @@ from detlint.taint.values import (
 MAX_DEPTH: Final = 5
 
 
+def is_seed_name(name: str) -> bool:
+    """An attribute whose being None decides whether a generator is seeded."""
+    return "seed" in name or name.endswith("random_state")
+
+
 def parts(value: Value) -> list[Value]:
     found = [part for name, part in value.fields if name[0] != "~"]
     if value.key is not None:
@@ -210,7 +215,7 @@ def portable(value: Value, constants: bool = False) -> Value:
     constants = constants or any(tag == TOOL for tag, _ in value.refs)
     fields = tuple(
         [
-            (name, portable(part, constants or "seed" in name))
+            (name, portable(part, constants or is_seed_name(name)))
             for name, part in value.fields
             if name[0] != "~" and (name[0] != "." or _is_telling(value, name, part))
         ]
@@ -242,7 +247,7 @@ def shared(value: Value) -> Value:
     for name, part in value.fields:
         if name[0] == "." or name == BURIED:
             part = keep_labels(part, lambda label: _is_private(label, classes))
-            if not part.unstable and "seed" not in name:
+            if not part.unstable and not is_seed_name(name):
                 continue
         fields.append((name, part))
     refs = {(INSTANCE, name) if tag == EXACT else (tag, name) for tag, name in value.refs}
@@ -284,7 +289,7 @@ def _is_crowd(value: Value) -> bool:
 def _is_telling(owner: Value, name: str, part: Value) -> bool:
     """An attribute that was only set on something of unknown type is in a cell, if it matters."""
     if owner.kind & UNKNOWN:
-        return part.unstable or "seed" in name
+        return part.unstable or is_seed_name(name)
     if owner.refs and owner.refs[0][0] in (INSTANCE, EXACT) and (part.depth or part.refs):
-        return part.unstable or bool(part.offers & KEPT) or "seed" in name
+        return part.unstable or bool(part.offers & KEPT) or is_seed_name(name)
     return part is not ANYTHING

@@ -31,7 +31,7 @@ def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...], tuple[
             site = (f"{prefix}{path}|{label.code}|{detail}", label.level)
             if label.place == site:
                 continue  # it was read from here
-            cells = sum([note == IN_A_CELL for _, note in label.trace]) + 1
+            cells = sum([note == IN_A_CELL for _, note in label.route]) + 1
             stand_in = Label(
                 label.level, label.code, -1, site, detail, ((site, IN_A_CELL),) * cells
             )

@@ -1,6 +1,15 @@
 """Passing values on, and the builtins that look at objects."""
 
-from detlint.interpret import attributes, calls, containers, effects, library, places, rendering
+from detlint.interpret import (
+    attributes,
+    calls,
+    containers,
+    effects,
+    library,
+    methods,
+    places,
+    rendering,
+)
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
@@ -95,6 +104,15 @@ def _override(frame: Frame, call: Call, model: Model) -> Value:
 def _own_content(frame: Frame, call: Call, model: Model) -> Value:
     """A look-up, which inherits only what holds for all of the receiver's content."""
     return labelled(ANYTHING, of_comparison(subject(call, model).value.labels))
+
+
+@primitive("enter")
+def _enter(frame: Frame, call: Call, model: Model) -> Value:
+    """Enters a context manager, and leaves it later."""
+    manager = call.get("0|cm") or call.made(ANYTHING)
+    entered = methods.call_special(frame, manager, "__enter__")
+    methods.call_special(frame, manager, "__exit__", *[call.made(ANYTHING)] * 3)
+    return entered or manager.value
 
 
 @primitive("hash")
