@@ -13,6 +13,7 @@ from detlint.ir.walk import shape, walk
 from detlint.taint.labels import IN_A_CELL, ORDER_CODES, PASSED_THROUGH, Label
 
 _BRANCHING: Final = (n.IF, n.CONDITIONAL, n.BOOLEAN, n.TRY, n.WHILE)
+_DRAWING_ITEMS: Final = ("choice", "choices", "sample")
 _SPLITTING: Final = ("split", "rsplit", "splitlines")
 _MAX_FUNCTIONS: Final = 2
 
@@ -32,7 +33,8 @@ def is_sure(test: Script, label: Label) -> bool:
         is_split = any(each[3] in _SPLITTING for each in _methods_on(test, label))
         is_blurred = any(_sorts(script) or _mixes(script) for script, _ in steps)
         return not is_blurred and (not is_split or joins(test, label))
-    return all(_always_runs(script, site) for script, site in steps)
+    is_certain = all(_always_runs(script, site) for script, site in steps)
+    return is_certain and not _may_have_no_choice(test.other(label.place[0]), label.place[1])
 
 
 def joins(test: Script, label: Label) -> bool:
@@ -69,6 +71,16 @@ def _mixes(script: Script) -> bool:
         or opcodes.count(n.YIELD) + opcodes.count(n.YIELD_FROM) > 1
         or n.BINARY in results
     )
+
+
+def _may_have_no_choice(script: Script | None, site: int) -> bool:
+    """The site draws from a population that the test may have cut down to one."""
+    for call in script.calls if script else ():
+        if script and call[1] == site and last_name(call[2]) in _DRAWING_ITEMS and call[3]:
+            population = script.meanings(call[3][0])[0]
+            is_listed = population[0] in (n.LIST, n.TUPLE)
+            return len(population[2] if is_listed else text_of(population) or "") < 2
+    return False
 
 
 def _always_runs(script: Script, site: int) -> bool:
