@@ -103,7 +103,11 @@ def bind(signature: Signature, call: Call, receiver: Argument | None) -> list[Ar
         elif name in call.keywords:
             bound.append(call.keywords[name])
         elif kind <= POSITIONAL and call.star is not None:
-            bound.append(call.made(join(call.starred_item().value, ANYTHING)))
+            site = call.star.node[1]
+            any_item = (nodes.SUBSCRIPT, site, call.star.node, (OPAQUE, site))
+            is_variable = call.star.node[0] == nodes.LOCAL
+            value = join(call.starred_item().value, ANYTHING)
+            bound.append(Argument(value, any_item) if is_variable else call.made(value))
         elif call.star_keywords is not None:
             bound.append(call.made(ANYTHING))
         else:

@@ -21,6 +21,8 @@ from detlint.taint.labels import Labels, at_level, frozen, of_order, union
 from detlint.taint.shapes import shared
 from detlint.taint.values import ANYTHING, Value, labelled
 
+_IN_PLACE = {"+": "__iadd__", "|": "__ior__"}
+
 
 def run_assign(frame: Frame, node: Node) -> None:
     _, _, targets, source, annotation = node
@@ -191,6 +193,8 @@ def run_augment(frame: Frame, node: Node) -> None:
     _, _, target, symbol, operand = node
     old = Argument(places.peek(frame, target), target)
     right = Argument(expressions.evaluate(frame, operand), operand)
+    if old.value.refs and methods.call_special(frame, old, _IN_PLACE.get(symbol, "?"), right):
+        return
     extends = symbol == "+" and (old.value.kind & v.LIST or right.value.kind & (v.LIST | v.SET))
     if extends:
         added = containers.listed(frame, right)

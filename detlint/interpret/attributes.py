@@ -39,7 +39,9 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
     if value.constant == v.FOREIGN.constant:
         result = library.attribute(frame, owner, "?", name, node)
         result = v.FOREIGN if result is ANYTHING else result
-    elif not value.refs and value.kind & v.UNKNOWN:
+    elif value.kind & v.UNKNOWN and (
+        not value.refs or (result is ANYTHING and value.constant == v.PART)
+    ):
         result = _load_by_name(frame, owner, name, node)
     if result is NOTHING:
         result = ANYTHING
@@ -119,6 +121,11 @@ def _load_member(
         frame.might_want |= owner.value.parameters * v.IDENTITY
     for definition in definitions:
         result = join(result, of_definition(frame, owner, definition, name, node))
+    if (
+        not definitions and not holders and tag != v.CLASS
+    ):  # set from outside, or by a library's base
+        result = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
+        result = join(result, ANYTHING)
     for holder in holders:
         stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node)
         if stored.unstable and tag == v.EXACT:

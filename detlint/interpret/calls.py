@@ -130,8 +130,8 @@ def call_value(frame: Frame, function: Argument, call: Call) -> Value:
 
 def _call_reference(frame: Frame, function: Argument, tag: str, name: str, call: Call) -> Value:
     if tag in (v.EXTERNAL, v.MODELLED):
-        bound = function.value.field(v.RECEIVER)
-        return library.call_external(frame, name, call, call.made(bound) if bound else None)
+        bound = _bound_to(function) if function.value.field(v.RECEIVER) else None
+        return library.call_external(frame, name, call, bound)
     if tag in (v.FUNCTION, v.DECORATED):
         return call_function(frame, tag == v.DECORATED, name, call, None, function)
     if tag in (v.METHOD, v.DECORATED_METHOD):

@@ -36,6 +36,7 @@ from detlint.taint.values import (
     LIBRARY_TYPE,
     NONE,
     NOTHING,
+    PART,
     SET,
     TOOL,
     UNKNOWN,
@@ -94,6 +95,8 @@ def write(frame: Frame, cell: Cell, value: Value, node: Node) -> None:
 @cache
 def storable(value: Value) -> Value:
     value = shared(bounded(portable(value), _CELL_DEPTH))
+    if value.constant == PART:  # other callers hand in other things
+        return changed(value, kind=value.kind | UNKNOWN)
     return changed(value, constant=VARIES) if value.kind & CONTAINER else value
 
 

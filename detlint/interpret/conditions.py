@@ -82,7 +82,7 @@ def _outcome(symbol: str, left: Value, right: Value) -> Any:
             return (left.kind == v.NONE) == (symbol == "is")
     elif {VARIES, v.TRUTHY}.isdisjoint((left.constant, right.constant)) and not (
         left.kind | right.kind
-    ) & (v.CONTAINER | v.UNKNOWN):
+    ) & (v.CONTAINER | v.UNKNOWN | v.OBJECT):
         if symbol in ("==", "!=", "is", "is not"):
             return (left.constant == right.constant) == (symbol in ("==", "is"))
         if symbol in ("in", "not in") and type(left.constant) is type(right.constant) is str:
@@ -172,7 +172,7 @@ def _narrow_type(frame: Frame, subject: Node, types: Node, holds: bool) -> None:
         else symbol[0]
         for symbol in symbols
     }
-    if value.tainted and value.kind == v.OBJECT and forms == {"class"}:
+    if value.refs and forms == {"class"} and (value.kind == v.OBJECT or not holds):
         frame.env[name] = _of_classes(frame, value, {symbol[1] for symbol in symbols}, holds)
     elif not holds:
         frame.env[name] = _excluding(value, forms) if value.notable else value
@@ -210,7 +210,10 @@ def _of_classes(frame: Frame, value: Value, classes: set[str], holds: bool) -> V
         return is_one == holds or (holds and tag == v.INSTANCE)
 
     refs = tuple([ref for ref in value.refs if remains(*ref)])
-    return v.changed(value, refs=refs) if refs else v.NOTHING
+    if refs:
+        return v.changed(value, refs=refs)
+    rest = value.kind & ~v.OBJECT
+    return v.changed(value, kind=rest, refs=(), constant=VARIES, fields=()) if rest else v.NOTHING
 
 
 def _restricted(value: Value, kind: int) -> Value:

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Final
 
-from detlint.interpret import methods
+from detlint.interpret import effects, methods
 from detlint.interpret.arguments import Argument
 from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
@@ -93,6 +93,8 @@ def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
                 else labelled(iterator, of_content(value.labels))
             )
     item = items_of(value)
+    if frame.unordered and value.labels:
+        item = labelled(item, effects.so_far(frame, iterable.node))
     return item, order_of(frame, value, iterable.node, sortable=True)
 
 

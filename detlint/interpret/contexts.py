@@ -91,7 +91,7 @@ def _limits(callee: Summary) -> tuple[int, int, int]:
     if callee.weight <= _LIGHT:
         return MAX_CALL_DEPTH, MAX_CALL_DEPTH - 2 * (not writes), _WANTED_REACH
     if callee.weight < MAX_WEIGHT:
-        return 3, 3 if writes else 1, 2 if writes else 1
+        return 3, 3 if writes else 2, 2 if writes else 1
     return 2, 2 if writes else 0, 0
 
 

@@ -116,6 +116,8 @@ def singles_out(frame: Frame, tests: Sequence[Node], items: set[str], derived: s
             return True
         if test[0] == n.COMPARE and len(test[3]) == 1 and test[3][0][0] in ("==", "is"):
             sides = (test[2], test[3][0][1])
+            if sides[1][0] == n.CONSTANT and sides[1][2] in (None, True, False):
+                continue
             for one, other in (sides, sides[::-1]):
                 if derived.isdisjoint(names_in(other)) and distinguishes(frame, one, items, True):
                     return True

@@ -58,7 +58,7 @@ def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
     if len(frame.unordered) != 1 or frame.unordered[0].target is None:
         return False
     loop = frame.unordered[0]
-    if not (loop.derived | loop.carried.keys() | loop.counters).isdisjoint(names_in(added)):
+    if not (loop.assigned | loop.carried.keys() | loop.counters).isdisjoint(names_in(added)):
         return False
     if any(node[0] in (n.ATTRIBUTE, n.SUBSCRIPT) for node in walk(added)):
         return False
@@ -78,6 +78,15 @@ def shared_by(frame: Frame, container: Node) -> list[Loop]:
     for loop in loops:
         loop.grown[repr(shape(container))] = container
     return loops
+
+
+def so_far(frame: Frame, container: Node) -> Labels:
+    """Labels on what a pass finds in a container that the passes before it have added to."""
+    if container[0] == n.CALL and dependence.callee_name(container) in ("items", "values", "keys"):
+        container = container[2][2] if container[2][0] == n.ATTRIBUTE else container
+    form = repr(shape(container)) if places.as_place(container) else ""
+    loops = [loop for loop in frame.unordered if form in loop.grown and loop.drained is None]
+    return frozen(normalise(label for loop in loops for label in loop.labels))
 
 
 def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:

@@ -33,6 +33,13 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
         return labelled(v.reference(v.INSTANCE, identifier), library.derive(frame, call).labels)
     if frame.raising is call.node and not any(each.value.tainted for each in call.everything()):
         return v.reference(v.INSTANCE, identifier)
+    for each in (*call.arguments, *call.keywords.values()):
+        if (
+            each.node[0] == n.CALL
+            and each.value.offers & v.IDENTITY
+            and each.value.kind == v.OBJECT
+        ):
+            each.value = v.changed(each.value, constant=v.PART)
     variable = (n.LOCAL, call.node[1], _NEW)
     frame.env[_NEW] = _empty(frame, identifier, bases, call)
     built = methods.call_special(frame, Argument(frame.env[_NEW], variable), "__init__", call=call)

@@ -46,7 +46,7 @@ def invoke(
         frame.closures[identifier] = None
     generic = frame.world.summary((identifier, ()))
     if generic is None:
-        frame.weight += _CYCLE_WEIGHT
+        frame.weight += _CYCLE_WEIGHT // (8 if identifier == frame.identifier else 1)
         if frame.unordered and identifier == frame.identifier:
             frame.recursion = levels.union(
                 frame.recursion, effects.sequence_labels(frame, call.node)

@@ -178,8 +178,12 @@ def call_unknown(
     if not result.labels:
         return result
     # A time deep inside a request says little about the reply.
-    direct = [each.value for each in (*call.arguments, *call.keywords.values(), callee) if each]
-    near = {label for value in direct for label in value.labels}
+    near = {
+        label for each in (*call.arguments, *call.keywords.values()) for label in each.value.labels
+    }
+    near.update(carried_labels(callee.value) if callee else ())
+    if not any(each.value.kind & v.DICT for each in call.everything()):
+        near.update(result.labels)
     result = keep_labels(result, lambda label: label.can_escape or label in near)
     site, note = frame.site(call.node), f"{levels.PASSED_THROUGH} {call.name}()"
     return map_labels(result, lambda each: (each.via(site, note) if each.can_escape else each,))

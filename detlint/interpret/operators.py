@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from detlint.interpret import containers, expressions, rendering
+from detlint.interpret import containers, expressions, methods, rendering
 from detlint.interpret.arguments import Argument
 from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
@@ -13,6 +13,13 @@ from detlint.taint.shapes import bounded, carried_labels, items_of, values_of
 from detlint.taint.values import Value, join, make
 
 _SET_OPERATORS: Final = frozenset("|&-^")
+_SPECIAL: Final = {
+    "+": "__add__",
+    "|": "__or__",
+    "&": "__and__",
+    "-": "__sub__",
+    "/": "__truediv__",
+}
 _SEQUENCE: Final = v.LIST | v.TUPLE
 
 
@@ -27,6 +34,10 @@ def binary(frame: Frame, node: Node) -> Value:
 def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node) -> Value:
     first, second = left.value, right.value
     kinds = first.kind | second.kind
+    if first.refs and symbol in _SPECIAL and not first.kind & v.SET:
+        found = methods.call_special(frame, left, _SPECIAL[symbol], right)
+        if found is not None:
+            return found
     if (
         symbol in _SET_OPERATORS
         and kinds & (v.SET | v.VIEW)

@@ -5,7 +5,7 @@ from typing import Final
 
 from detlint.interpret import dependence, effects, methods, places, rendering
 from detlint.interpret.frame import Frame
-from detlint.ir.nodes import ATTRIBUTE, CALL, Node
+from detlint.ir.nodes import ATTRIBUTE, CALL, CONSTANT, Node
 from detlint.ir.walk import name_of, names_in
 from detlint.names import index
 from detlint.taint import labels as levels
@@ -24,6 +24,7 @@ _FURTHEST_EMIT: Final = 3
 _TEMPORARY: Final = re.compile(
     r"::.*(tmp|temp(?!l))", re.IGNORECASE
 )  # a function that names such files
+_TEMPORARY_NAME: Final = re.compile(r"\.(tmp|temp|part|partial)\b")
 _NOT_OUTPUT: Final = (
     "__hash__",
     "__eq__",
@@ -153,6 +154,19 @@ def keep_in_scratch(frame: Frame, labels: Labels) -> None:
 
 def is_scratch(path: Value) -> bool:
     return any(label.level == levels.SCRATCH for label in path.labels)
+
+
+def in_name(labels: Labels, parts: tuple[Node, ...]) -> Labels:
+    """In `f"{token}.tmp"`, the token names a temporary file."""
+    texts = [str(part[2]) for part in parts if part[0] == CONSTANT] if labels else []
+    if not any(_TEMPORARY_NAME.search(text) for text in texts):
+        return labels
+    return levels.normalise(
+        label
+        if label.code in levels.ORDER_CODES or label.level == levels.CHOICE
+        else label.at(levels.SCRATCH)
+        for label in labels
+    )
 
 
 def content_of(frame: Frame, path: Value) -> Labels:

@@ -71,6 +71,8 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
     elif node[0] == n.TUPLE:
         for position, part in enumerate(node[2]):
             after = value.field(f"#{position}")
+            if after is not None and value.item is not None:  # it was changed as one of `*args`
+                after = v.labelled(after, value.item.labels)
             if after is not None and after.unstable and after.kind & v.CONTAINER and as_place(part):
                 mutate(frame, part, after, hops)
     elif node[0] == n.CONDITIONAL:

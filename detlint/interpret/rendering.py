@@ -123,7 +123,7 @@ def _is_surely(value: Value, tag: str) -> bool:
 
 def _has_default_repr(frame: Frame, value: Value, name: str, style: Style) -> bool:
     """For an instance of the class or a subclass."""
-    if value.kind & ~(v.OBJECT | v.UNKNOWN | v.NONE) or len(value.refs) > 1:
+    if value.kind & v.CONTAINER or len(value.refs) > 1:
         return False
     return all(frame.ask((index.MEMBER, name, each))[1] == () for each in style.special)
 
@@ -148,7 +148,8 @@ def percent_arguments(frame: Frame, template: Value, operand: Argument) -> Label
     if keys or (value.kind & v.DICT and "%s" not in text and "%r" not in text):
         return _named_parts(frame, operand, keys or None)
     if value.kind == v.TUPLE and value.fields:
-        return render_all(frame, [Argument(part, operand.node) for _, part in value.fields], style)
+        shown = [Argument(part, operand.node) for _, part in value.fields]
+        return union(frozen(value.labels), render_all(frame, shown, style))
     return render(frame, operand, style)
 
 

@@ -1,11 +1,12 @@
 """Sorting, and whether a key leaves ties."""
 
-from detlint.interpret import calls, containers, dependence
+from detlint.interpret import calls, containers, dependence, variables
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame, Loop
 from detlint.ir import nodes as n
+from detlint.ir.module import MODULE_BODY
 from detlint.ir.nodes import Node
-from detlint.ir.walk import walk
+from detlint.ir.walk import name_of, walk
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Label, Labels, at_level, frozen, normalise, of_content, union
@@ -23,7 +24,7 @@ def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> 
         inherited = {label[1:4] for label in carried_labels(item)}
         own = tuple(label for label in carried_labels(rank) if label[1:4] not in inherited)
         labels = union(labels, at_level(of_content(own), levels.ORDER))
-        if order and not _is_total(frame, key, iterable.value):
+        if order and (_is_score(frame, key, rank) or not _is_total(frame, key, iterable.value)):
             labels = union(labels, as_ties(frame, order, call.node))
     return v.sequence(item, labels)
 
@@ -45,12 +46,32 @@ def as_ties(frame: Frame, order: Labels, node: Node) -> Labels:
     )
 
 
+def _is_score(frame: Frame, key: Argument, rank: Value) -> bool:
+    """A number that one of the project's functions computes, and that no name calls an index."""
+    if not rank.kind or rank.kind & ~v.NUMBER:
+        return False
+    functions = [
+        frame.world.function(name) for tag, name in key.value.refs if tag in (v.FUNCTION, v.METHOD)
+    ]
+    for function in filter(None, functions):
+        returned = [node[2] for node in walk(function.body) if node[0] == n.RETURN and node[2]]
+        names = [
+            dependence.callee_name(node) for node in walk(tuple(returned)) if node[0] == n.CALL
+        ]
+        if names and not any(
+            name in ("int", "float", "ord", "hash") or dependence.is_identifying(frame, name, True)
+            for name in names
+        ):
+            return True
+    return False
+
+
 def _is_total(frame: Frame, key: Argument, iterable: Value) -> bool:
     # A pair from a dict starts with its key; a tuple in a set may share its first part.
     first_is_unique = not iterable.kind & v.SET
     functions = [name for tag, name in key.value.refs if tag in (v.FUNCTION, v.METHOD)]
     if not functions:
-        applied = _applied(key.node)
+        applied = _applied(_written_as(frame, key.node))
         return dependence.distinguishes(frame, applied, (_ITEM,), True, first_is_unique)
     for identifier in functions:
         function = frame.world.function(identifier)
@@ -66,6 +87,20 @@ def _is_total(frame: Frame, key: Argument, iterable: Value) -> bool:
         ):
             return False
     return True
+
+
+def _written_as(frame: Frame, key: Node) -> Node:
+    """`itemgetter(1)`, for a variable that is only ever given that."""
+    name = name_of(key)
+    scope = frame.function
+    if key[0] == n.GLOBAL and variables.global_cell(frame, key):
+        scope = frame.world.function(f"{frame.path}::{MODULE_BODY}") or scope
+    sources = [
+        node[3]
+        for node in (scope.body if name else ())
+        if node[0] == n.ASSIGN and node[3] and name_of(node[2][0]) == name
+    ]
+    return sources[0] if len(sources) == 1 else key
 
 
 def _applied(key: Node) -> Node:

@@ -21,6 +21,7 @@ from detlint.taint.values import (
     NOTHING,
     NUMBER,
     OBJECT,
+    PART,
     SET,
     SOME_TEXT,
     TEXT,
@@ -222,7 +223,9 @@ def portable(value: Value, constants: bool = False) -> Value:
     )
     result = make(
         value.kind,
-        value.constant if constants or value.constant is None or value.kind == SET else VARIES,
+        value.constant
+        if constants or value.constant in (None, PART) or value.kind == SET
+        else VARIES,
         value.refs,
         value.labels,
         value.item and portable(value.item),

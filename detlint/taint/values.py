@@ -76,6 +76,7 @@ MAX_REFS: Final = 8
 MAX_FIELDS: Final = 32
 VARIES: Final = Ellipsis  # in place of a constant
 TRUTHY: Final = (True,)  # the constant of a text or number that is only known to be true
+PART: Final = ("part",)  # the constant of an instance that is made to be part of another
 SINGLETON: Final = 1  # the constant of a set that has at most one item
 
 Fields = tuple[tuple[str, "Value"], ...]
@@ -152,6 +153,7 @@ def make(
     is_instance = bool(refs) and refs[0][0] in (INSTANCE, EXACT)
     if is_instance:
         offers &= _OFFERS[EXACT] * (refs[0][0] == EXACT)  # its class's cells tell the rest
+        offers |= KEPT * (constant == PART)
     elif kind and not kind & UNKNOWN:
         offers |= CONSTANTS
     offers = offers & ~FLAGS | FLAGS * (kind != 0 and not kind & UNKNOWN and not is_instance)

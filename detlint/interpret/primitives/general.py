@@ -115,6 +115,22 @@ def _enter(frame: Frame, call: Call, model: Model) -> Value:
     return entered or manager.value
 
 
+@primitive("layers")
+def _layers(frame: Frame, call: Call, model: Model) -> Value:
+    """One mapping made of several, of which the first that has a key wins."""
+    layers = v.join_all([each.value for each in call.positional()])
+    return v.changed(layers, kind=v.DICT | v.UNKNOWN, refs=(), parameters=0)
+
+
+@primitive("pipe")
+def _pipe(frame: Frame, call: Call, model: Model) -> Value:
+    """Calls its first argument with the receiver and the other arguments."""
+    if call.receiver is None or not call.arguments:
+        return ANYTHING
+    inner = call.with_arguments([call.receiver, *call.arguments[1:]])
+    return calls.call_back(frame, call.arguments[0], inner)
+
+
 @primitive("hash")
 def _hash(frame: Frame, call: Call, model: Model) -> Value:
     value = call.value()

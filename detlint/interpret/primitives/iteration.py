@@ -7,6 +7,7 @@ from detlint.interpret import (
     effects,
     library,
     loops,
+    methods,
     operators,
     places,
     protocols,
@@ -264,6 +265,8 @@ def _operator(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("next")
 def _next(frame: Frame, call: Call, model: Model) -> Value:
     source, default = subject(call, model), call.get("1")
+    if special := methods.call_special(frame, source, "__next__"):
+        return special
     if loops.is_drained(frame, call.node) or _filters_by_identity(frame, source):
         result = items_of(source.value)
     else:

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 
-from detlint.interpret import calls, containers, loops
+from detlint.interpret import calls, containers, loops, places
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
@@ -55,6 +55,10 @@ def _start(frame: Frame, call: Call, model: Model) -> Value:
         return ANYTHING
     if "arguments" in model.roles:
         inner = _spread(call, call.role(model, "arguments"))
+        named = call.get("kwargs|kwds")
+        for key, node in named.node[2] if named and named.node[0] == n.DICT else ():
+            if key is not None and key[0] == n.CONSTANT:
+                inner.keywords[str(key[2])] = Argument(places.peek(frame, node), node)
     else:
         inner = call.with_arguments(
             call.arguments[call.arguments.index(function) + 1 :]
