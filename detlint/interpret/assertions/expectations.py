@@ -22,6 +22,7 @@ from detlint.taint.values import Value
 
 _MAX_DEPTH: Final = 4
 _MAX_PATHS: Final = 50
+_SMALLEST_ID: Final = 1000
 _SEQUENCES: Final = (n.LIST, n.TUPLE)
 _JOINED: Final = re.compile(r"[\w./-]+([,;|&\n] ?[\w./-]+)+\n?")  # "a,b", or one word a line
 # What text must hold to have come from each source.
@@ -84,7 +85,10 @@ def _is_pinned(script: Script, label: Label, actual: Value, expected: Node) -> b
         return bool(expected[3]) and all(each[0] == n.CONSTANT for each in expected[3])
     # Zero, None and the booleans are what code gives when it has not drawn or measured at all.
     is_number = expected[0] == n.CONSTANT and type(expected[2]) in (int, float)
-    return is_number and expected[2] != 0 and actual.kind in (v.INT, v.FLOAT)
+    if not is_number or expected[2] == 0 or actual.kind not in (v.INT, v.FLOAT):
+        return False
+    # An id or a hash is never a small number, though what is counted or looked up by it may be.
+    return label.level != levels.TOKEN or abs(expected[2]) >= _SMALLEST_ID
 
 
 def _has_several_orders(script: Script, label: Label, expected: Node) -> bool:

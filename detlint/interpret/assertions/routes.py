@@ -15,6 +15,7 @@ from detlint.taint.labels import IN_A_CELL, ORDER_CODES, PASSED_THROUGH, Label
 _BRANCHING: Final = (n.IF, n.CONDITIONAL, n.BOOLEAN, n.TRY, n.WHILE)
 _DRAWING_ITEMS: Final = ("choice", "choices", "sample")
 _SPLITTING: Final = ("split", "rsplit", "splitlines")
+_ARGUMENT: Final = "passed to"  # starts the note of a step into a function
 _MAX_FUNCTIONS: Final = 2
 
 
@@ -33,6 +34,9 @@ def is_sure(test: Script, label: Label) -> bool:
         is_split = any(each[3] in _SPLITTING for each in _methods_on(test, label))
         is_blurred = any(_sorts(script) or _mixes(script) for script, _ in steps)
         return not is_blurred and (not is_split or joins(test, label))
+    # A test that hands an unstable value to code expects what does not depend on it.
+    if any(note.startswith(_ARGUMENT) for _, note in label.trace):
+        return False
     is_certain = all(_always_runs(script, site) for script, site in steps)
     return is_certain and not _may_have_no_choice(test.other(label.place[0]), label.place[1])
 
