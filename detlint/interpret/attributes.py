@@ -198,7 +198,7 @@ def _namesake_order(frame: Frame, name: str, node: Node) -> Value:
     value = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
     del frame.cells_read[read_before:]
     order = tuple([label for label in value.labels if label.level == levels.ORDER])
-    return v.make(v.UNKNOWN, labels=order)
+    return v.make(v.UNKNOWN | value.kind & (v.DICT | v.LIST) * bool(order), labels=order)
 
 
 def attribute_cells(frame: Frame, owner: Value, name: str) -> list[Cell]:

@@ -130,7 +130,8 @@ def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
         result = values_of(value)
     if result is NOTHING:
         result = ANYTHING
-    is_mapping = value.kind & v.DICT or index.kind == v.TEXT
+    is_sequence = value.kind & (v.LIST | v.TUPLE) or index.kind & v.INT
+    is_mapping = value.kind & v.DICT or index.kind == v.TEXT or not is_sequence
     if value.labels and not is_mapping:
         result = labelled(result, frozen(_of_sequence(value)))
     if index.tainted:

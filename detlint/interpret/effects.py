@@ -86,7 +86,7 @@ def so_far(frame: Frame, container: Node) -> Labels:
         container = container[2][2] if container[2][0] == n.ATTRIBUTE else container
     form = repr(shape(container)) if places.as_place(container) else ""
     loops = [loop for loop in frame.unordered if form in loop.grown and loop.drained is None]
-    return frozen(normalise(label for loop in loops for label in loop.labels))
+    return normalise(label.at(levels.CHOICE) for loop in loops for label in loop.labels)
 
 
 def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:

@@ -104,6 +104,7 @@ class Frame:
         self.touched_unstable = False
         self.suspends = False
         self.recursion: Labels = ()  # the order in which it calls itself
+        self.cut_short = False
         self.weight = 0  # of its callees
         self.nearest_output = FAR
         self.emits: dict[str, tuple[Sink, int]] = {}  # the nearest of each evidence

@@ -31,6 +31,7 @@ from detlint.taint.labels import DECLARED
 from detlint.taint.shapes import (
     all_labels,
     bounded,
+    carried_labels,
     faded,
     map_labels,
     portable,
@@ -39,6 +40,7 @@ from detlint.taint.shapes import (
 )
 from detlint.taint.summary import (
     CLASS_CELL,
+    ESCAPE,
     FAR,
     MAX_WEIGHT,
     SEED_CELL,
@@ -46,6 +48,7 @@ from detlint.taint.summary import (
     Facts,
     Hit,
     Signature,
+    Sink,
     Summary,
 )
 from detlint.taint.values import ANYTHING, NOTHING, Value
@@ -82,7 +85,7 @@ def evaluate(
 def unknown_summary(function: Function) -> Summary:
     """For a function that could not be evaluated."""
     signature = _signature(function, [None] * len(function.parameters), is_stub=True, numbers=False)
-    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, FAR, (), (), ())
+    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, FAR, False, (), (), ())
 
 
 def _signature(
@@ -255,7 +258,7 @@ def _distinct_hits(frame: Frame) -> tuple[Hit, ...]:
         frame.hits, key=lambda hit: (hit[1].evidence != "output", len(hit[0].trace), hit)
     ):
         label, sink = hit
-        if label.strength < 0:
+        if label.strength < 0 and label.blurs:
             continue
         exits = kept.setdefault(label[:5], {})
         if len(exits) < _MAX_EXITS:
@@ -264,8 +267,19 @@ def _distinct_hits(frame: Frame) -> tuple[Hit, ...]:
     return tuple(hits if frame.generic else hits[:_MAX_HITS])
 
 
+def _report_faded(frame: Frame, result: Value) -> None:
+    """An order that has come a long way by plain calls and returns is still not sorted."""
+    for label in carried_labels(result):
+        if label.level == levels.ORDER and label.strength < 1 and not label.blurs:
+            phrase = "is returned from further on than is followed"
+            outputs.report(frame, (label,), Sink(ESCAPE, label.trace[-1][0], phrase))
+
+
 def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
-    result = faded(_result(frame), 1)
+    whole = _result(frame)
+    result = faded(whole, 1)
+    if result is not whole and frame.generic:
+        _report_faded(frame, whole)
     frame.want(result, v.KEPT)
     mutations = _mutations(frame) if frame.mutated else []
     stores = cells.abstract_writes(frame) if frame.generic and frame.writes else ()
@@ -297,6 +311,7 @@ def _summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         frame.suspends,
         weight,
         frame.nearest_output,
+        frame.cut_short and not frame.generic,
         *(((), (), ()) if frame.generic else own),
     )
     replaced = tuple([callee for callee, applied in frame.consulted.items() if not applied])

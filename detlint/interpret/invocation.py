@@ -25,7 +25,7 @@ from detlint.ir.module import POSITIONAL
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import frozen
-from detlint.taint.shapes import map_labels, traced
+from detlint.taint.shapes import all_labels, map_labels, traced
 from detlint.taint.slots import Slots
 from detlint.taint.summary import ESCAPE, Cell, Context, Signature, Summary
 from detlint.taint.values import ANYTHING, Value, join, labelled
@@ -81,9 +81,15 @@ def invoke(
         if not summary.wants & ~wants:
             break
         wants |= summary.wants
+    if not context and frame.depth and _holds_own_labels(entries):
+        frame.cut_short = True
     if not context and generic.weight and identifier != frame.identifier:
         _lose_sight(frame, identifier, entries, call)
-    frame.consulted[identifier] = frame.consulted.get(identifier, False) or not context
+    if summary.cut_short:
+        frame.cut_short = True
+        summary = summary._replace(result=join(summary.result, generic.result))
+    applies = not context or summary.cut_short
+    frame.consulted[identifier] = frame.consulted.get(identifier, False) or applies
     if summary.suspends and frame.loops and frame.awaited is not call.node:
         with loops.interleaved(frame, call.node):
             _apply_sequence(frame, summary, entries, call)
@@ -139,6 +145,15 @@ def _plain_call(
     return v.part_of(result, parameters) if parameters else result
 
 
+def _holds_own_labels(entries: list[Argument]) -> bool:
+    return any(
+        label.slot < 0 and label.level < levels.CHOICE
+        for entry in entries
+        if entry.value.unstable
+        for label in all_labels(entry.value)
+    )
+
+
 def _lose_sight(frame: Frame, identifier: str, entries: list[Argument], call: Call) -> None:
     """A list or text that is still unordered when the calls get too deep to follow."""
     for position, entry in enumerate(entries):
@@ -149,6 +164,8 @@ def _lose_sight(frame: Frame, identifier: str, entries: list[Argument], call: Ca
                 continue
             if not uses.ignores_order(callee, callee.parameters[position][0]):
                 labels = [each for each in value.labels if levels.SET < each.level < levels.CHOICE]
+                # What the function makes itself, its generic evaluation follows further.
+                labels = [each for each in labels if frame.generic or each.slot >= 0]
                 phrase = f"is passed on, too deep to follow, to {call.name}()"
                 outputs.escape(frame, tuple(labels), entry.node, phrase)
 

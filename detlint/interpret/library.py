@@ -25,7 +25,14 @@ from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Labels, frozen, new_label, of_comparison, union
-from detlint.taint.shapes import bounded, carried_labels, keep_labels, map_labels, values_of
+from detlint.taint.shapes import (
+    bounded,
+    carried_labels,
+    keep_labels,
+    map_labels,
+    values_of,
+    without_order,
+)
 from detlint.taint.values import ANYTHING, Value, labelled, make
 
 _MAX_DOTS: Final = 6
@@ -171,8 +178,12 @@ def call_unknown(
         return make(v.UNKNOWN, labels=levels.of_content(labels))
     for argument in call.everything():
         if argument.value.unstable:
+            is_by_name = argument is call.star_keywords
             hand_over(
-                frame, argument.value, argument.node, f"is passed to {shown or call.name + '()'}"
+                frame,
+                without_order(argument.value) if is_by_name else argument.value,
+                argument.node,
+                f"is passed to {shown or call.name + '()'}",
             )
     result = derive(frame, call, callee)
     if not result.labels:

@@ -41,6 +41,7 @@ def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node
     if (
         symbol in _SET_OPERATORS
         and kinds & (v.SET | v.VIEW)
+        and not kinds & (v.INT | v.FLOAT)
         and (not first.refs or first.kind & v.SET)
     ):
         return set_algebra(frame, symbol, first, [second], node)

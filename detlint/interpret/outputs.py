@@ -93,6 +93,8 @@ def expose(frame: Frame, value: Value, node: Node, verb: str) -> None:
         ):
             return  # its text is an output of its own
         name = frame.key.rpartition(".")[2].partition("#")[0]
+        if "hash" in name and (name[0] == "_" or frame.key.count(".") > bool(owner)):
+            return  # made to serve as some class's `__hash__`
         sink = Sink(API, frame.site(node), f"{verb} {name}()")
         report(frame, carried_labels(rendering.without_volatile(frame, value)), sink)
 

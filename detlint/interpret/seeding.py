@@ -104,10 +104,13 @@ def check_passed_on(
         note = "`{}` is not given the seed"
         label = new_label(levels.VALUE, "DET201", frame.site(call.node), note, IGNORED_SEED)
         return v.labelled(result, (label,))
+    own = ((frame.site(call.node), f"comes from {call.name}()"),)  # not what was only passed in
     return map_labels(
         result,
         lambda label: (
-            label._replace(detail=IGNORED_SEED) if label.detail.startswith(UNSEEDED) else label,
+            label._replace(detail=IGNORED_SEED)
+            if label.detail.startswith(UNSEEDED) and label.trace[-1:] == own
+            else label,
         ),
     )
 

@@ -21,6 +21,7 @@ def _order_free_operands(node: Node) -> list[Node]:
     if node[0] == n.CALL and name_of(node[2]) in _ORDER_FREE:
         return list(node[3])
     if node[0] == n.IF:
-        tests = [test for test, _ in node[2]]
-        return tests + [each for test in tests if test[0] == n.BOOLEAN for each in test[3]]
+        return [test for test, _ in node[2]]
+    if node[0] == n.BOOLEAN and node[2] == "and":
+        return list(node[3][:-1])
     return [node[3]] if node[0] == n.UNARY else []

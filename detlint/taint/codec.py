@@ -60,6 +60,7 @@ class Encoder:
                 summary.suspends,
                 summary.weight,
                 summary.nearest_output,
+                summary.cut_short,
                 summary.hits and _plain_hits(summary.hits),
                 summary.writes and self._pairs(summary.writes),
                 summary.cells_read,

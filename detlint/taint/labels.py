@@ -65,12 +65,14 @@ class Label(NamedTuple):
         return self.trace[notes.index(PUT_IN_ORDER) :] if PUT_IN_ORDER in notes else self.trace
 
     @property
+    def blurs(self) -> int:
+        return sum([note.startswith(_BLURRING) for _, note in self.route])
+
+    @property
     def strength(self) -> int:
         """How many more steps it is followed for. A long route is mostly a chain of guesses."""
-        route = self.route
-        blurred = sum([note.startswith(_BLURRING) for _, note in route])
         bonus = 2 * (self.level == VALUE and self.code in _ESCAPING_CODES)
-        return bonus + _STRENGTHS[self.level] - len(route) - BLUR_COST * blurred
+        return bonus + _STRENGTHS[self.level] - len(self.route) - BLUR_COST * self.blurs
 
     @property
     def can_escape(self) -> bool:

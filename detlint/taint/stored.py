@@ -11,9 +11,10 @@ from typing import Final
 from detlint.taint import labels as levels
 from detlint.taint.labels import BLUR_COST, DECLARED, IN_A_CELL, Label, Site, normalise
 from detlint.taint.summary import Cell, Store
-from detlint.taint.values import DICT, EXACT, INSTANCE, OBJECT, UNKNOWN, Value, make
+from detlint.taint.values import DICT, EXACT, INSTANCE, OBJECT, TEXT, UNKNOWN, Value, make
 
 _MARK: Final = "<cell>"  # starts the made-up site that a stand-in comes from
+_NEAR_THE_PICK: Final = 5  # steps
 _MAX_CELLS: Final = 4  # on one route
 _ONLY_FOR_MESSAGES: Final = (levels.SORTABLE, DECLARED, levels.DEFAULT_REPR, levels.SHARED)
 
@@ -64,6 +65,9 @@ def _goes_on(label: Label, part: Value, cells: int) -> bool:
     if label.level <= levels.ORDER:
         return label.level == levels.SET or (cells <= 2 and label.strength > BLUR_COST)
     if part.refs and part.refs[0][0] in (INSTANCE, EXACT) and label.code in levels.ORDER_CODES:
+        return False
+    is_picked = label.code in levels.ORDER_CODES and not part.kind & (TEXT | OBJECT)
+    if is_picked and len(label.route) > _NEAR_THE_PICK:
         return False
     return cells <= (1 if part.kind & (UNKNOWN | OBJECT) else 2) and label.strength > BLUR_COST
 

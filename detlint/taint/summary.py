@@ -60,6 +60,7 @@ class Summary(NamedTuple):
     suspends: bool  # it awaits, so that calls of it can interleave
     weight: int  # roughly how many statements a call runs, up to MAX_WEIGHT
     nearest_output: int  # how many calls down something is written out, up to FAR
+    cut_short: bool  # too deep down to follow what it makes itself, which the generic one does
     # Outside the generic context, what happened is the caller's to own.
     hits: tuple[Hit, ...]
     writes: tuple[tuple[Cell, Value], ...]

@@ -277,6 +277,11 @@ def join(first: Value, second: Value) -> Value:
 
 
 def _join_fields(first: Value, second: Value) -> Fields:
+    if first.kind == second.kind == TUPLE and _differ_in_length(first, second):
+        # The positions of one mean nothing in the other, so a set there is no set here.
+        short, long = sorted((first.fields, second.fields), key=len)
+        shared = [(name, _either_part(part, long[i][1])) for i, (name, part) in enumerate(short)]
+        return (*shared, *long[len(short) :])
     fields: dict[str, Value] = {}
     for one, other in ((first, second), (second, first)):
         theirs = dict(other.fields)
@@ -290,6 +295,22 @@ def _join_fields(first: Value, second: Value) -> Fields:
             elif name[0] != "~":
                 fields[name] = part
     return sorted_fields(fields)
+
+
+def _differ_in_length(first: Value, second: Value) -> bool:
+    lengths = [len(each.fields) for each in (first, second) if each.item is None]
+    is_positional = all(
+        name[0] == "#" and len(name) == 2 for name, _ in first.fields + second.fields
+    )
+    return len(lengths) == 2 and lengths[0] != lengths[1] and min(lengths) > 1 and is_positional
+
+
+def _either_part(one: Value, other: Value) -> Value:
+    part = join(one, other)
+    if not (one.kind ^ other.kind) & SET:
+        return part
+    labels = tuple([label for label in part.labels if label.level != SET_LEVEL])
+    return changed(part, kind=part.kind & ~SET | UNKNOWN, labels=labels)
 
 
 def join_all(values: "list[Value] | tuple[Value, ...]") -> Value:

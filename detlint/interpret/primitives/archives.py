@@ -1,5 +1,6 @@
 """gzip, zip and tar, which put the time into what they write unless told otherwise."""
 
+from detlint.ir.walk import names_in
 from detlint.interpret import calls, library, outputs, rendering, seeding
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
@@ -27,12 +28,18 @@ def _open_compressed(frame: Frame, call: Call, model: Model) -> Value:
     """gzip always has a header with a time; tar only when its mode asks for gzip."""
     opened = streams.open_file(frame, call, model)
     mode = streams.mode_of(frame, call, model)
+    if mode == "?" and not _is_the_callers(frame, call.role(model, "mode")):
+        return opened  # a mode from a table or from *args reads as often as it writes
     if streams.is_writing(mode) and ("gz" in mode or "gzip" in model.returns):
         pinned = call.role(model, "time")
         is_pinned = pinned is not None and seeding.is_seed(frame, pinned)
         labels = carried_labels(pinned.value) if pinned and is_pinned else _stamp(frame, call)
         outputs.deliver(frame, opened, call.node, labels, call.node, call.name)
     return opened
+
+
+def _is_the_callers(frame: Frame, mode: Argument | None) -> bool:
+    return mode is not None and not names_in(mode.node).isdisjoint(frame.entries)
 
 
 @primitive("member-info", typed=True)

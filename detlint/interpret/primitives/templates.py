@@ -63,7 +63,12 @@ def _render_template(frame: Frame, call: Call, model: Model) -> Value:
     ):
         labels = _read(frame, text.constant, _variables(call, given))
     else:
-        labels = rendering.render_all(frame, given, rendering.DATA)
+        # A template looks its variables up by name.
+        shown = [
+            each if each in call.keywords.values() or not each.value.kind & v.DICT else Argument(without_order(each.value), each.node)
+            for each in given
+        ]
+        labels = rendering.render_all(frame, shown, rendering.DATA)
         outputs.escape(frame, labels, call.node, f"is handed to a template by {call.name}()")
         # The template may sort, so what comes out is only known to differ for other causes.
         labels = tuple(label for label in labels if label.code not in levels.ORDER_CODES)
