@@ -33,6 +33,7 @@ def is_sure(test: Script, label: Label) -> bool:
         # The pieces of a text only have the order of its source if that was joined to make it.
         is_split = any(each[3] in _SPLITTING for each in _methods_on(test, label))
         is_blurred = any(_sorts(script) or _mixes(script) for script, _ in steps)
+        is_blurred |= any(_is_in_a_branch(script, site) for script, site in steps[:1])
         return not is_blurred and (not is_split or joins(test, label))
     # A test that hands an unstable value to code expects what does not depend on it.
     if any(note.startswith(_ARGUMENT) for _, note in label.trace):
@@ -50,6 +51,13 @@ def _methods_on(test: Script, label: Label) -> list[Node]:
     identifiers = dict.fromkeys([test.identifier, *[site[0] for site, _ in label.trace]])
     scripts = filter(None, map(test.other, identifiers))
     return [call[2] for script in scripts for call in script.calls if call[2][0] == n.ATTRIBUTE]
+
+
+def class_of_origin(test: Script, label: Label) -> str:
+    """The class outside the test's file in whose method the route starts, if any."""
+    script = test.other(label.trace[0][0][0]) if label.trace else None
+    owner = script.function.owner if script and script.path != test.path else ""
+    return owner.rpartition(".")[2].partition("#")[0]
 
 
 def functions_on(label: Label) -> set[str]:
@@ -85,6 +93,11 @@ def _may_have_no_choice(script: Script | None, site: int) -> bool:
             is_listed = population[0] in (n.LIST, n.TUPLE)
             return len(population[2] if is_listed else text_of(population) or "") < 2
     return False
+
+
+def _is_in_a_branch(script: Script, site: int) -> bool:
+    branches = [node for node in script.nodes if node[0] in (n.IF, n.CONDITIONAL, n.BOOLEAN)]
+    return any(each[1] == site for each in walk(tuple(branches)))
 
 
 def _always_runs(script: Script, site: int) -> bool:

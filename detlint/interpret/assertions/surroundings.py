@@ -126,6 +126,9 @@ class Surroundings:
                         found.update(".".join(texts_in((part,))).split("."))
         return found - {""}
 
+    def mentions(self, name: str) -> bool:
+        return any(last_name(node) == name for script in self.scripts for node in script.nodes)
+
     def replaces(self, names: set[str]) -> bool:
         """Whether something of one of these names is, or may be, patched."""
         # The arguments of a class's decorators are not kept, so their target may be anything.

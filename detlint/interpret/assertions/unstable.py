@@ -55,16 +55,20 @@ def check(script: Script, actual: Argument, other: Node) -> None:
     written = script.resolve(actual.node)
     if written[0] == n.CALL and last_name(written[2]) in _MEASURES:
         return
+    is_span = _is_difference(script, written)
     pinned = [
         pin
         for pin in _pins(script, actual, other)
         if pin.label.code in _PHRASES and routes.is_sure(script, pin.label)
+        if not (is_span and pin.label.code == "DET203")
     ]
     if not pinned or _may_fail(script, actual.node):
         return
     surroundings = Surroundings(script)
     for pin in pinned:
-        if not _is_held_still(surroundings, pin):
+        # A method of a class that the test never names was only guessed from its own name.
+        origin = routes.class_of_origin(script, pin.label)
+        if (not origin or surroundings.mentions(origin)) and not _is_held_still(surroundings, pin):
             phrase = f"{_PHRASES[pin.label.code]} and is compared with a fixed value"
             script.frame.hit((pin.label,), Sink(ASSERTION, script.frame.site(actual.node), phrase))
 
@@ -74,6 +78,13 @@ def _pins(script: Script, actual: Argument, other: Node) -> Iterator[Pin]:
         yield from expectations.pins(script, actual.value, expected)
         for label in positions.pinned_order(script, actual.node, expected):
             yield Pin(label, expected)
+
+
+def _is_difference(script: Script, node: Node) -> bool:
+    """`(then - now).days`, where `then` was set from the same clock."""
+    while (node := script.resolve(node))[0] in (n.ATTRIBUTE, n.CALL):
+        node = node[2]
+    return node[0] == n.BINARY and any(symbol == "-" for symbol, _ in node[3])
 
 
 def _may_fail(script: Script, compared: Node) -> bool:
