@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from detlint.analysis import wording
+from detlint.analysis import choices, wording
 from detlint.analysis.problem import Program
 from detlint.analysis.reach import Reach
 from detlint.causes import Cause, Exit, Step
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.names.index import MEMBER
 from detlint.solve.solver import Round
-from detlint.taint.labels import PASSED_THROUGH, PUT_IN_ORDER, SORTABLE, UNSEEDED, WALK, Label, Site
+from detlint.taint.labels import SORTABLE, UNSEEDED, WALK, Label, Site
 from detlint.taint.shapes import carried_labels, without_order
 from detlint.taint.stored import Origins
 from detlint.taint.summary import (
@@ -28,9 +28,6 @@ from detlint.taint.summary import (
     Sink,
 )
 from detlint.taint.values import DICT
-
-_FEW_CALLERS = 3
-_READABLE = 8  # steps
 
 
 class Conclusions:
@@ -54,7 +51,7 @@ class Conclusions:
                 by_place.setdefault(("DET302", sink.site), []).append((label, sink))
             elif not self._in_test(label.place[0]):
                 by_place.setdefault((label.code, label.place), []).append((label, sink))
-        _blame_busy_helpers(by_place)
+        choices.blame_busy_helpers(by_place)
         enabled = self._program.options.codes
         found = [self._cause(*key, hits) for key, hits in by_place.items() if key[0] in enabled]
         notices = {notice for facts in self._facts.values() for notice in facts.notices}
@@ -124,7 +121,7 @@ class Conclusions:
         return any(ask((MEMBER, cell[1], name))[0] for name in listings)
 
     def _cause(self, code: str, place: Site, hits: list[Hit]) -> Cause:
-        hits.sort(key=_telling)
+        hits.sort(key=choices.rank)
         exits: dict[tuple[str, str], Exit] = {}
         for label, sink in hits:
             evidence = ESCAPE if sink.evidence == ESCAPE else OUTPUT
@@ -157,31 +154,6 @@ class Conclusions:
         path, _, key = identifier.rpartition("::")
         module = self._program.names.finder.dotted_name(path)
         return module if key == MODULE_BODY else f"{module}.{_function_name(key)}"
-
-
-def _blame_busy_helpers(by_place: dict[tuple[str, Site], list[Hit]]) -> None:
-    """If many callers give one helper their sets, it takes one change in the helper."""
-    callers: dict[Site, list[tuple[str, Site]]] = {}
-    for key, hits in by_place.items():
-        steps = (step for label, _ in hits for step in label.trace) if key[0] == "DET101" else ()
-        helpers = {site for site, note in steps if note == PUT_IN_ORDER}
-        if len(helpers) == 1 and key[1] not in helpers:
-            callers.setdefault(helpers.pop(), []).append(key)
-    for helper, keys in callers.items():
-        for key in keys if len(keys) > _FEW_CALLERS else ():
-            hits = [(label._replace(detail=""), sink) for label, sink in by_place.pop(key)]
-            by_place.setdefault(("DET101", helper), []).extend(hits)
-
-
-def _telling(hit: Hit) -> tuple[object, ...]:
-    """The shortest route to an output, or else the surest, followed as far as it goes."""
-    label, sink = hit
-    if sink.evidence != ESCAPE:
-        return 0, len(label.trace), hit
-    guesses = sum(note.startswith((PASSED_THROUGH, "stored in")) for _, note in label.trace[:-1])
-    is_dead_end = "follow" in sink.phrase or "no known reader" in sink.phrase
-    is_shown = sink.phrase.endswith(("__str__()", "__repr__()")) or "template" in sink.phrase
-    return 1, is_dead_end, guesses, not is_shown, abs(len(label.trace) - _READABLE), hit
 
 
 def _as_assertion(label: Label) -> Label:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 from detlint.causes import Options
-from detlint.interpret import cells, function
+from detlint.interpret import cells, function, news
 from detlint.ir.module import Function, Module
 from detlint.models import Models
 from detlint.names import index
@@ -84,14 +84,14 @@ class Program:
         written = current.written.get(cell)
         is_late = self.solver.keys[cell][0] in (ATTRIBUTE_CELL, GLOBAL_CELL)
         if rounds <= 0:  # who reads the cell is not known yet
-            return cells.without_unstable(written) if written and is_late else written
-        if written and is_late and cells.is_news(known or NOTHING, written, rounds):
-            written = cells.for_audience(known, written, self._audience(cell, current))
-        return written if cells.is_news(known or NOTHING, written or NOTHING, rounds) else known
+            return news.without_unstable(written) if written and is_late else written
+        if written and is_late and news.is_news(known or NOTHING, written, rounds):
+            written = news.for_audience(known, written, self._audience(cell, current))
+        return written if news.is_news(known or NOTHING, written or NOTHING, rounds) else known
 
     def has_too_many_readers(self, cell: int, current: Round) -> bool:
         is_late = self.solver.keys[cell][0] in (ATTRIBUTE_CELL, GLOBAL_CELL)
-        return is_late and self._audience(cell, current) > cells.AUDIENCE_OF_ORDERS
+        return is_late and self._audience(cell, current) > news.AUDIENCE_OF_ORDERS
 
     def _audience(self, cell: int, current: Round) -> int:
         """How many functions read the cell, themselves or through getters; no more than matter."""
@@ -100,8 +100,8 @@ class Program:
         for source in sources:
             fresh = set(self.solver.roots_reading(source, current)) - audience
             audience |= fresh
-            if len(audience) > cells.AUDIENCE:
-                return cells.AUDIENCE + 1
+            if len(audience) > news.AUDIENCE:
+                return news.AUDIENCE + 1
             for reader in fresh:
                 summary = current.evaluations[reader].summary
                 if summary and _is_getter(summary):

@@ -8,9 +8,8 @@ from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
 from detlint.taint import labels as levels
 from detlint.taint import stored
-from detlint.taint.labels import UNSEEDED, Label, Site
+from detlint.taint.labels import UNSEEDED, Label
 from detlint.taint.shapes import (
-    all_labels,
     bounded,
     keep_labels,
     map_labels,
@@ -30,14 +29,9 @@ from detlint.taint.summary import (
     Store,
 )
 from detlint.taint.values import (
-    CALLEE,
     CONTAINER,
-    KEPT,
-    LIBRARY_TYPE,
-    NONE,
     NOTHING,
     PART,
-    SET,
     TOOL,
     UNKNOWN,
     VARIES,
@@ -48,8 +42,6 @@ from detlint.taint.values import (
 )
 
 _CELL_DEPTH: Final = 3
-AUDIENCE_OF_ORDERS: Final = 50
-AUDIENCE: Final = 100
 # Written to a cell whose list is sorted in place somewhere: its readers are taken to come after.
 _SORTED: Final = make(0, refs=((TOOL, "<sorted>"),))
 
@@ -116,43 +108,6 @@ def _as_sorted(value: Value) -> Value:
     refs = tuple(ref for ref in value.refs if ref != _SORTED.refs[0])
     labels = tuple(label for label in value.labels if label.level != levels.ORDER)
     return changed(value, refs=refs, labels=labels, kind=value.kind or UNKNOWN)
-
-
-def for_audience(known: Value | None, written: Value, audience: int) -> Value | None:
-    """One caller's order in a core class would taint all of its library. It is an escape."""
-    if audience <= AUDIENCE_OF_ORDERS:
-        return written
-    if audience > AUDIENCE and written.kind & ~(NONE | UNKNOWN) != SET:
-        return known
-    return keep_labels(
-        written,
-        lambda label: label.level == levels.SET or (audience <= AUDIENCE and not label.can_escape),
-    )
-
-
-def without_unstable(written: Value) -> Value:
-    return (
-        keep_labels(written, lambda label: label.level == levels.SET)
-        if written.unstable
-        else written
-    )
-
-
-def is_news(known: Value, written: Value, rounds: int) -> bool:
-    """Types go on being refined for ever, to ever less effect, so few of them count."""
-    if _causes(known) != _causes(written):
-        return True
-    if written.offers & ~known.offers & (KEPT | CALLEE) or _is_seeding(written):
-        return rounds < 3
-    return rounds == 1 and bool(written.offers & (KEPT | LIBRARY_TYPE & ~known.offers))
-
-
-def _is_seeding(value: Value) -> bool:
-    return bool(value.fields) and not value.refs and value.fields[0][0][0] == "^"
-
-
-def _causes(value: Value) -> list[Site]:
-    return [label.place for label in all_labels(value)]
 
 
 def abstract_writes(frame: Frame) -> tuple[Store, ...]:

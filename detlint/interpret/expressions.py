@@ -7,11 +7,12 @@ from detlint.interpret import (
     assignment,
     attributes,
     calls,
+    comprehensions,
     conditions,
     containers,
     effects,
-    loops,
     methods,
+    narrowing,
     operators,
     outputs,
     places,
@@ -159,7 +160,7 @@ def _boolean(frame: Frame, node: Node) -> Value:
             result = join(result, _when(value, symbol == "or"))
             if operand[0] in (n.CALL, n.COMPARE, n.UNARY):
                 frame.env = frame.env.copy() if frame.env is outer_env else frame.env
-                conditions.narrow(frame, operand, symbol == "and")
+                narrowing.narrow(frame, operand, symbol == "and")
         elif known == (symbol == "or"):
             result = join(result, value)
             break
@@ -187,7 +188,7 @@ def _conditional(frame: Frame, node: Node) -> Value:
     result, before, after = NOTHING, frame.env, None
     for holds, branch in ((True, node[3]), (False, node[4])):
         frame.env = before.copy()
-        conditions.narrow(frame, node[2], holds)
+        narrowing.narrow(frame, node[2], holds)
         result = join(result, evaluate(frame, branch))
         after = frame.env if after is None else merge(after, frame.env)
     frame.env = after or before
@@ -240,7 +241,7 @@ def install() -> None:
             n.LIST: _list,
             n.SET: _set,
             n.DICT: _dict,
-            n.COMPREHENSION: loops.comprehension,
+            n.COMPREHENSION: comprehensions.comprehension,
             n.FORMAT: _format,
             n.BINARY: operators.binary,
             n.UNARY: _unary,

@@ -16,12 +16,12 @@ from detlint.interpret import (
     outputs,
     places,
     seeding,
+    shortcut,
     uses,
 )
 from detlint.interpret.arguments import Argument, Call, bind
 from detlint.interpret.frame import SEEDS, Frame
 from detlint.ir import nodes as n
-from detlint.ir.module import POSITIONAL
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import frozen
@@ -32,7 +32,6 @@ from detlint.taint.values import ANYTHING, Value, join, labelled
 
 _CYCLE_WEIGHT: Final = 128
 _MAX_REFINEMENTS: Final = 3
-_ALL_WANTS: Final = (1 << v.WANT_BITS) - 1
 
 
 def invoke(
@@ -59,7 +58,7 @@ def invoke(
     if signature.is_stub and not frame.has_overrides:
         frame.consulted[identifier] = True
         return join(generic.result, library.call_unknown(frame, call))
-    if not frame.takes_seed and (result := _plain_call(frame, generic, call, receiver)):
+    if not frame.takes_seed and (result := shortcut.plain_call(frame, generic, call, receiver)):
         frame.consulted[identifier] = True
         return result
     bound = bind(signature, call, receiver)
@@ -101,48 +100,6 @@ def invoke(
     if frame.takes_seed:
         result = seeding.check_passed_on(frame, call, signature, bound, result)
     return result
-
-
-def _plain_call(
-    frame: Frame, generic: Summary, call: Call, receiver: Argument | None
-) -> Value | None:
-    """A short cut for most calls: nothing unstable goes in, and nothing happens."""
-    signature, result, wants = generic.signature, generic.result, generic.wants
-    if (
-        result.tainted or generic.mutations or generic.emits or generic.appends or generic.raises
-        or signature.free or signature.numbers or call.star or call.star_keywords
-    ):  # fmt: skip
-        return None
-    given = call.arguments if receiver is None else [receiver, *call.arguments]
-    kinds, count = signature.kinds, len(given)
-    if count > len(kinds) or (count and kinds[count - 1] > POSITIONAL):
-        return None
-    values = [argument.value for argument in given]
-    if count < len(kinds):
-        if call.keywords.keys() - signature.names:
-            return None
-        for name, default in zip(signature.names[count:], signature.defaults[count:], strict=True):
-            values.append(
-                call.keywords[name].value if name in call.keywords else default or ANYTHING
-            )
-    passed_up = parameters = 0
-    returned = generic.result_parameters
-    for value in values:
-        wanted = wants & _ALL_WANTS
-        if value.tainted or value.offers & wanted:
-            return None
-        if wanted:
-            if wanted & v.IDENTITY and value.refs and not value.parameters:
-                return None  # it may be a global's
-            passed_up |= _parameters_within(value) * wanted
-        if returned & 1:
-            parameters |= value.parameters
-        wants >>= v.WANT_BITS
-        returned >>= v.WANT_BITS
-    if wants:  # it draws from a shared generator
-        return None
-    frame.wants |= passed_up
-    return v.part_of(result, parameters) if parameters else result
 
 
 def _holds_own_labels(entries: list[Argument]) -> bool:
@@ -261,22 +218,14 @@ def _apply(
 
 def _pass_wants_up(frame: Frame, wants: int, entries: list[Argument]) -> None:
     for entry in entries:
-        wanted = wants & _ALL_WANTS
+        wanted = wants & shortcut.ALL_WANTS
         if wanted:
-            frame.wants |= _parameters_within(entry.value) * wanted
+            frame.wants |= shortcut.parameters_within(entry.value) * wanted
             if wanted & v.IDENTITY and entry.node[0] == n.GLOBAL and not frame.is_module:
                 places.set_global(frame, entry.node, entry.value)  # so the module sees it shared
         wants >>= v.WANT_BITS
         if not wants:
             return
-
-
-def _parameters_within(value: Value) -> int:
-    parameters = value.parameters | (value.item.parameters if value.item else 0)
-    for name, part in value.fields:
-        if name[0] != "~":
-            parameters |= part.parameters
-    return parameters
 
 
 def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> None:

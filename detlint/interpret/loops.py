@@ -1,4 +1,4 @@
-"""Running `for`, `while` and comprehensions until their variables settle."""
+"""Running `for` and `while` until their variables settle."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -11,6 +11,7 @@ from detlint.interpret import (
     dependence,
     effects,
     expressions,
+    narrowing,
     places,
     statements,
 )
@@ -31,9 +32,9 @@ from detlint.taint.labels import (
     of_comparison,
     union,
 )
-from detlint.taint.shapes import bounded, without_order
+from detlint.taint.shapes import without_order
 from detlint.taint.summary import MODULE_CELL
-from detlint.taint.values import NOTHING, Value, join, labelled
+from detlint.taint.values import Value, labelled
 
 _MAX_PASSES: Final = 3
 _STEPS_BEFORE_SINGLE_PASSES: Final = 400
@@ -49,13 +50,13 @@ def run_for(frame: Frame, node: Node) -> None:
         order = tuple(label for label in order if label.detail != WALK)
     loop = Loop(target, body)
     if order:
-        _make_unordered(frame, loop, order)
+        make_unordered(frame, loop, order)
         dependence.note_unpacking(frame, loop, source)
     elif frame.unordered:
         _note_inner_items(frame, target)
 
     def run_body() -> None:
-        _bind_item(frame, target, source, item)
+        bind_item(frame, target, source, item)
         statements.execute(frame, body)
 
     # How many passes there are is unstable if the iterable's content is.
@@ -69,7 +70,7 @@ def _note_inner_items(frame: Frame, target: Node) -> None:
         outer.inner |= names_in(target)
 
 
-def _bind_item(frame: Frame, target: Node, source: Node, item: Value) -> None:
+def bind_item(frame: Frame, target: Node, source: Node, item: Value) -> None:
     assignment.bind(frame, target, Argument(item, (n.OPAQUE, source[1])))
     if source[0] == n.CALL and source[2][0] == n.ATTRIBUTE and source[2][3] in _VIEWS:
         target = target[2][-1] if target[0] == n.TUPLE and target[2] else target
@@ -79,7 +80,7 @@ def _bind_item(frame: Frame, target: Node, source: Node, item: Value) -> None:
         frame.aliases[name] = places.any_item(source)
 
 
-def _make_unordered(frame: Frame, loop: Loop, order: Labels) -> None:
+def make_unordered(frame: Frame, loop: Loop, order: Labels) -> None:
     loop.labels = order
     dependence.trace_items(frame, loop)
     loop.carried = dict.fromkeys(sorted(names_in(loop.target or ())), levels.VALUE)
@@ -121,14 +122,14 @@ def run_while(frame: Frame, node: Node) -> None:
     def run_body() -> None:
         tested = expressions.evaluate(frame, test)
         frame.condition = union(frame.condition, conditions.choice(tested))
-        conditions.narrow(frame, test, True)
+        narrowing.narrow(frame, test, True)
         if taken is not None:
             _drain(frame, loop, taken)
         statements.execute(frame, body)
 
     _repeat(frame, loop, run_body, otherwise, (), endless=test[0] == n.CONSTANT and bool(test[2]))
     if not loop.breaks and not frame.dead:
-        conditions.narrow(frame, test, False)
+        narrowing.narrow(frame, test, False)
 
 
 def _worklist_call(test: Node, body: Body) -> Node | None:
@@ -170,7 +171,7 @@ def take_from_queue(frame: Frame, call: Node, order: Labels) -> None:
 def _take_each(frame: Frame, loop: Loop, call: Node, order: Labels) -> None:
     if order and not loop.labels:
         loop.drained = call
-        _make_unordered(frame, loop, order)
+        make_unordered(frame, loop, order)
         frame.unordered.append(loop)
     loop.labels = union(loop.labels, order)
 
@@ -292,39 +293,3 @@ def run_continue(frame: Frame, node: Node) -> None:
     if frame.loops:
         frame.loops[-1].continues = merge(frame.loops[-1].continues, frame.env)
     frame.dead = True
-
-
-def comprehension(frame: Frame, node: Node) -> Value:
-    _, _, form, key_node, element, clauses = node
-    outer = (frame.condition, len(frame.loops), len(frame.unordered), len(frame.guards))
-    labels: Labels = ()
-    for target, source, tests in clauses:
-        iterable = Argument(expressions.evaluate(frame, source), source)
-        item, order = containers.iterate(frame, iterable)
-        frame.loops.append(Loop(target, (node,)))
-        if order:
-            _make_unordered(frame, frame.loops[-1], order)
-            frame.unordered.append(frame.loops[-1])
-        labels = union(labels, of_comparison(iterable.value.labels))
-        _bind_item(frame, target, source, item)
-        for test in tests:
-            labels = union(labels, conditions.choice(conditions.evaluate_test(frame, test)))
-            conditions.narrow(frame, test, True)
-            frame.guards.append(test)
-    key = expressions.evaluate(frame, key_node) if key_node else NOTHING
-    item = expressions.evaluate(frame, element)
-    for loop in effects.active_loops(frame) if len(frame.unordered) > outer[2] else ():
-        if loop in frame.unordered[outer[2] :]:
-            if form == "dict" or loop.drained or dependence.depends(element, loop):
-                labels = union(labels, loop.labels)
-            if key_node and effects.may_collide(frame, loop, key_node, element):
-                item = labelled(item, frozen(loop.labels))
-    frame.condition = outer[0]
-    del frame.loops[outer[1] :], frame.unordered[outer[2] :], frame.guards[outer[3] :]
-    if form == "set":
-        return containers.new_set(frame, item, node, labels)
-    if form == "dict":
-        return containers.new_dict(
-            frame, bounded(v.make(v.DICT, labels=labels, item=item, key=key)), node
-        )
-    return bounded(v.sequence(join(item, NOTHING), labels))

@@ -11,6 +11,7 @@ from detlint.interpret import (
     expressions,
     loops,
     methods,
+    narrowing,
     outputs,
     places,
     seeding,
@@ -76,7 +77,7 @@ def _if(frame: Frame, node: Node) -> None:
             frame.condition = union(frame.condition, conditions.choice(tested))
         otherwise = frame.env
         frame.env = otherwise.copy()
-        conditions.narrow(frame, test, True)
+        narrowing.narrow(frame, test, True)
         frame.guards.append(test)
         execute(frame, body)
         del frame.guards[guards:]
@@ -86,7 +87,7 @@ def _if(frame: Frame, node: Node) -> None:
         frame.env, frame.dead = otherwise, bool(known)
         if known:
             break
-        conditions.narrow(frame, test, False)
+        narrowing.narrow(frame, test, False)
     else:
         execute(frame, node[3])
     if after is not None:
@@ -119,7 +120,7 @@ def _with(frame: Frame, node: Node) -> None:
 
 def _assert(frame: Frame, node: Node) -> None:
     assertions.check_statement(frame, node[2])
-    conditions.narrow(frame, node[2], True)
+    narrowing.narrow(frame, node[2], True)
 
 
 def install() -> None:

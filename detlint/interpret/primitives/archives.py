@@ -1,11 +1,10 @@
 """gzip, zip and tar, which put the time into what they write unless told otherwise."""
 
-from detlint.ir.walk import names_in
 from detlint.interpret import calls, library, outputs, rendering, seeding
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive, streams
-from detlint.ir.walk import name_of
+from detlint.ir.walk import name_of, names_in
 from detlint.models import Model
 from detlint.taint import values as v
 from detlint.taint.labels import Labels, union

@@ -65,7 +65,9 @@ def _render_template(frame: Frame, call: Call, model: Model) -> Value:
     else:
         # A template looks its variables up by name.
         shown = [
-            each if each in call.keywords.values() or not each.value.kind & v.DICT else Argument(without_order(each.value), each.node)
+            each
+            if each in call.keywords.values() or not each.value.kind & v.DICT
+            else Argument(without_order(each.value), each.node)
             for each in given
         ]
         labels = rendering.render_all(frame, shown, rendering.DATA)

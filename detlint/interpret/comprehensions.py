@@ -1,0 +1,59 @@
+"""Comprehensions and generator expressions."""
+
+from detlint.interpret import (
+    conditions,
+    containers,
+    dependence,
+    effects,
+    expressions,
+    loops,
+    narrowing,
+)
+from detlint.interpret.arguments import Argument
+from detlint.interpret.frame import Frame, Loop
+from detlint.ir.nodes import Node
+from detlint.taint import values as v
+from detlint.taint.labels import (
+    Labels,
+    frozen,
+    of_comparison,
+    union,
+)
+from detlint.taint.shapes import bounded
+from detlint.taint.values import NOTHING, Value, join, labelled
+
+
+def comprehension(frame: Frame, node: Node) -> Value:
+    _, _, form, key_node, element, clauses = node
+    outer = (frame.condition, len(frame.loops), len(frame.unordered), len(frame.guards))
+    labels: Labels = ()
+    for target, source, tests in clauses:
+        iterable = Argument(expressions.evaluate(frame, source), source)
+        item, order = containers.iterate(frame, iterable)
+        frame.loops.append(Loop(target, (node,)))
+        if order:
+            loops.make_unordered(frame, frame.loops[-1], order)
+            frame.unordered.append(frame.loops[-1])
+        labels = union(labels, of_comparison(iterable.value.labels))
+        loops.bind_item(frame, target, source, item)
+        for test in tests:
+            labels = union(labels, conditions.choice(conditions.evaluate_test(frame, test)))
+            narrowing.narrow(frame, test, True)
+            frame.guards.append(test)
+    key = expressions.evaluate(frame, key_node) if key_node else NOTHING
+    item = expressions.evaluate(frame, element)
+    for loop in effects.active_loops(frame) if len(frame.unordered) > outer[2] else ():
+        if loop in frame.unordered[outer[2] :]:
+            if form == "dict" or loop.drained or dependence.depends(element, loop):
+                labels = union(labels, loop.labels)
+            if key_node and effects.may_collide(frame, loop, key_node, element):
+                item = labelled(item, frozen(loop.labels))
+    frame.condition = outer[0]
+    del frame.loops[outer[1] :], frame.unordered[outer[2] :], frame.guards[outer[3] :]
+    if form == "set":
+        return containers.new_set(frame, item, node, labels)
+    if form == "dict":
+        return containers.new_dict(
+            frame, bounded(v.make(v.DICT, labels=labels, item=item, key=key)), node
+        )
+    return bounded(v.sequence(join(item, NOTHING), labels))
