@@ -6,7 +6,7 @@ from typing import Any
 
 from detlint.causes import Options
 from detlint.interpret import cells, function, news
-from detlint.ir.module import Function, Module
+from detlint.ir.module import Function, Module, unpack_function
 from detlint.models import Models
 from detlint.names import index
 from detlint.names.index import NameIndex
@@ -30,7 +30,6 @@ class Program:
         self.ask: Callable[[Hashable], Any] = self.solver.ask
         self.cell: Callable[[Hashable], Value | None] = self.solver.cell
         self.summary: Callable[[Hashable], Summary | None] = self.solver.summary
-        self._unpacked: dict[bytes, Function] = {}
 
     def index_names(self) -> None:
         outlines = {path: self.modules[path].outline for path in sorted(self.modules)}
@@ -47,15 +46,7 @@ class Program:
 
     def function(self, identifier: str) -> Function | None:
         packed = self.ask((index.CODE, identifier))
-        if packed is None:
-            return None
-        if packed not in self._unpacked:
-            path, _, key = identifier.rpartition("::")
-            self._unpacked[packed] = self.modules[path].function(key)
-        return self._unpacked[packed]
-
-    def forget_code(self) -> None:
-        self._unpacked.clear()
+        return None if packed is None else unpack_function(packed)
 
     def evaluate(self, task: Task) -> tuple[Summary | None, Facts]:
         identifier, context = task

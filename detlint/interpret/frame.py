@@ -54,6 +54,18 @@ class Loop:
 
 
 class Frame:
+    # With this many attributes, Python would otherwise keep them in a slow dict.
+    __slots__ = (
+        "adding", "aliases", "appends", "ask", "awaited", "cells_read", "closures", "condition",
+        "consulted", "contexts", "cut_short", "dead", "depth", "discarded", "distance", "emits",
+        "entries", "env", "exit_env", "folds", "function", "generic", "guards", "has_overrides",
+        "hits", "holders", "identifier", "is_module", "is_test", "key", "lent", "loops",
+        "might_want", "models", "mutated", "nearest_output", "nesting", "notices", "parents",
+        "path", "raised", "raising", "recursion", "result", "spawned", "steps", "suspends",
+        "takes_seed", "tested", "touched_unstable", "unordered", "wants", "weight", "world",
+        "wrapped", "writes", "yielded",
+    )  # fmt: skip
+
     def __init__(self, world: World, identifier: str, function: Function, depth: int) -> None:
         self.world = world
         self.models = world.models

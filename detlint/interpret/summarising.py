@@ -1,5 +1,6 @@
 """What a finished evaluation tells its callers, and what it adds to the report."""
 
+from functools import cache
 from typing import Final
 
 from detlint.interpret import (
@@ -103,9 +104,14 @@ def _report_faded(frame: Frame, result: Value) -> None:
             outputs.report(frame, (label,), Sink(ESCAPE, label.trace[-1][0], phrase))
 
 
+@cache
+def _for_callers(result: Value) -> Value:
+    return without_crowds(bounded(portable(result)))
+
+
 def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     whole = _result(frame)
-    result = faded(whole, 1)
+    result = faded(whole, 1) if whole.unstable else whole
     if result is not whole and frame.generic:
         _report_faded(frame, whole)
     frame.want(result, v.KEPT)
@@ -113,7 +119,7 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     stores = cells.abstract_writes(frame) if frame.generic and frame.writes else ()
     hits = _distinct_hits(frame) if frame.hits else ()
     wants = frame.wants
-    if frame.might_want:
+    if frame.might_want and (hits or mutations or result.tainted or frame.touched_unstable):
         changed = [result, *[value for _, value in mutations]]
         labels = [label for value in changed for label in all_labels(value)]
         labels += [label for label, _ in hits]
@@ -129,7 +135,7 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     own = (hits, writes, cells_read)
     summary = Summary(
         signature,
-        without_crowds(bounded(portable(result))),
+        _for_callers(result),
         result.parameters,
         wants,
         tuple(mutations),

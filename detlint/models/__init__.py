@@ -1,5 +1,6 @@
 """What library code does, as data. The TOML files here are described in docs/models.md."""
 
+from functools import cached_property
 from typing import Any, Final
 
 from detlint.causes import Options
@@ -29,7 +30,7 @@ class Models:
         for name in options.unordered_types:
             self.annotations.declare(self.canonical(name), "set")
 
-    @property
+    @cached_property
     def words(self) -> dict[str, frozenset[str]]:
         return core()["words"]
 
