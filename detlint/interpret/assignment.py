@@ -205,6 +205,8 @@ def run_augment(frame: Frame, node: Node) -> None:
         )
         return
     result = labelled(operators.apply(frame, symbol, old, right, node), frame.condition)
+    if frame.unordered and symbol == "|" and result.kind & v.DICT:
+        result = effects.with_clashes(frame, target, Argument(result, operand))
     name = name_of(target)
     if name is None:
         result = labelled(result, _accumulated(frame, target, symbol, result, node))

@@ -174,6 +174,8 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
             return join(modelled, _namesake_order(frame, name, node))
         return join(modelled, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
     found = []
+    bases = {frame.ask((index.CLASS_FACTS, each))[0][-1] for each in candidates[1:] and candidates}
+    are_siblings = len(bases) == 1
     read_before = len(frame.cells_read)
     for candidate in candidates:
         if len(candidates) > 1 and frame.identifier == f"{candidate}.{name}":
@@ -182,12 +184,14 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
         found.append(
             _load_member(frame, Argument(guess, owner.node), v.INSTANCE, candidate, name, node)
         )
-        if not found[-1].kind & v.SET:
+        if found[-1] is ANYTHING and are_siblings:
+            found.pop()  # made from the same attribute of its parts, as likely as not
+        elif not found[-1].kind & v.SET:
             break
     if len(candidates) == 1:
         return join(found[0], ANYTHING)
     del frame.cells_read[read_before:]
-    if all(value.kind & v.SET for value in found):
+    if found and all(value.kind & v.SET for value in found):
         return keep_labels(v.join_all(found), lambda label: label.level == levels.SET)
     return join(ANYTHING, _namesake_order(frame, name, node))
 

@@ -3,6 +3,7 @@
 from typing import Final
 
 from detlint.interpret import dependence, outputs, places
+from detlint.interpret.arguments import Argument
 from detlint.interpret.frame import Frame, Loop
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -60,7 +61,7 @@ def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
     loop = frame.unordered[0]
     if not (loop.assigned | loop.carried.keys() | loop.counters).isdisjoint(names_in(added)):
         return False
-    if any(node[0] in (n.ATTRIBUTE, n.SUBSCRIPT) for node in walk(added)):
+    if any(node[0] in (n.ATTRIBUTE, n.SUBSCRIPT, n.OPAQUE) for node in walk(added)):
         return False
     form = shape(container)
     return sum(node[0] == container[0] and shape(node) == form for node in walk(loop.body)) == 1
@@ -149,6 +150,35 @@ def collisions(frame: Frame, container: Node, key: Node | None, value: Node) -> 
     found: Labels = ()
     for loop in shared_by(frame, container):
         if may_collide(frame, loop, key, value):
+            found = union(found, frozen(loop.labels))
+    return found
+
+
+def with_clashes(frame: Frame, container: Node, added: Argument) -> Value:
+    """A dict that is merged into another for each item, where the last to have a key wins."""
+    node, value = added.node, added.value
+    key = node[2][0][0] if node[0] == n.DICT and node[2] else None
+    return with_entries_labelled(value, collisions(frame, container, key, node))
+
+
+def with_entries_labelled(table: Value, labels: Labels) -> Value:
+    if not labels:
+        return table
+    fields = tuple([(name, labelled(entry, labels)) for name, entry in table.fields])
+    return v.changed(table, item=labelled(table.item or v.ANYTHING, labels), fields=fields)
+
+
+def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
+    """For `setdefault`, which is only called where keys are expected to come again."""
+    found: Labels = ()
+    for loop in shared_by(frame, container):
+        own = loop.items - loop.inner - loop.parts
+        is_whole = any(name_of(part) in own for part in (key[2] if key[0] == n.TUPLE else (key,)))
+        if (
+            not is_whole
+            and (names_in(value) - (names_in(key) - loop.items)) & loop.derived
+            and shape(key) != shape(value)
+        ):
             found = union(found, frozen(loop.labels))
     return found
 

@@ -2,7 +2,7 @@
 
 import builtins
 
-from detlint.interpret import assignment, expressions, outputs, statements
+from detlint.interpret import assignment, effects, expressions, outputs, statements
 from detlint.interpret.arguments import Argument
 from detlint.interpret.frame import Environment, Frame, merge
 from detlint.ir import nodes as n
@@ -30,6 +30,8 @@ def run_raise(frame: Frame, node: Node) -> None:
     if node[2] is not None:
         frame.raising = node[2]
         error = expressions.evaluate(frame, node[2])
+        if frame.unordered:  # the first item that is at fault
+            error = v.labelled(error, effects.item_labels(frame, node[2]))
         if error.unstable:
             site = frame.site(node[2])
             labels = normalise(label.via(site, "raised") for label in frozen(carried_labels(error)))

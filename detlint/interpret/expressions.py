@@ -61,6 +61,8 @@ def _subscript(frame: Frame, node: Node) -> Value:
         found = methods.call_special(frame, owner, "__getitem__", Argument(index, key))
         if found is not None:
             return found
+        if made := methods.call_special(frame, owner, "__missing__", Argument(index, key)):
+            return join(made, containers.item_at(frame, owner, index))
     if value.kind & v.DEFAULTING and key[0] != n.CONSTANT and frame.adding:
         order = assignment.key_order(frame, base, node)
         places.mutate(frame, base, labelled(containers.with_item(value, index, NOTHING), order))

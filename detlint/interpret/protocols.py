@@ -125,9 +125,7 @@ def _updated(frame: Frame, mapping: Argument, other: Argument, given: Call) -> V
     if other.node[0] != n.DICT or added.key is not None:
         added = labelled(added, effects.growth(frame, mapping.node, given.node))
     if frame.unordered and not is_tally:
-        key = other.node[2][0][0] if other.node[0] == n.DICT and other.node[2] else None
-        clashes = effects.collisions(frame, mapping.node, key, other.node)
-        added = v.changed(added, item=labelled(values_of(added), clashes)) if clashes else added
+        added = effects.with_clashes(frame, mapping.node, Argument(added, other.node))
     return containers.merged(mapping.value, added)
 
 
@@ -230,7 +228,7 @@ def _setdefault(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if key.node[0] != n.CONSTANT:
         order = assignment.key_order(frame, receiver.node, given.node)
     if frame.unordered:
-        value = labelled(value, effects.collisions(frame, receiver.node, key.node, default.node))
+        value = labelled(value, effects.first_wins(frame, receiver.node, key.node, default.node))
     if receiver.value.item or receiver.value.fields:
         mapping = Argument(v.changed(receiver.value, kind=v.DICT), receiver.node)
         old = containers.item_at(frame, mapping, key.value)

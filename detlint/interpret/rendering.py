@@ -11,10 +11,10 @@ from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import DEFAULT_REPR, Labels, frozen, new_label, of_content, union
-from detlint.taint.shapes import keep_labels
+from detlint.taint.shapes import carried_labels, keep_labels
 from detlint.taint.values import Value
 
-_MAX_DEPTH: Final = 4
+_MAX_DEPTH: Final = 5
 _PERCENT_KEY: Final = re.compile(r"%\((\w+)\)")
 
 
@@ -52,8 +52,10 @@ def without_volatile(frame: Frame, document: Value) -> Value:
 
 def _reveal(frame: Frame, shown: Argument, style: Style, depth: int) -> Labels:
     value = shown.value
-    if not value.notable or depth > _MAX_DEPTH:
+    if not value.notable:
         return ()
+    if depth > _MAX_DEPTH:
+        return of_content(carried_labels(value))
     labels = of_content(value.labels)
     is_sorted = (style.sorts_keys and value.kind & v.CONTAINER == v.DICT) or (
         style.sorts_sets and value.kind & v.CONTAINER == v.SET

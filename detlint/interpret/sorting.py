@@ -48,7 +48,7 @@ def as_ties(frame: Frame, order: Labels, node: Node) -> Labels:
 
 def _is_score(frame: Frame, key: Argument, rank: Value) -> bool:
     """A number that one of the project's functions computes, and that no name calls an index."""
-    if not rank.kind or rank.kind & ~v.NUMBER:
+    if not rank.kind & v.NUMBER or rank.kind & ~(v.NUMBER | v.UNKNOWN):
         return False
     functions = [
         frame.world.function(name) for tag, name in key.value.refs if tag in (v.FUNCTION, v.METHOD)

@@ -252,6 +252,8 @@ def _reduce(frame: Frame, call: Call, model: Model) -> Value:
     name = function.node[3] if function.node[0] == n.ATTRIBUTE else name_of(function.node)
     if name in _COMMUTING or result.kind in (v.SET, v.INT, v.BOOL):
         return result
+    if result.kind & v.DICT and not result.kind & v.DEFAULTING:
+        result = effects.with_entries_labelled(result, frozen(order))
     return labelled(result, order if result.kind & (v.LIST | v.DICT) else frozen(order))
 
 
