@@ -1,6 +1,7 @@
 """From what every function found to one cause for each place."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from detlint.analysis import choices, wording
 from detlint.analysis.problem import Program
@@ -35,6 +36,7 @@ class Conclusions:
         self._program = program
         self._final = final
         self._reach = Reach(program, final)
+        self._step, self._dotted = cache(self._located), cache(self._dotted_name)
         keys = program.solver.keys
         self._facts: dict[str, Facts] = {
             keys[task][0]: facts
@@ -146,11 +148,11 @@ class Conclusions:
             del steps[-2]
         return tuple(self._step(site, note) for site, note in steps)
 
-    def _step(self, site: Site, note: str) -> Step:
+    def _located(self, site: Site, note: str) -> Step:
         path, _, key = site[0].rpartition("::")
         return Step(path, self._program.modules[path].span(key, site[1]), _function_name(key), note)
 
-    def _dotted(self, identifier: str) -> str:
+    def _dotted_name(self, identifier: str) -> str:
         path, _, key = identifier.rpartition("::")
         module = self._program.names.finder.dotted_name(path)
         return module if key == MODULE_BODY else f"{module}.{_function_name(key)}"
@@ -169,6 +171,7 @@ def _path(identifier: str) -> str:
     return identifier.rpartition("::")[0]
 
 
+@cache
 def _function_name(key: str) -> str:
     """As people write it: no repeat counts, and a lambda belongs to the function round it."""
     names = [part.partition("#")[0] for part in key.split(".")]

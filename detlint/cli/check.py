@@ -14,6 +14,7 @@ from detlint.cli.progress import progress_bar
 from detlint.cli.streams import complain, counted, tell, wants_colour, write
 from detlint.config.errors import UsageError
 from detlint.config.paths import from_working_folder
+from detlint.project.analyser import collector_paused
 from detlint.project.fixing import Fixer
 from detlint.project.run import Request, Result, run
 from detlint.report.formats import FORMATS, Report, render
@@ -63,7 +64,7 @@ def main(argv: Sequence[str]) -> int:
     atexit.register(gc.freeze)  # spares a last collection over the whole analysis
     request = _request(arguments)
     fixer = Fixer(write=not (arguments.diff or request.overlays))
-    with progress_bar(arguments.quiet) as progress:
+    with collector_paused(), progress_bar(arguments.quiet) as progress:
         revise = fixer.revise if arguments.fix or arguments.diff else None
         result = run(request._replace(progress=progress), revise)
     for failure in fixer.failures:

@@ -1,5 +1,6 @@
 """What a cell holds for the next round, from what this round's functions wrote to it."""
 
+from functools import cache
 from typing import Final
 
 from detlint.taint import labels as levels
@@ -22,6 +23,7 @@ AUDIENCE_OF_ORDERS: Final = 50
 AUDIENCE: Final = 100
 
 
+@cache
 def for_audience(known: Value | None, written: Value, audience: int) -> Value | None:
     """One caller's order in a core class would taint all of its library. It is an escape."""
     if audience <= AUDIENCE_OF_ORDERS:
@@ -34,6 +36,7 @@ def for_audience(known: Value | None, written: Value, audience: int) -> Value | 
     )
 
 
+@cache
 def without_unstable(written: Value) -> Value:
     return (
         keep_labels(written, lambda label: label.level == levels.SET)
@@ -42,6 +45,7 @@ def without_unstable(written: Value) -> Value:
     )
 
 
+@cache
 def is_news(known: Value, written: Value, rounds: int) -> bool:
     """Types go on being refined for ever, to ever less effect, so few of them count."""
     if _causes(known) != _causes(written):

@@ -68,7 +68,7 @@ class Analyser:
             self.analysed = {p: c for p, c in contents.items() if p not in outcome.refusals}
             return outcome
         self._lower(contents, progress)
-        with _collector_paused():
+        with collector_paused():
             refusals = self._take_modules(contents)
         progress("Analysing", 0, None)
         modules = {path: module for path, (_, module) in self._modules.items()}
@@ -106,7 +106,7 @@ class Analyser:
         return digest(analysis_key(), self._options, *more)
 
     def _saved_outcome(self, state: bytes) -> Outcome | None:
-        with suppress(TypeError, ValueError, AttributeError), _collector_paused():
+        with suppress(TypeError, ValueError, AttributeError), collector_paused():
             if self._cache and (record := self._cache.read("causes", self._key(state))):
                 return _outcome_from(*record)
         return None
@@ -151,12 +151,14 @@ class Analyser:
         if not (self._cache and (record := self._cache.read("analysis", self._key()))):
             return
         # Two runs may have written the records in turn, so that they do not fit together.
-        with suppress(Exception), _collector_paused():
+        with suppress(Exception), collector_paused():
             digests, dump = record
             modules = {path: self._decode(key) for path, key in digests.items()}
             self._analysis = Analysis.load(self._options, dump, modules)
             self._modules = {path: (digests[path], module) for path, module in modules.items()}
             self._saved_digests = digests
+            if not self._resident:  # unpacks what the next update needs, in time that is spare
+                self._analysis.update(modules, self._analysis.tests)
 
     def _decode(self, key: bytes) -> Module:
         lowered = self._lowered[key]
@@ -197,7 +199,7 @@ class Analyser:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Loading makes many tuples and no garbage, so collecting meanwhile only takes time."""
     was_enabled = gc.isenabled()
     gc.disable()
