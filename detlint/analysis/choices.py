@@ -1,11 +1,13 @@
 """Which place to blame for a cause, and which of its ways out to show."""
 
-from detlint.taint.labels import PASSED_THROUGH, PUT_IN_ORDER, Site
+from detlint.taint.labels import PASSED_THROUGH, PUT_IN_ORDER, Label, Site
 from detlint.taint.summary import (
     ESCAPE,
     Hit,
+    Sink,
 )
 
+_GUESSES = (PASSED_THROUGH, "stored in")
 _FEW_CALLERS = 3
 _READABLE = 8  # steps
 
@@ -29,7 +31,16 @@ def rank(hit: Hit) -> tuple[object, ...]:
     label, sink = hit
     if sink.evidence != ESCAPE:
         return 0, len(label.trace), hit
-    guesses = sum(note.startswith((PASSED_THROUGH, "stored in")) for _, note in label.trace[:-1])
+    guesses = sum(note.startswith(_GUESSES) for _, note in label.trace[:-1])
     is_dead_end = "follow" in sink.phrase or "no known reader" in sink.phrase
     is_shown = sink.phrase.endswith(("__str__()", "__repr__()")) or "template" in sink.phrase
     return 1, is_dead_end, guesses, not is_shown, abs(len(label.trace) - _READABLE), hit
+
+
+def is_credible(label: Label, sink: Sink) -> bool:
+    """Losing sight of an order only counts if the route there was plain."""
+    if "too deep" not in sink.phrase:
+        return True
+    sites = [site for site, _ in label.route]
+    is_plain = not any(note.startswith(_GUESSES) for _, note in label.route)
+    return is_plain and len(set(sites)) == len(sites)

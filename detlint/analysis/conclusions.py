@@ -47,7 +47,12 @@ class Conclusions:
 
     def causes(self) -> list[Cause]:
         by_place: dict[tuple[str, Site], list[Hit]] = {}
-        traced = [(each, sink) for label, sink in self._hits() for each in self._origins.of(label)]
+        traced = [
+            (each, sink)
+            for label, sink in self._hits()
+            for each in self._origins.of(label)
+            if choices.is_credible(each, sink)
+        ]
         for label, sink in (*traced, *self._unread_stores()):
             if sink.evidence == ASSERTION:
                 by_place.setdefault(("DET302", sink.site), []).append((label, sink))

@@ -11,10 +11,10 @@ from detlint.interpret import (
     places,
 )
 from detlint.interpret.arguments import Argument
-from detlint.interpret.frame import Frame
+from detlint.interpret.frame import Frame, Loop
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import contains, name_of, names_in
+from detlint.ir.walk import contains, name_of, names_in, shape
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Labels, at_level, frozen, of_order, union
@@ -156,15 +156,33 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
                 loop.overwritten.append(target)
     else:
         if not is_list and (not existing or owner.value.kind & v.DEFAULTING):
-            is_replacing = bool(frame.loops) and contains(source.node, target)
+            is_replacing = bool(frame.loops) and (
+                contains(source.node, target) or _runs_over_keys(frame.loops[-1], container, key)
+            )
+            is_replacing |= owner.value.constant == v.PREFILLED
             if not is_replacing or owner.value.kind & v.DEFAULTING:
                 order = key_order(frame, container, target)
         if frame.unordered and not existing:
             value = labelled(value, effects.collisions(frame, container, key, source.node))
+            value = labelled(value, effects.reads_neighbours(frame, target, source.node))
     changed = labelled(containers.with_item(owner.value, index.value, value), order)
     if changed is not owner.value:
         places.mutate(frame, container, changed)
     places.remember_holder(frame, source.node, target)
+
+
+def _runs_over_keys(loop: Loop, container: Node, key: Node) -> bool:
+    """As in `for name in set(table)` and `for name in table.keys() & wanted`."""
+    source = loop.source
+    if source is None or loop.target is None or name_of(key) != name_of(loop.target):
+        return False
+    if source[0] == n.BINARY and all(operator in "&-" for operator, _ in source[3]):
+        source = source[2]
+    while source[0] == n.CALL and dependence.callee_name(source) in ("set", "list", "keys"):
+        if not source[3] and source[2][0] != n.ATTRIBUTE:
+            return False
+        source = source[3][0] if source[3] else source[2][2]
+    return bool(shape(source) == shape(container))
 
 
 def key_order(frame: Frame, container: Node, node: Node) -> Labels:
@@ -210,6 +228,8 @@ def run_augment(frame: Frame, node: Node) -> None:
     name = name_of(target)
     if name is None:
         result = labelled(result, _accumulated(frame, target, symbol, result, node))
+        if frame.unordered and symbol in "+-":
+            result = labelled(result, effects.steered(frame, target))
     else:
         for loop in effects.active_loops(frame) if frame.unordered else ():
             effects.update(loop, name, symbol, operand, result)

@@ -104,6 +104,8 @@ def _load_from(
         return library.external(frame, f"{target}.{name}", node)
     if tag in (v.LIBRARY, v.TOOL):
         return library.attribute(frame, owner, target, name, node)
+    if tag in (v.FUNCTION, v.DECORATED):  # such as a mark that a decorator left
+        return join(ANYTHING, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
     if tag == v.SUPER:
         instance = Argument(owner.value.field(v.RECEIVER) or ANYTHING, owner.node)
         found = frame.ask((index.INHERITED, target, name))

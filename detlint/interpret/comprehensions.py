@@ -11,6 +11,7 @@ from detlint.interpret import (
 )
 from detlint.interpret.arguments import Argument
 from detlint.interpret.frame import Frame, Loop
+from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.taint import values as v
 from detlint.taint.labels import (
@@ -33,6 +34,7 @@ def comprehension(frame: Frame, node: Node) -> Value:
         frame.loops.append(Loop(target, (node,)))
         if order:
             loops.make_unordered(frame, frame.loops[-1], order)
+            dependence.note_unpacking(frame, frame.loops[-1], source)
             frame.unordered.append(frame.loops[-1])
         labels = union(labels, of_comparison(iterable.value.labels))
         loops.bind_item(frame, target, source, item)
@@ -54,6 +56,16 @@ def comprehension(frame: Frame, node: Node) -> Value:
         return containers.new_set(frame, item, node, labels)
     if form == "dict":
         return containers.new_dict(
-            frame, bounded(v.make(v.DICT, labels=labels, item=item, key=key)), node
+            frame,
+            bounded(
+                v.make(
+                    v.DICT,
+                    v.PREFILLED if element[0] == n.CONSTANT else v.VARIES,
+                    labels=labels,
+                    item=item,
+                    key=key,
+                )
+            ),
+            node,
         )
     return bounded(v.sequence(join(item, NOTHING), labels))

@@ -92,6 +92,8 @@ def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
                 if value.kind & v.SET
                 else labelled(iterator, of_content(value.labels))
             )
+    if value.kind == v.UNKNOWN and value.parameters:
+        frame.want(value, v.KEPT)
     item = items_of(value)
     if frame.unordered and value.labels:
         item = labelled(item, effects.so_far(frame, iterable.node))
@@ -118,6 +120,8 @@ def field_name(index: Value) -> str | None:
 
 def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
     value = owner.value
+    if value.kind == v.UNKNOWN and value.parameters:
+        frame.want(value, v.KEPT)
     name = field_name(index) if value.fields else None
     found = value.field(name) if name else None
     if found is not None:

@@ -21,6 +21,7 @@ _SCALARS: Final = {
     "str": v.SOME_TEXT,
     "none": v.NONE_VALUE,
     "any": ANYTHING,
+    "foreign": v.FOREIGN,
 }
 _A_SET: Final = (new_label(levels.SET, "DET101", NOWHERE, "declared a set", DECLARED),)
 _PROTOCOLS: Final = ("typing.Protocol", "typing_extensions.Protocol")

@@ -191,6 +191,7 @@ def note_unpacking(frame: Frame, loop: Loop, source: Node) -> None:
         loop.parts |= names_in(target[2][1:])
     elif maker not in ("zip", "walk"):
         loop.parts |= _vague(frame, names_in(target))
+        loop.values = _vague(frame, names_in(target[2][1:]))
 
 
 def _vague(frame: Frame, names: set[str]) -> set[str]:

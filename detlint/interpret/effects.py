@@ -25,7 +25,7 @@ def active_loops(frame: Frame) -> list[Loop]:
     return [
         loop
         for loop in frame.unordered
-        if not dependence.singles_out(frame, frame.guards, loop.items, loop.derived)
+        if not dependence.singles_out(frame, frame.guards, loop.items - loop.parts, loop.derived)
     ]
 
 
@@ -88,6 +88,29 @@ def so_far(frame: Frame, container: Node) -> Labels:
     form = repr(shape(container)) if places.as_place(container) else ""
     loops = [loop for loop in frame.unordered if form in loop.grown and loop.drained is None]
     return normalise(label.at(levels.CHOICE) for loop in loops for label in loop.labels)
+
+
+def steered(frame: Frame, place: Node) -> Labels:
+    """A greedy choice: what is left of a budget or a set decides whether an item takes from it."""
+    tests = [guard for guard in frame.guards if _weighs(guard, place)]
+    loops = [
+        loop
+        for loop in (active_loops(frame) if tests else ())
+        if loop.drained is None and not _is_per_item(frame, loop, place)
+        if any(dependence.depends(test, loop) for test in tests)
+    ]
+    return frozen(normalise(label for loop in loops for label in loop.labels))
+
+
+def _weighs(test: Node, place: Node) -> bool:
+    """Whether the test asks more of it than if it is empty, or holds one item."""
+    form = shape(place)
+    for node in walk(test):
+        if node[0] == n.BINARY or (node[0] == n.COMPARE and node[3][0][0][0] in "<>"):
+            operands = (node[2], *[operand for _, operand in node[3]])
+            if any(shape(operand) == form for operand in operands):
+                return True
+    return False
 
 
 def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
@@ -154,6 +177,15 @@ def collisions(frame: Frame, container: Node, key: Node | None, value: Node) -> 
     return found
 
 
+def reads_neighbours(frame: Frame, entry: Node, value: Node) -> Labels:
+    """An entry that is computed from other entries, which earlier passes may have replaced."""
+    table, key = shape(entry[2]), shape(entry[3])
+    read = [node for node in walk(value) if node[0] == n.SUBSCRIPT and shape(node[2]) == table]
+    if all(shape(node[3]) == key or node[3][0] == n.CONSTANT for node in read):
+        return ()
+    return frozen(normalise(label for loop in shared_by(frame, entry[2]) for label in loop.labels))
+
+
 def with_clashes(frame: Frame, container: Node, added: Argument) -> Value:
     """A dict that is merged into another for each item, where the last to have a key wins."""
     node, value = added.node, added.value
@@ -184,11 +216,14 @@ def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
 
 
 def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
-    if key is not None and dependence.distinguishes(frame, key, loop.items):
+    if key is not None and dependence.distinguishes(frame, key, loop.items - loop.values):
         return False
     if any(contains(guard, value) and guard[0] == n.COMPARE for guard in frame.guards):
         return False  # keeps the largest or smallest
-    return bool((names_in(value) - (names_in(key) - loop.items if key else set())) & loop.derived)
+    return bool(
+        (names_in(value) - (names_in(key) - (loop.items - loop.values) if key else set()))
+        & loop.derived
+    )
 
 
 def _accumulates(value: Node, container: Node) -> bool:

@@ -35,11 +35,13 @@ class Loop:
     def __init__(self, target: Node | None, body: Body) -> None:
         self.target = target
         self.body = body
+        self.source: Node | None = None  # what a `for` runs over
         self.labels: Labels = ()
         self.breaks: Environment | None = None
         self.continues: Environment | None = None
         self.items: set[str] = set()  # names that tell one item from every other
         self.parts: set[str] = set()  # parts of an item, which several items may share
+        self.values: set[str] = set()  # those of them that do not come first
         self.numbers: set[str] = set()  # what enumerate() counts the passes in
         self.inner: set[str] = set()  # items of inner loops, which other passes may meet again
         self.derived: set[str] = set()  # names that depend on the item

@@ -22,6 +22,8 @@ from detlint.taint.shapes import bounded, is_seed_name, keep_labels, portable, v
 from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL
 from detlint.taint.values import NOTHING, Value, labelled
 
+_COLLECTING: Final = ("__getitem__", "__iter__")
+_IMMUTABLE: Final = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.tuple")
 _NEW: Final = "<new>"  # the variable that holds an instance while it is being built
 
 
@@ -33,6 +35,12 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
         return labelled(v.reference(v.INSTANCE, identifier), library.derive(frame, call).labels)
     if frame.raising is call.node and not any(each.value.tainted for each in call.everything()):
         return v.reference(v.INSTANCE, identifier)
+    if any(base in _IMMUTABLE for base in bases):
+        content = _content(frame, identifier, call)
+        if content.unstable:
+            return v.changed(
+                content, kind=content.kind | v.OBJECT, refs=((v.INSTANCE, identifier),)
+            )
     for each in (*call.arguments, *call.keywords.values()):
         if (
             each.node[0] == n.CALL
@@ -62,10 +70,22 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
     return bounded(result)
 
 
+def _content(frame: Frame, identifier: str, call: Call) -> Value:
+    """What a subclass of an immutable builtin is made of."""
+    owner = call.made(v.reference(v.CLASS, identifier))
+    if not frame.ask((index.MEMBER, identifier, "__new__"))[0]:
+        return library.derive(frame, call)
+    return methods.call_method(
+        frame, owner, "__new__", call.with_arguments([owner, *call.arguments])
+    )
+
+
 def _empty(frame: Frame, identifier: str, bases: tuple[str, ...], call: Call) -> Value:
     # Each state of a large object would be another context for all of its methods.
     is_large = frame.ask((index.IS_LARGE, identifier))
     instance = v.reference(v.INSTANCE if is_large else v.EXACT, identifier)
+    if not is_large and any(methods.defines(frame, instance, name) for name in _COLLECTING):
+        instance = v.changed(instance, constant=v.PART)  # only its class says what its items are
     forms = {frame.models.annotations.get(frame.models.canonical(base)) for base in bases}
     if "set" in forms and any(base.startswith("builtins.") for base in bases):
         made = containers.new_set(frame, v.ANYTHING, call.node)

@@ -50,7 +50,12 @@ def invoke(
             frame.recursion = levels.union(
                 frame.recursion, effects.sequence_labels(frame, call.node)
             )
-        return ANYTHING
+        if identifier != frame.identifier:
+            return ANYTHING
+        # What it makes up for its next round shows in what that round gives.
+        given = [each for argument in call.everything() for each in argument.value.labels]
+        made = tuple([each for each in given if each.slot < 0 and each.level == levels.VALUE])
+        return labelled(ANYTHING, levels.normalise(made))
     if identifier not in frame.consulted:
         frame.weight += generic.weight + 4
         frame.nearest_output = min(frame.nearest_output, generic.nearest_output + 1)

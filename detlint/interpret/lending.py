@@ -1,19 +1,15 @@
 """Lists and buffers that are handed to a constructor, and filled by the object that keeps them."""
 
-from typing import Final
-
 from detlint.interpret import attributes, cells
 from detlint.interpret.arguments import Call
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
 from detlint.ir.module import Function
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of
+from detlint.ir.walk import assigned_pairs, name_of
 from detlint.names import index
 from detlint.taint import values as v
 from detlint.taint.values import Value
-
-_BUFFER: Final = ((v.TOOL, "stream.buffer"),)
 
 
 def note_loans(frame: Frame, instance: Value, identifier: str, call: Call) -> None:
@@ -28,7 +24,11 @@ def note_loans(frame: Frame, instance: Value, identifier: str, call: Call) -> No
 def _is_lendable(value: Value, node: Node) -> bool:
     """Something that is handed over empty is there to be filled."""
     is_empty = value.kind in (v.LIST, v.DICT) and not value.depth
-    return name_of(node) is not None and (is_empty or value.refs == _BUFFER)
+    return name_of(node) is not None and (is_empty or any(_is_stream(*ref) for ref in value.refs))
+
+
+def _is_stream(tag: str, name: str) -> bool:
+    return tag == v.TOOL and name.startswith("stream.")
 
 
 def _kept_parameters(frame: Frame, identifier: str) -> list[tuple[int, str, str]]:
@@ -45,9 +45,7 @@ def _assignments(constructor: Function) -> list[tuple[int, str, str]]:
     pairs: list[tuple[Node, Node]] = []
     for statement in constructor.body:
         if statement[0] == n.ASSIGN and statement[3] is not None:
-            target, source = statement[2][0], statement[3]
-            is_parallel = target[0] == source[0] == n.TUPLE
-            pairs += zip(target[2], source[2], strict=False) if is_parallel else [(target, source)]
+            pairs += assigned_pairs(statement)
     return [
         (names.index(source[2]), source[2], target[3])
         for target, source in pairs

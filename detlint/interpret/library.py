@@ -77,7 +77,7 @@ def external(frame: Frame, name: str, node: Node) -> Value:
         return apply(frame, models.attributes[canonical], Call(node, name, []))
     model = models.calls.get(canonical)
     matters = model is not None and (
-        model.source or model.output or model.does[:3] in ("set", "dra")
+        model.source or model.output or model.does[:3] in ("set", "dra", "has")
     )
     ref = (v.MODELLED if matters else v.EXTERNAL, canonical)
     is_dull = name.count(".") > _MAX_DOTS or name in (
@@ -115,7 +115,8 @@ def call_external(frame: Frame, name: str, call: Call, receiver: Argument | None
         return labelled(v.reference(v.LIBRARY, name), labels)
     if name.partition(".")[0] in sys.stdlib_module_names:
         return derive(frame, call)
-    return call_untyped_method(frame, call.made(ANYTHING), method, call, f"{name}()")
+    result = call_untyped_method(frame, call.made(ANYTHING), method, call, f"{name}()")
+    return v.FOREIGN if result is ANYTHING and method[:1].isupper() else result
 
 
 def _call_unbound(frame: Frame, kind: int, method: str, first: Argument, call: Call) -> Value:
@@ -134,7 +135,8 @@ def call_method(frame: Frame, receiver: Argument, type_name: str, name: str, cal
     found = frame.models.member(frame.models.calls, type_name, name)
     if found is not None:
         return _apply_to(frame, found[1], receiver, call)
-    return protocols.call(frame, receiver, name, call) or derive(frame, call, receiver)
+    result = protocols.call(frame, receiver, name, call) or derive(frame, call, receiver)
+    return v.FOREIGN if result is ANYTHING else result
 
 
 def _apply_to(frame: Frame, model: Model, receiver: Argument, call: Call) -> Value:

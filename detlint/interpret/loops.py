@@ -49,6 +49,7 @@ def run_for(frame: Frame, node: Node) -> None:
     if order and _steers_walk(target, body):
         order = tuple(label for label in order if label.detail != WALK)
     loop = Loop(target, body)
+    loop.source = source
     if order:
         make_unordered(frame, loop, order)
         dependence.note_unpacking(frame, loop, source)
@@ -269,6 +270,14 @@ def for_each(frame: Frame, order: Labels, starter: Loop | None = None) -> Iterat
     yield
     if order:
         frame.unordered.remove(loop)
+
+
+@contextmanager
+def repeated(frame: Frame) -> Iterator[None]:
+    """Coroutines that are made in here have company."""
+    frame.loops.append(Loop(None, ()))
+    yield
+    frame.loops.pop()
 
 
 def interleaved(frame: Frame, node: Node) -> AbstractContextManager[None]:

@@ -135,6 +135,8 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
     for base in map(models.canonical, bases):
         if base in models.types and models.member(models.calls, base, name):
             return library.call_method(frame, receiver, base, name, call)
+    if name == "__new__" and "builtins.type" not in bases:
+        return library.derive(frame, call)
     if name == "__init__" and receiver.node[0] == n.LOCAL and call.everything():
         filled = instances.initialised(frame, receiver.value, target, call)
         if filled is not None:

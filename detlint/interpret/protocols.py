@@ -148,6 +148,8 @@ def _algebra(frame: Frame, receiver: Argument, given: Call) -> Value | None:
 @_method(v.CONTAINER, "discard remove difference_update intersection_update reverse rotate")
 def _remove(frame: Frame, receiver: Argument, given: Call) -> Value:
     chosen = union(of_comparison(given.value().labels), frame.condition)
+    if frame.unordered:
+        chosen = union(chosen, effects.steered(frame, receiver.node))
     return _change(frame, receiver, labelled(receiver.value, chosen))
 
 
@@ -255,6 +257,12 @@ def _viewed(frame: Frame, receiver: Argument, name: str) -> Value:
     return v.sequence(item, labels, v.VIEW)
 
 
+@_method(v.DEFAULTING, "total")
+def _total(frame: Frame, receiver: Argument, given: Call) -> Value | None:
+    is_tally = receiver.value.kind & v.DEFAULTING
+    return labelled(v.AN_INT, of_content(receiver.value.labels)) if is_tally else None
+
+
 @_method(v.DICT, "most_common")
 def _most_common(frame: Frame, receiver: Argument, given: Call) -> Value:
     value = receiver.value
@@ -289,6 +297,8 @@ def _format(frame: Frame, receiver: Argument, given: Call) -> Value:
 def _transform(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if given.name == "replace" and len(given.arguments) < 2:
         return None
+    if given.name.endswith(("strip", "translate")):  # which characters counts, not their order
+        given = given.with_arguments([])
     return make(v.TEXT, labels=frozen(library.derive(frame, given, receiver, paths=True).labels))
 
 

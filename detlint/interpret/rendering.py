@@ -7,6 +7,9 @@ from typing import Final, NamedTuple
 from detlint.interpret import attributes, calls, containers, methods
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
+from detlint.ir.module import CLASS_BODY
+from detlint.ir.walk import name_of
 from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -77,6 +80,9 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     value = shown.value
     if tag == v.FUNCTION or ref == (v.LIBRARY, "builtins.object"):
         return _address(frame, shown) if style.special and _is_surely(value, tag) else ()
+    if tag == v.METHOD and style.special and value.kind == v.OBJECT:  # it shows its receiver
+        receiver = Argument(value.field(v.RECEIVER) or v.ANYTHING, shown.node)
+        return _reveal(frame, receiver, REPR, depth + 1)
     if tag not in (v.INSTANCE, v.EXACT):
         fields = [part for field, part in value.fields if field[0] == "."]
         found = [_reveal(frame, Argument(part, shown.node), style, depth + 1) for part in fields]
@@ -103,7 +109,21 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
         return ()
     inner = style._replace(special=REPR.special) if style.special else style
     document = without_volatile(frame, attributes.as_dict(frame, instance, shown.node))
+    for hidden in _left_out_of_repr(frame, name) if style.special and document.unstable else ():
+        document = v.with_field(document, f"[{hidden}", None)
     return _reveal(frame, Argument(document, shown.node), inner, depth + 1)
+
+
+def _left_out_of_repr(frame: Frame, identifier: str) -> list[str]:
+    owners = frame.ask((index.CLASS_FACTS, identifier))[0]
+    bodies = filter(None, [frame.world.function(owner + CLASS_BODY) for owner in owners])
+    return [
+        name_of(node[2][0]) or ""
+        for function in bodies
+        for node in function.body
+        if node[0] == n.ASSIGN and node[3] and node[3][0] == n.CALL
+        if any(keyword == "repr" and given[2:] == (False,) for keyword, given in node[3][4])
+    ]
 
 
 def _converted(frame: Frame, instance: Argument, converter: Argument | None) -> Value | None:

@@ -26,6 +26,8 @@ def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> 
         labels = union(labels, at_level(of_content(own), levels.ORDER))
         if order and (_is_score(frame, key, rank) or not _is_total(frame, key, iterable.value)):
             labels = union(labels, as_ties(frame, order, call.node))
+    elif item.kind == v.SET:  # `<` on sets asks for a subset, so that most pairs tie
+        labels = union(labels, as_ties(frame, order, call.node))
     return v.sequence(item, labels)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from detlint.ir.nodes import GLOBAL, LOCAL, Node
+from detlint.ir.nodes import GLOBAL, LOCAL, TUPLE, Node
 
 
 def walk(tree: tuple[Any, ...]) -> Iterator[Node]:
@@ -35,3 +35,10 @@ def shape(tree: Any) -> Any:
 def contains(tree: tuple[Any, ...], wanted: Node) -> bool:
     form = shape(wanted)
     return any(node[0] == wanted[0] and shape(node) == form for node in walk(tree))
+
+
+def assigned_pairs(assignment: Node) -> list[tuple[Node, Node]]:
+    """The targets and sources of `a = b`, or of `a, b = c, d`."""
+    target, source = assignment[2][0], assignment[3]
+    is_parallel = target[0] == source[0] == TUPLE
+    return list(zip(target[2], source[2], strict=False)) if is_parallel else [(target, source)]

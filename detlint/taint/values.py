@@ -76,7 +76,8 @@ MAX_REFS: Final = 8
 MAX_FIELDS: Final = 32
 VARIES: Final = Ellipsis  # in place of a constant
 TRUTHY: Final = (True,)  # the constant of a text or number that is only known to be true
-PART: Final = ("part",)  # the constant of an instance that is made to be part of another
+PART: Final = ("part",)  # the constant of an instance that is followed wherever it is kept
+PREFILLED: Final = ("prefilled",)  # the constant of a dict that has its keys before its values
 SINGLETON: Final = 1  # the constant of a set that has at most one item
 
 Fields = tuple[tuple[str, "Value"], ...]

@@ -55,5 +55,5 @@ def _destination(call: Call) -> str:
 def _parse_arguments(frame: Frame, call: Call, model: Model) -> Value:
     defaults = [field for field in subject(call, model).value.fields if field[0][0] == "."]
     given = frozen(carried_labels(library.derive(frame, call)))
-    parsed = v.make(v.UNKNOWN, labels=given, fields=tuple(defaults))
+    parsed = v.changed(v.FOREIGN, labels=given, fields=tuple(defaults))
     return v.record(parsed, v.sequence(v.SOME_TEXT)) if model.option == "known" else parsed

@@ -48,6 +48,7 @@ def _set(frame: Frame, call: Call, model: Model) -> Value:
     if source is None:
         return containers.new_set(frame, NOTHING, call.node)
     item, _ = containers.iterate(frame, source)
+    frame.want(item, v.NUMBERS)
     return containers.new_set(frame, item, call.node, source.value.labels)
 
 
@@ -64,7 +65,7 @@ def _dict(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("dict-of-keys")
 def _dict_of_keys(frame: Frame, call: Call, model: Model) -> Value:
     keys = containers.listed(frame, call.get("0") or call.made(ANYTHING))
-    return make(v.DICT, labels=keys.labels, item=call.value("1"), key=keys.item)
+    return make(v.DICT, v.PREFILLED, labels=keys.labels, item=call.value("1"), key=keys.item)
 
 
 @primitive("default-dict")
@@ -142,6 +143,8 @@ def _sum(frame: Frame, call: Call, model: Model) -> Value:
     total = join(item, start.value) if start else item
     if total.kind & (v.LIST | v.TUPLE):
         return labelled(total, order)
+    if added := methods.call_special(frame, call.made(total), "__add__", call.made(item)):
+        return added
     labels = of_content(total.labels)
     if total.kind & v.FLOAT:
         return make(v.FLOAT, labels=union(labels, frozen(order)))
@@ -187,7 +190,8 @@ def _chain(frame: Frame, call: Call, model: Model) -> Value:
     if model.option == "nested" and call.arguments:
         outer = Argument(containers.listed(frame, call.arguments[0]), call.arguments[0].node)
     chained = [] if model.option == "nested" else list(call.arguments)
-    result = make(v.LIST, labels=outer.value.labels if outer else ())
+    is_merged = model.option == "merged" and "key" not in call.keywords
+    result = make(v.LIST, labels=outer.value.labels if outer and not is_merged else ())
     for each in chained + ([Argument(values_of(outer.value), outer.node)] if outer else []):
         result = join(result, containers.listed(frame, each))
     return result
@@ -228,7 +232,7 @@ def _map(frame: Frame, call: Call, model: Model) -> Value:
     inner = call.passing(*[values_of(column) for column in columns])
     if model.option == "star" and inner.arguments:
         inner.star = Argument(v.sequence(values_of(inner.arguments.pop().value)), call.node)
-    with loops.for_each(frame, of_order(labels)):
+    with loops.for_each(frame, of_order(labels)), loops.repeated(frame):
         return v.sequence(calls.call_back(frame, function, inner), labels)
 
 
