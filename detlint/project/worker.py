@@ -34,7 +34,9 @@ def serve() -> None:
     os.dup2(2, 1)
     replies.write(GREETING)
     try:
-        import detlint.lower  # noqa: F401
+        from detlint.lower import quick_nodes
+
+        quick_nodes.install()
     except Exception as error:
         send(replies, f"{type(error).__name__}: {error}")
         return
