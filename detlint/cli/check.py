@@ -67,6 +67,9 @@ def main(argv: Sequence[str]) -> int:
     with collector_paused(), progress_bar(arguments.quiet) as progress:
         revise = fixer.revise if arguments.fix or arguments.diff else None
         result = run(request._replace(progress=progress), revise)
+        # Makes every object old, or the first collection would scan the whole analysis.
+        gc.freeze()
+        gc.unfreeze()
     for failure in fixer.failures:
         complain(failure)
     if arguments.diff:
