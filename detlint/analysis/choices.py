@@ -10,6 +10,7 @@ from detlint.taint.summary import (
 _GUESSES = (PASSED_THROUGH, "stored in")
 _FEW_CALLERS = 3
 _READABLE = 8  # steps
+_SHORT = 5
 
 
 def blame_busy_helpers(by_place: dict[tuple[str, Site], list[Hit]]) -> None:
@@ -39,8 +40,10 @@ def rank(hit: Hit) -> tuple[object, ...]:
 
 def is_credible(label: Label, sink: Sink) -> bool:
     """Losing sight of an order only counts if the route there was plain."""
-    if "too deep" not in sink.phrase:
+    is_too_deep = "too deep" in sink.phrase
+    has_unknown_callee = sink.phrase.startswith("is passed to") and "." not in sink.phrase
+    if not (is_too_deep or (has_unknown_callee and len(label.route) > _SHORT)):
         return True
     sites = [site for site, _ in label.route]
     is_plain = not any(note.startswith(_GUESSES) for _, note in label.route)
-    return is_plain and len(set(sites)) == len(sites)
+    return is_plain and not (is_too_deep and len(set(sites)) < len(sites))

@@ -103,9 +103,9 @@ class Conclusions:
         }
         names = self._program.names
         for number, value in self._final.written.items():
-            if not value.unstable:
-                continue
             cell = sort, owner, name = self._program.solver.keys[number]
+            if not value.unstable or name == "__all__":  # which names it holds is all that counts
+                continue
             if sort == MODULE_CELL and name.isupper() and names.is_exported(owner, name):
                 phrase = f"is exported as `{name}`"
             elif self._program.has_too_many_readers(number, self._final):

@@ -157,7 +157,9 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
     else:
         if not is_list and (not existing or owner.value.kind & v.DEFAULTING):
             is_replacing = bool(frame.loops) and (
-                contains(source.node, target) or _runs_over_keys(frame.loops[-1], container, key)
+                contains(source.node, target)
+                or _runs_over_keys(frame.loops[-1], container, key)
+                or _has_read(frame.loops[-1], target)
             )
             is_replacing |= owner.value.constant == v.PREFILLED
             if not is_replacing or owner.value.kind & v.DEFAULTING:
@@ -169,6 +171,12 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
     if changed is not owner.value:
         places.mutate(frame, container, changed)
     places.remember_holder(frame, source.node, target)
+
+
+def _has_read(loop: Loop, entry: Node) -> bool:
+    """Each pass starts with `old = table[key]`, which a missing key would not survive."""
+    first = loop.body[0] if loop.body else (n.OPAQUE,)
+    return first[0] == n.ASSIGN and first[3] is not None and shape(first[3]) == shape(entry)
 
 
 def _runs_over_keys(loop: Loop, container: Node, key: Node) -> bool:

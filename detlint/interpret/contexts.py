@@ -13,7 +13,14 @@ from detlint.ir import nodes as n
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Labels
-from detlint.taint.shapes import all_labels, bounded, keep_labels, portable, rebuild, without_crowds
+from detlint.taint.shapes import (
+    all_labels,
+    bounded,
+    keep_labels,
+    portable,
+    rebuild,
+    without_crowds,
+)
 from detlint.taint.slots import Slots
 from detlint.taint.summary import FAR, MAX_WEIGHT, Context, Summary
 from detlint.taint.values import Value
@@ -24,6 +31,7 @@ _WANTED_REACH: Final = 4
 _LIGHT: Final = 96
 _GENERIC_BREADTH: Final = 32
 _BREADTH: Final = 12
+_RECURSIVE_BREADTH: Final = 2
 
 
 def context_for(
@@ -33,6 +41,7 @@ def context_for(
     wants: int,
     slots: Slots,
     has_receiver: bool,
+    is_recursive: bool,
 ) -> Context:
     """The empty context if the generic summary will do."""
     order_limit, value_limit, wanted_limit = _limits(generic)
@@ -62,6 +71,7 @@ def context_for(
     if not told:
         return ()
     depth = max(MAX_CALL_DEPTH + 1 - furthest, frame.depth + 1)
+    depth = min(depth + 2 * is_recursive, MAX_CALL_DEPTH)
     context: list[Value | None] = [None] * len(entries)
     for position, entry in enumerate(entries):
         value = entry.value
@@ -123,7 +133,12 @@ def _as_flag(value: Value) -> Value:
 
 def can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
     """Without a bound on breadth, six levels of calls would be a million contexts."""
-    if len(frame.contexts) < (_BREADTH if frame.depth else _GENERIC_BREADTH + frame.steps // 2):
+    breadth = _BREADTH if frame.depth else _GENERIC_BREADTH + frame.steps // 2
+    is_endless = (
+        task[0] == frame.identifier
+        and sum(asked[0] == task[0] for asked in frame.contexts) >= _RECURSIVE_BREADTH
+    )
+    if len(frame.contexts) < breadth and not is_endless:
         frame.contexts.add(task)
     return task in frame.contexts
 

@@ -55,7 +55,7 @@ def growth(frame: Frame, container: Node, node: Node, outlives: bool = True) -> 
 
 
 def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
-    """The only addition in an unordered loop, and the same for every item."""
+    """An unordered loop does nothing to the list but append this, whatever the item."""
     if len(frame.unordered) != 1 or frame.unordered[0].target is None:
         return False
     loop = frame.unordered[0]
@@ -63,8 +63,13 @@ def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
         return False
     if any(node[0] in (n.ATTRIBUTE, n.SUBSCRIPT, n.OPAQUE) for node in walk(added)):
         return False
-    form = shape(container)
-    return sum(node[0] == container[0] and shape(node) == form for node in walk(loop.body)) == 1
+    form, nodes = shape(container), list(walk(loop.body))
+    mentions = sum(node[0] == container[0] and shape(node) == form for node in nodes)
+    alike = sum(
+        node[0] == n.CALL and contains(node[2], container) and shape(node[3]) == shape((added,))
+        for node in nodes
+    )
+    return mentions in (1, alike)
 
 
 def note_append(frame: Frame, target: Target) -> None:

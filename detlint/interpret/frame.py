@@ -9,7 +9,7 @@ from detlint.ir.nodes import Body, Node
 from detlint.models import Models
 from detlint.names.index import IS_TEST
 from detlint.taint.labels import Label, Labels, Site
-from detlint.taint.summary import FAR, Cell, Sink, Summary, Target
+from detlint.taint.summary import FAR, Cell, Context, Sink, Summary, Target
 from detlint.taint.values import NOTHING, Ref, Value, join
 
 Environment = dict[str, Value]
@@ -89,7 +89,7 @@ class Frame:
         self.unordered: list[Loop] = []
         self.steps = 0
         self.folds = 0
-        self.contexts: set[Hashable] = set()  # those that it has asked for
+        self.contexts: set[tuple[str, Context]] = set()  # those that it has asked for
         self.nesting = 0
         self.takes_seed = not self.models.words["seeds"].isdisjoint(
             [each[0] for each in function.parameters]

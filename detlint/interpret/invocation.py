@@ -74,7 +74,13 @@ def invoke(
     for _ in range(_MAX_REFINEMENTS if frame.depth < contexts.MAX_CALL_DEPTH else 0):
         attempt = Slots(call.name)
         refined = contexts.context_for(
-            frame, generic, entries, wants, attempt, receiver is not None
+            frame,
+            generic,
+            entries,
+            wants,
+            attempt,
+            receiver is not None,
+            identifier == frame.identifier,
         )
         if refined == context or not contexts.can_afford(frame, (identifier, refined)):
             break

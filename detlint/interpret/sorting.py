@@ -1,16 +1,17 @@
 """Sorting, and whether a key leaves ties."""
 
-from detlint.interpret import calls, containers, dependence, variables
+from detlint.interpret import calls, containers, dependence, methods, variables
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame, Loop
 from detlint.ir import nodes as n
 from detlint.ir.module import MODULE_BODY
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of, walk
+from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import Label, Labels, at_level, frozen, normalise, of_content, union
-from detlint.taint.shapes import carried_labels
+from detlint.taint.shapes import carried_labels, items_of
 from detlint.taint.values import Value, labelled
 
 _ITEM = "<item>"
@@ -24,7 +25,7 @@ def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> 
         inherited = {label[1:4] for label in carried_labels(item)}
         own = tuple(label for label in carried_labels(rank) if label[1:4] not in inherited)
         labels = union(labels, at_level(of_content(own), levels.ORDER))
-        if order and (_is_score(frame, key, rank) or not _is_total(frame, key, iterable.value)):
+        if order and _leaves_ties(frame, key, rank, iterable.value):
             labels = union(labels, as_ties(frame, order, call.node))
     elif item.kind == v.SET:  # `<` on sets asks for a subset, so that most pairs tie
         labels = union(labels, as_ties(frame, order, call.node))
@@ -46,6 +47,28 @@ def as_ties(frame: Frame, order: Labels, node: Node) -> Labels:
         else label
         for label in order
     )
+
+
+def _leaves_ties(frame: Frame, key: Argument, rank: Value, iterable: Value) -> bool:
+    if _is_score(frame, key, rank):
+        return True
+    return not (_is_total(frame, key, iterable) or _reads_every_field(frame, key, iterable))
+
+
+def _reads_every_field(frame: Frame, key: Argument, iterable: Value) -> bool:
+    """Records that tie on all of their fields are equal."""
+    classes = [name for tag, name in items_of(iterable).refs if tag in (v.INSTANCE, v.EXACT)]
+    function = frame.world.function(key.value.refs[0][1]) if key.value.refs else None
+    if len(classes) != 1 or function is None or not methods.is_record(frame, classes[0]):
+        return False
+    read = {
+        (part[3][0] if part[0] == n.BOOLEAN else part)[3:4]
+        for node in function.body
+        if node[0] == n.RETURN and node[2] and node[2][0] == n.TUPLE
+        for part in node[2][2]
+    }
+    fields = frame.ask((index.CLASS_FACTS, classes[0]))[3]
+    return bool(fields) and all((field,) in read for field in fields)
 
 
 def _is_score(frame: Frame, key: Argument, rank: Value) -> bool:

@@ -39,6 +39,7 @@ from detlint.taint.values import (
 )
 
 MAX_DEPTH: Final = 5
+_MAX_SIZE: Final = 160
 
 
 def is_seed_name(name: str) -> bool:
@@ -96,12 +97,16 @@ def rebuild(value: Value, labels: Labels, rewrite: Callable[[Value], Value]) -> 
 
 def map_labels(value: Value, rewrite: Callable[[Label], Iterable[Label]]) -> Value:
     done: dict[Value, Value] = {}
+    rewritten: dict[Labels, Labels] = {(): ()}
 
     def visit(part: Value) -> Value:
         if not part.tainted:
             return part
         if part not in done:
-            labels = normalise(new for label in part.labels for new in rewrite(label))
+            labels = rewritten.get(part.labels)
+            if labels is None:
+                labels = normalise(new for label in part.labels for new in rewrite(label))
+                rewritten[part.labels] = labels
             done[part] = rebuild(part, labels, visit)
         return done[part]
 
@@ -171,9 +176,12 @@ def is_comparable(value: Value) -> bool:
 
 def bounded(value: Value, depth: int = MAX_DEPTH) -> Value:
     """Cut the tree down to a size at which loops and recursion settle, keeping its labels."""
-    if value.depth <= depth and len(value.fields) <= MAX_FIELDS:
-        return value
-    return _bounded(value, depth)
+    if value.depth > depth or len(value.fields) > MAX_FIELDS:
+        value = _bounded(value, depth)
+    while value.size > _MAX_SIZE and depth > 1:  # a document that is changed at every level
+        depth -= 1
+        value = _bounded(value, depth)
+    return value
 
 
 @cache

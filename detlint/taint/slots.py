@@ -25,18 +25,11 @@ class Slots:
     def abstract(self, value: Value, site: Site, blames_caller: bool) -> Value:
         if not value.tainted:
             return value
-        groups: dict[tuple[int, str], list[Label]] = {}
-        for label in value.labels:
-            groups.setdefault((label.level, label.code), []).append(label)
-        stand_ins = []
-        for (level, code), labels in groups.items():
-            stand_ins.append(Label(level, code, len(self._slots), NOWHERE, "", ()))
-            self._slots.append((labels, site, blames_caller))
         return make(
             value.kind,
             value.constant,
             value.refs,
-            tuple(stand_ins),
+            value.labels and self._stand_ins(value.labels, site, blames_caller),
             value.item and self.abstract(value.item, site, blames_caller),
             value.key and self.abstract(value.key, site, blames_caller),
             tuple(
@@ -46,6 +39,18 @@ class Slots:
                 ]
             ),
         )
+
+    def _stand_ins(self, labels: Labels, site: Site, blames_caller: bool) -> Labels:
+        groups: dict[tuple[int, str], list[Label]] = {}
+        for label in labels:
+            groups.setdefault((label.level, label.code), []).append(label)
+        stand_ins = []
+        for (level, code), group in groups.items():
+            slot = (group, site, blames_caller)
+            if slot not in self._slots:  # the parts of a document mostly have the same labels
+                self._slots.append(slot)
+            stand_ins.append(Label(level, code, self._slots.index(slot), NOWHERE, "", ()))
+        return tuple(stand_ins)
 
     def expand(self, label: Label) -> list[Label]:
         if label.slot < 0:

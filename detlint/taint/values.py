@@ -86,7 +86,7 @@ Fields = tuple[tuple[str, "Value"], ...]
 class Value:
     __slots__ = (
         "constant", "depth", "fields", "item", "key", "kind", "labels", "notable", "offers",
-        "parameters", "refs", "tainted", "unstable",
+        "parameters", "refs", "size", "tainted", "unstable",
     )  # fmt: skip
 
     kind: int
@@ -103,6 +103,7 @@ class Value:
     notable: bool  # has a label or a reference
     offers: int
     depth: int
+    size: int  # parts and labels
 
     def field(self, name: str) -> "Value | None":
         for found, value in self.fields:
@@ -143,7 +144,7 @@ def make(
     offers = NUMBERS if kind and not kind & ~NUMBER else 0
     for tag, _ in refs:
         offers |= _OFFERS.get(tag, 0)
-    depth = 0
+    depth, size = 0, 1 + len(labels)
     for part in (item, key, *[part for name, part in fields if name[0] != "~"]):
         if part is not None:
             tainted |= part.tainted
@@ -151,6 +152,7 @@ def make(
             notable |= part.notable
             offers |= part.offers
             depth = max(depth, part.depth + 1)
+            size += part.size
     is_instance = bool(refs) and refs[0][0] in (INSTANCE, EXACT)
     if is_instance:
         offers &= _OFFERS[EXACT] * (refs[0][0] == EXACT)  # its class's cells tell the rest
@@ -159,7 +161,7 @@ def make(
         offers |= CONSTANTS
     offers = offers & ~FLAGS | FLAGS * (kind != 0 and not kind & UNKNOWN and not is_instance)
     value.tainted, value.unstable, value.notable = tainted, unstable, notable
-    value.offers, value.depth = offers, depth
+    value.offers, value.depth, value.size = offers, depth, size
     return value
 
 

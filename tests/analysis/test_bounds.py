@@ -64,3 +64,31 @@ def test_an_error_in_one_function_is_reported_and_spares_the_rest(monkeypatch):
         ("DET905", "keep"),
         ("DET101", "show"),
     ]
+
+
+REWRITER = """
+import uuid
+def rewrite(node, renamed):
+    if isinstance(node, list):
+        for position, item in enumerate(node):
+            node[position] = renamed.get(item, item)
+            rewrite(item, renamed)
+    elif isinstance(node, dict):
+        for key, item in node.items():
+            node[key] = renamed[item] = node["id"] + item
+            node["run"] = {"id": item, "in": [item], "out": node}
+            rewrite(item, renamed)
+            rewrite(node["run"], renamed)
+def main(document, names):
+    document["id"] = str(uuid.uuid4())
+    document["in"] = list(set(names))
+    rewrite(document, {})
+    print(document)
+"""
+
+
+def test_a_recursive_rewrite_of_a_document_takes_few_evaluations():
+    analysis = Analysis(OPTIONS)
+    causes = analysis.update({"main.py": lower_source(REWRITER)}, [])
+    assert [cause.code for cause in causes] == ["DET101"]
+    assert len(analysis._program.solver.rounds[-1].evaluations) < 70

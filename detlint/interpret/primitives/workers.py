@@ -2,11 +2,12 @@
 
 from contextlib import AbstractContextManager, nullcontext
 
-from detlint.interpret import calls, containers, loops, places
+from detlint.interpret import calls, containers, dependence, loops, places
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
 from detlint.ir import nodes as n
+from detlint.ir.walk import walk
 from detlint.models import Model
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -19,7 +20,20 @@ def _side_by_side(frame: Frame, call: Call, many: bool) -> AbstractContextManage
     frame.spawned = call.node
     pool = call.receiver.value if call.receiver else ANYTHING
     is_alone = (pool.field("<workers>") or ANYTHING).constant == 1
-    return loops.interleaved(frame, call.node) if has_company and not is_alone else nullcontext()
+    if not has_company or is_alone or (not many and _is_waited_for(frame, call)):
+        return nullcontext()
+    return loops.interleaved(frame, call.node)
+
+
+def _is_waited_for(frame: Frame, call: Call) -> bool:
+    """As in `pool.submit(work).result()` and `wait([pool.submit(work)])`."""
+    for node in walk(frame.function.body):
+        name = dependence.callee_name(node) if node[0] == n.CALL else ""
+        if name in ("result", "get") and node[2][0] == n.ATTRIBUTE and node[2][2] is call.node:
+            return True
+        if name == "wait" and node[3] and node[3][0][0] == n.LIST and node[3][0][2] == (call.node,):
+            return True
+    return False
 
 
 @primitive("pool", typed=True)
