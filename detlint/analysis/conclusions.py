@@ -10,7 +10,7 @@ from detlint.causes import Cause, Exit, Step
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.names.index import MEMBER
 from detlint.solve.solver import Round
-from detlint.taint.labels import SORTABLE, UNSEEDED, WALK, Label, Site
+from detlint.taint.labels import SHARED, SORTABLE, UNSEEDED, WALK, Label, Site
 from detlint.taint.shapes import carried_labels, without_order
 from detlint.taint.stored import Origins
 from detlint.taint.summary import (
@@ -119,7 +119,8 @@ class Conclusions:
             for held in carried_labels(value):
                 for label in self._origins.of(held) if held.can_escape else ():
                     site = label.trace[-1][0]
-                    if names.finder.in_package(_path(site[0])):
+                    # In what order workers touch an attribute only counts if that is seen to show.
+                    if label.detail != SHARED and names.finder.in_package(_path(site[0])):
                         yield label, Sink(ESCAPE, site, phrase)
 
     def _is_collection(self, cell: Cell) -> bool:

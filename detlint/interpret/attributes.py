@@ -5,7 +5,10 @@ from typing import Final
 from detlint.interpret import cells, declared, invocation, library, methods, variables
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
+from detlint.ir.module import CLASS_BODY
 from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of
 from detlint.names import index
 from detlint.names.scopes import Symbol
 from detlint.taint import labels as levels
@@ -16,7 +19,7 @@ from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL, Cell
 from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled, part_of
 
 _STRUCTURAL: Final = frozenset({"shape", "ndim", "dtype"})  # of an array, whatever it holds
-_STABLE_ATTRIBUTES: Final = frozenset({"__name__", "__qualname__", "__module__", "__doc__"})
+_STABLE_ATTRIBUTES: Final = frozenset({"__name__", "__qualname__", "__module__"})
 
 
 def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
@@ -52,6 +55,8 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
 
 def _special(frame: Frame, owner: Argument, name: str, node: Node) -> Value | None:
     value = owner.value
+    if name == "__doc__":  # which a decorator may have filled in
+        return labelled(v.SOME_TEXT, cells.read(frame, (ATTRIBUTE_CELL, "", name), node).labels)
     if name in _STABLE_ATTRIBUTES:
         return v.SOME_TEXT
     if name == "__dict__":
@@ -128,6 +133,8 @@ def _load_member(
     ):  # set from outside, or by a library's base
         result = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
         result = join(result, ANYTHING)
+        if name == "value":
+            result = join(result, _enum_values(frame, target, node))
     for holder in holders:
         stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node)
         if stored.unstable and tag == v.EXACT:
@@ -141,6 +148,16 @@ def _load_member(
     if declaration is not None:
         result = declared.refine(result, declared.of_type(frame, declaration, frame.site(node)))
     return result
+
+
+def _enum_values(frame: Frame, target: str, node: Node) -> Value:
+    if not any(base.startswith("enum.") for base in frame.ask((index.CLASS_FACTS, target))[1]):
+        return NOTHING
+    body = frame.world.function(target + CLASS_BODY)
+    names = [name_of(each[2][0]) for each in (body.body if body else ()) if each[0] == n.ASSIGN]
+    cells_of_members = [(CLASS_CELL, target, name) for name in names if name and name[0] != "_"]
+    values = v.join_all([cells.read(frame, cell, node) for cell in cells_of_members])
+    return values if values.tainted else NOTHING
 
 
 def of_definition(

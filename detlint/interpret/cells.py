@@ -21,18 +21,21 @@ from detlint.taint.shapes import (
 )
 from detlint.taint.summary import (
     ATTRIBUTE_CELL,
-    ESCAPE,
     GLOBAL_CELL,
     SEEDED_ANYWHERE,
     Cell,
-    Sink,
     Store,
 )
 from detlint.taint.values import (
+    ANYTHING,
     CONTAINER,
+    DICT,
+    LIST,
     NOTHING,
     PART,
+    TEXT,
     TOOL,
+    TUPLE,
     UNKNOWN,
     VARIES,
     Value,
@@ -42,6 +45,7 @@ from detlint.taint.values import (
 )
 
 _CELL_DEPTH: Final = 3
+_ANY_SHAPE: Final = LIST | TUPLE | DICT | TEXT
 # Written to a cell whose list is sorted in place somewhere: its readers are taken to come after.
 _SORTED: Final = make(0, refs=((TOOL, "<sorted>"),))
 
@@ -99,6 +103,9 @@ def mark_sorted(frame: Frame, cell: Cell, entries: bool) -> None:
 def merge(written: list[Value]) -> Value:
     """A cell's content, from what each function wrote to it."""
     value = _as_sorted(join_all(written))
+    if value.item and value.kind & LIST and value.item.kind & _ANY_SHAPE == _ANY_SHAPE:
+        # A general container, whose users have nothing to do with one another.
+        value = changed(value, item=ANYTHING)
     return without_crowds(changed(value, item=_as_sorted(value.item)) if value.item else value)
 
 
@@ -115,10 +122,6 @@ def abstract_writes(frame: Frame) -> tuple[Store, ...]:
     stores: list[Store] = []
     for cell, value in frame.writes.items():
         if value.tainted:
-            frame.writes[cell], hidden, lost = stored.abstract(cell, value)
+            frame.writes[cell], hidden = stored.abstract(cell, value)
             stores += hidden
-            for label in lost:
-                if label.level == levels.ORDER and label.can_escape:
-                    phrase = f"is stored, too far on to follow, in `{cell[2]}`"
-                    frame.hit((label,), Sink(ESCAPE, label.trace[-1][0], phrase))
     return tuple(stores)

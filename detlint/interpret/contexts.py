@@ -109,7 +109,7 @@ def _limits(callee: Summary) -> tuple[int, int, int]:
 def _reach(value: Value, is_generic: bool) -> tuple[int, int]:
     """How many calls deep the value's orders, and its other labels, are still believed."""
     of_order = of_value = 0
-    for label in all_labels(value):
+    for label in all_labels(rebuild(value, value.labels, _without_singletons)):
         if label.level <= levels.ORDER:
             of_order = max(of_order, label.strength // 4)
         elif label.level != levels.CHOICE:
@@ -117,6 +117,16 @@ def _reach(value: Value, is_generic: bool) -> tuple[int, int]:
         elif is_generic and not value.refs and label.strength > levels.BLUR_COST:
             of_value = max(of_value, 1)
     return of_order, of_value
+
+
+@cache
+def _without_singletons(value: Value) -> Value:
+    """Inside another value, a set of one item is notation, and hardly ever grows."""
+    if not value.tainted:
+        return value
+    is_singleton = value.kind == v.SET and value.constant == v.SINGLETON
+    labels = levels.of_content(value.labels) if is_singleton else value.labels
+    return rebuild(value, labels, _without_singletons)
 
 
 def _as_flag(value: Value) -> Value:

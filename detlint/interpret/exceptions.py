@@ -30,6 +30,7 @@ def run_raise(frame: Frame, node: Node) -> None:
     if node[2] is not None:
         frame.raising = node[2]
         error = expressions.evaluate(frame, node[2])
+        frame.raising = None
         if frame.unordered:  # the first item that is at fault
             error = v.labelled(error, effects.item_labels(frame, node[2]))
         if error.unstable:

@@ -22,6 +22,7 @@ from detlint.interpret import (
 from detlint.interpret.arguments import Argument, Call, bind
 from detlint.interpret.frame import SEEDS, Frame
 from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import frozen
@@ -93,14 +94,14 @@ def invoke(
         wants |= summary.wants
     if not context and frame.depth and _holds_own_labels(entries):
         frame.cut_short = True
-    if not context and generic.weight and identifier != frame.identifier:
+    if not context and generic.weight and identifier != frame.identifier and not frame.raising:
         _lose_sight(frame, identifier, entries, call)
     if summary.cut_short:
         frame.cut_short = True
         summary = summary._replace(result=join(summary.result, generic.result))
     applies = not context or summary.cut_short
     frame.consulted[identifier] = frame.consulted.get(identifier, False) or applies
-    if summary.suspends and frame.loops and frame.awaited is not call.node:
+    if summary.suspends and frame.loops and not _is_awaited(frame.awaited, call.node):
         with loops.interleaved(frame, call.node):
             _apply_sequence(frame, summary, entries, call)
     elif summary.emits or summary.appends:
@@ -111,6 +112,14 @@ def invoke(
     if frame.takes_seed:
         result = seeding.check_passed_on(frame, call, signature, bound, result)
     return result
+
+
+def _is_awaited(awaited: Node | None, call: Node) -> bool:
+    """At once, or through wrappers such as `wait_for(call(), 5)` that run only this coroutine."""
+    while awaited is not None and awaited is not call and awaited[0] == n.CALL:
+        inner = [each for each in awaited[3] if each[0] == n.CALL]
+        awaited = inner[0] if len(inner) == 1 else None
+    return awaited is call
 
 
 def _holds_own_labels(entries: list[Argument]) -> bool:

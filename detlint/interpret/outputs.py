@@ -67,7 +67,11 @@ def note_emit(frame: Frame, sink: Sink, distance: int = 0) -> None:
 def repeat(frame: Frame, sink: Sink, node: Node) -> None:
     """This statement, or a function that it calls, adds to an output."""
     if frame.unordered:
-        report(frame, effects.sequence_labels(frame, node), sink)
+        labels = effects.sequence_labels(frame, node)
+        if sink.evidence == ESCAPE and sink.phrase.startswith("reaches"):
+            # Requests that are made side by side are not meant to have an order.
+            labels = tuple([label for label in labels if label.detail != levels.SHARED])
+        report(frame, labels, sink)
     report(frame, frame.condition, sink)
 
 
@@ -123,14 +127,14 @@ def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, 
 def deliver(
     frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str
 ) -> None:
-    underlying = stream.field(UNDERLYING)
-    if underlying is not None:
-        inner = frame.wrapped.get(name_of(place) or place[1])
+    followed = set()  # after `out = wrap(out)`, the name leads back to the wrapper
+    while (underlying := stream.field(UNDERLYING)) is not None:
+        key = name_of(place) or place[1]
+        stream, inner = underlying, None if key in followed else frame.wrapped.get(key)
+        followed.add(key)
         if inner is not None:
-            underlying = places.peek(frame, inner)
+            stream, place = places.peek(frame, inner), inner
             effects.growth(frame, inner, node)
-        deliver(frame, underlying, inner or place, labels, node, name)
-        return
     groups = list(filter(None, groups_of(frame, stream)))
     for group in groups:
         if group == "scratch":

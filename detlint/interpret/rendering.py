@@ -102,7 +102,10 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, name))
     plain_bases = frame.models.words["plain-bases"]
     if style.special and not decorators and all(base in plain_bases for base in bases):
-        is_sure = tag == v.EXACT or _has_default_repr(frame, value, name, style)
+        # What an error is about is seldom of the type that was expected.
+        is_sure = tag == v.EXACT or (
+            not frame.raising and _has_default_repr(frame, value, name, style)
+        )
         return _address(frame, shown) if is_sure else ()
     # Through a plain object's attributes a whole application can often be reached.
     if (style.special or (depth > 1 and tag != v.EXACT)) and not methods.is_record(frame, name):

@@ -11,7 +11,7 @@ from typing import Final
 from detlint.taint import labels as levels
 from detlint.taint.labels import BLUR_COST, DECLARED, IN_A_CELL, Label, Site, normalise
 from detlint.taint.summary import Cell, Store
-from detlint.taint.values import DICT, EXACT, INSTANCE, OBJECT, TEXT, UNKNOWN, Value, make
+from detlint.taint.values import EXACT, INSTANCE, OBJECT, TEXT, UNKNOWN, Value, make
 
 _MARK: Final = "<cell>"  # starts the made-up site that a stand-in comes from
 _NEAR_THE_PICK: Final = 5  # steps
@@ -20,18 +20,19 @@ _ONLY_FOR_MESSAGES: Final = (levels.SORTABLE, DECLARED, levels.DEFAULT_REPR, lev
 
 
 @cache
-def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...], tuple[Label, ...]]:
-    """The value as readers see it, what each stand-in hides, and the labels too weak to go on."""
+def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...]]:
+    """The value as readers see it, and what each stand-in hides."""
     prefix = "|".join((_MARK, *cell, ""))
     stores: list[Store] = []
-    lost: list[Label] = []
 
     def stand_ins(part: Value, path: str) -> Iterable[Label]:
         for label in part.labels:
             detail = "" if label.detail in _ONLY_FOR_MESSAGES else label.detail
             site = (f"{prefix}{path}|{label.code}|{detail}", label.level)
-            if label.place == site:
-                continue  # it was read from here
+            if label.place == site:  # it was read from here
+                if label.level == levels.SET:  # and may have displaced the label that it came from
+                    yield label._replace(trace=label.trace[:1])
+                continue
             cells = sum([note == IN_A_CELL for _, note in label.route]) + 1
             stand_in = Label(
                 label.level, label.code, -1, site, detail, ((site, IN_A_CELL),) * cells
@@ -41,8 +42,6 @@ def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...], tuple[
             if _goes_on(label, part, cells):
                 stores.append((site, label))
                 yield stand_in
-            elif not label.place[0].startswith(prefix) and not part.kind & DICT:
-                lost.append(label)
 
     def visit(part: Value, path: str) -> Value:
         if not part.tainted:
@@ -57,7 +56,7 @@ def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...], tuple[
             tuple([(name, visit(inner, path + name)) for name, inner in part.fields]),
         )
 
-    return visit(value, ""), tuple(stores), tuple(lost)
+    return visit(value, ""), tuple(stores)
 
 
 def _goes_on(label: Label, part: Value, cells: int) -> bool:

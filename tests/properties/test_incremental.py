@@ -77,7 +77,9 @@ def test_warm_causes_equal_cold_ones(seed, monkeypatch):
         for path, text in case.items()
     }
     lowered, warm, outcomes = {}, Analysis(OPTIONS), set()
-    for _ in range(20):
+    for step in range(200):
+        if step >= 20 and len(outcomes) > 1:
+            break
         attempt = edited(rng, files, originals)
         try:
             lowered |= {t: lower_source(t) for t in attempt.values() if t not in lowered}
@@ -91,4 +93,4 @@ def test_warm_causes_equal_cold_ones(seed, monkeypatch):
         outcomes.add(tuple(causes))
         if rng.random() < 0.3:
             warm = Analysis.load(OPTIONS, warm.dump(), modules)
-    assert len(outcomes) > 1 or not causes, "no edit changed anything, so nothing was tested"
+    assert len(outcomes) > 1, "no edit changed anything, so nothing was tested"
