@@ -166,11 +166,21 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
                 order = key_order(frame, container, target)
         if frame.unordered and not existing:
             value = labelled(value, effects.collisions(frame, container, key, source.node))
+            if _is_first_of_its_key(frame, container, key) and not contains(source.node, key):
+                value = labelled(value, effects.first_wins(frame, container, key, source.node))
             value = labelled(value, effects.reads_neighbours(frame, target, source.node))
     changed = labelled(containers.with_item(owner.value, index.value, value), order)
     if changed is not owner.value:
         places.mutate(frame, container, changed)
     places.remember_holder(frame, source.node, target)
+
+
+def _is_first_of_its_key(frame: Frame, container: Node, key: Node) -> bool:
+    """Under `if key not in table`, which is only asked where keys are expected to come again."""
+    return any(
+        guard[0] == n.COMPARE and shape(guard[2:]) == shape((key, (("not in", container),)))
+        for guard in frame.guards
+    )
 
 
 def _has_read(loop: Loop, entry: Node) -> bool:

@@ -160,6 +160,23 @@ def _enum_values(frame: Frame, target: str, node: Node) -> Value:
     return values if values.tainted else NOTHING
 
 
+def literal(frame: Frame, text: Argument) -> Value:
+    """With its constant, if it is `self.name` and the class's body gives that a literal."""
+    node, owner = text.node, frame.function.owner
+    if text.value.constant is not v.VARIES or node[0] != n.ATTRIBUTE or not owner:
+        return text.value
+    definitions, overrides, _, _ = frame.ask((index.MEMBER, f"{frame.path}::{owner}", node[3]))
+    if name_of(node[2]) not in ("self", "cls") or overrides != () or len(definitions) != 1:
+        return text.value
+    sort, holder = definitions[0][:2]
+    body = frame.world.function(holder + CLASS_BODY) if sort == "variable" else None
+    for each in body.body if body else ():
+        is_given = each[0] == n.ASSIGN and name_of(each[2][0]) == node[3]
+        if is_given and each[3] and each[3][0] == n.CONSTANT:
+            return v.constant_value(each[3][2])
+    return text.value
+
+
 def of_definition(
     frame: Frame, owner: Argument, definition: Symbol, name: str, node: Node
 ) -> Value:

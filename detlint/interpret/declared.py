@@ -130,8 +130,9 @@ def refine(value: Value, declared: Value) -> Value:
     """Fill in from an annotation what the value itself does not show."""
     if declared is ANYTHING or declared is value:
         return value
-    if value.kind & v.SET and value.kind != v.SET and declared.kind & ~v.NONE in (v.TEXT, v.INT):
-        # Any entry of a table of options, of which this is not the set.
+    is_scalar = declared.kind & ~v.NONE in (v.TEXT, v.INT)
+    if is_scalar and value.tainted and value.kind & v.CONTAINER and value.kind.bit_count() > 1:
+        # Any entry of a table of options, of which this is not the collection.
         return v.make(declared.kind, labels=levels.of_content(value.labels))
     if value.kind & v.UNKNOWN or not value.kind:
         known = value.kind & ~v.UNKNOWN

@@ -94,7 +94,7 @@ def callee_name(call: Node) -> str:
 
 
 def is_ranking(frame: Frame, name: str) -> bool:
-    return name.rpartition("_")[2].lower() in frame.models.words["ranking"]
+    return name.strip("_").rpartition("_")[2].lower() in frame.models.words["ranking"]
 
 
 def is_identifying(frame: Frame, name: str, sorting: bool) -> bool:

@@ -137,6 +137,9 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
             return library.call_method(frame, receiver, base, name, call)
     if name == "__new__" and "builtins.type" not in bases:
         return library.derive(frame, call)
+    is_plain = all(base in models.words["plain-bases"] for base in bases)
+    if name == "__repr__" and is_plain and "Mixin" not in target:
+        return labelled(v.SOME_TEXT, rendering.address(frame, call.made(receiver.value)))
     if name == "__init__" and receiver.node[0] == n.LOCAL and call.everything():
         filled = instances.initialised(frame, receiver.value, target, call)
         if filled is not None:
@@ -146,7 +149,7 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
         text = rendering.render_all(frame, call.positional())
         places.update(frame, receiver.node, lambda error: labelled(error, text))
         return v.NONE_VALUE
-    if name == "__init__" and all(base in models.words["plain-bases"] for base in bases):
+    if name == "__init__" and is_plain:
         return v.NONE_VALUE
     found = protocols.call(frame, receiver, name, call) if bases else None
     if found is None and bases and receiver.value.offers & v.IDENTITY:

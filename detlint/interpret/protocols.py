@@ -5,6 +5,7 @@ from typing import Final
 
 from detlint.interpret import (
     assignment,
+    attributes,
     containers,
     dependence,
     effects,
@@ -285,7 +286,7 @@ def _format(frame: Frame, receiver: Argument, given: Call) -> Value:
     if given.name == "format_map" and given.arguments:
         mapping, given = given.arguments[0], given.with_arguments([])
         given.star_keywords = mapping
-    labels = rendering.format_arguments(frame, receiver.value, given)
+    labels = rendering.format_arguments(frame, attributes.literal(frame, receiver), given)
     return make(v.TEXT, labels=union(of_content(receiver.value.labels), labels))
 
 

@@ -79,7 +79,7 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     tag, name = ref
     value = shown.value
     if tag == v.FUNCTION or ref == (v.LIBRARY, "builtins.object"):
-        return _address(frame, shown) if style.special and _is_surely(value, tag) else ()
+        return address(frame, shown) if style.special and _is_surely(value, tag) else ()
     if tag == v.METHOD and style.special and value.kind == v.OBJECT:  # it shows its receiver
         receiver = Argument(value.field(v.RECEIVER) or v.ANYTHING, shown.node)
         return _reveal(frame, receiver, REPR, depth + 1)
@@ -106,7 +106,7 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
         is_sure = tag == v.EXACT or (
             not frame.raising and _has_default_repr(frame, value, name, style)
         )
-        return _address(frame, shown) if is_sure else ()
+        return address(frame, shown) if is_sure else ()
     # Through a plain object's attributes a whole application can often be reached.
     if (style.special or (depth > 1 and tag != v.EXACT)) and not methods.is_record(frame, name):
         return ()
@@ -153,7 +153,7 @@ def _has_default_repr(frame: Frame, value: Value, name: str, style: Style) -> bo
     return all(frame.ask((index.MEMBER, name, each))[1] == () for each in style.special)
 
 
-def _address(frame: Frame, shown: Argument) -> Labels:
+def address(frame: Frame, shown: Argument) -> Labels:
     note = "the default repr of `{}` holds an address"
     return (new_label(levels.TOKEN, "DET205", frame.site(shown.node), note, DEFAULT_REPR),)
 

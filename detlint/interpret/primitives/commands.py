@@ -24,7 +24,7 @@ def _help(frame: Frame, call: Call, model: Model) -> Value:
         labels = union(labels, frozen(effects.growth(frame, call.receiver.node, call.node)))
     outputs.emit(frame, "stdout", labels, call.node, "is shown by --help", ordered=False)
     default, name = call.role(model, "default"), _destination(call)
-    if call.receiver is not None and default is not None and default.value.unstable and name:
+    if call.receiver is not None and default is not None and default.value.tainted and name:
         value = v.join(default.value, ANYTHING)
         places.update(frame, call.receiver.node, lambda old: v.with_field(old, f".{name}", value))
     return ANYTHING

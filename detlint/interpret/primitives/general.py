@@ -169,6 +169,8 @@ def _by_prefix(frame: Frame, owner: Argument, name: Node) -> Value:
         return v.NOTHING
     prefix = first[2].partition("%")[0]
     found = v.NOTHING
+    if not owner.value.refs:
+        frame.want(owner.value, v.IDENTITY)
     for tag, target in owner.value.refs if len(prefix) > 1 else ():
         if tag in (v.INSTANCE, v.EXACT):
             for each in frame.ask((index.METHODS_STARTING, target, prefix)):

@@ -18,6 +18,7 @@ from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
 from detlint.interpret.primitives.general import subject
 from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of, names_in, shape
 from detlint.models import Model
 from detlint.taint import labels as levels
@@ -160,6 +161,9 @@ def _enumerate(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("zip")
 def _zip(frame: Frame, call: Call, model: Model) -> Value:
+    if call.star is not None and _repeats_an_iterator(call.star.node):
+        items = containers.listed(frame, Argument(values_of(call.star.value), call.star.node))
+        return v.sequence(v.sequence(items.item, kind=v.TUPLE), frozen(items.labels))
     if call.star is not None and (
         model.option == "product" or values_of(call.star.value).kind == v.SET
     ):
@@ -182,6 +186,11 @@ def _zip(frame: Frame, call: Call, model: Model) -> Value:
         for position, each in enumerate(columns)
     ]
     return v.sequence(v.record(*items) if "repeat" not in call.keywords else ANYTHING, labels)
+
+
+def _repeats_an_iterator(node: Node) -> bool:
+    """`zip(*[iterator] * size)` cuts it into groups."""
+    return bool(node[0] == n.BINARY and node[2][0] == n.LIST and node[3][0][0] == "*")
 
 
 @primitive("chain")

@@ -16,7 +16,9 @@ from detlint.interpret.primitives import primitive
 from detlint.interpret.primitives.general import subject
 from detlint.interpret.primitives.machine import without_places
 from detlint.interpret.rendering import Style
-from detlint.ir.walk import name_of, names_in
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of, names_in, walk
 from detlint.models import Model
 from detlint.names import index
 from detlint.taint import labels as levels
@@ -240,13 +242,22 @@ def _read(frame: Frame, call: Call, model: Model) -> Value:
 def _move(frame: Frame, call: Call, model: Model) -> Value:
     """Renames, copies or, with no target, removes a file."""
     source, target = subject(call, model), call.role(model, "target")
-    if model.option != "copy":
+    if "copy" not in model.option:
         outputs.forget_file(frame, source.value)
     if target is not None:
-        stream = open_for_writing(frame, target, call, "w")
+        # One target for many sources is a folder, in which each file keeps its name.
+        is_folder = "into-folder" in model.option and not _names_a_file(target.node)
+        named_by = (n.TUPLE, target.node[1], (target.node, source.node))
+        path = Argument(target.value, named_by if is_folder else target.node)
+        stream = open_for_writing(frame, path, call, "w")
         labels = outputs.content_of(frame, source.value)
         outputs.write(frame, stream.value, stream.node, labels, call.node, call.name)
     return ANYTHING if target is None else target.value
+
+
+def _names_a_file(path: Node) -> bool:
+    texts = [node[2] for node in walk(path) if node[0] == n.CONSTANT and type(node[2]) is str]
+    return bool(texts) and "." in texts[-1].lstrip("./")
 
 
 @primitive("exit")
