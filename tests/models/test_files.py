@@ -15,6 +15,7 @@ from detlint.models.entries import READERS, expand
 LIBRARY_FILES = sorted(set(tables.INDEX.parent.glob("*.toml")) - {tables.INDEX})
 FILES = sorted(tables.FOLDER.glob("*.toml")) + LIBRARY_FILES
 BUILT_IN_TYPES = {
+    "foreign",
     "any",
     "bool",
     "dict",

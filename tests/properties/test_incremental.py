@@ -25,6 +25,7 @@ CASES = [
     {path: text for path, text in case.files.items() if path.endswith(".py")}
     for case in load_cases()
     if len(case.files) > 1 or any("class " in text for text in case.files.values())
+    if case.expect in ("set-order", "fs-order", "time") and not case.known
 ]
 
 

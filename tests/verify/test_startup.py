@@ -198,9 +198,12 @@ assert len(early.errors) == 2 and max(early.errors) < 600
 def test_venv_without_detlint_keeps_its_sitecustomize_and_early_imports(verifier, tmp_path):
     python = python_in_new_venv(tmp_path / "venv", "from time import time\nimport pathlib\n")
     Path("other").touch()
-    source = """
+    # Debian's Python has one of its own, which comes before the venv's.
+    asked = [python, "-c", "import sitecustomize; print(sitecustomize.__file__, end='')"]
+    usual = subprocess.run(asked, check=True, capture_output=True, text=True).stdout
+    source = f"""
 import early, sitecustomize, time
-assert sitecustomize.MINE and early.time is time.time
+assert sitecustomize.__file__ == {usual!r} and early.time is time.time
 """
     verifier.assert_stable(source, python=python)
     listing = "import pathlib; print(list(pathlib.Path().glob('*')))"
