@@ -162,8 +162,8 @@ def _enumerate(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("zip")
 def _zip(frame: Frame, call: Call, model: Model) -> Value:
     if call.star is not None and _repeats_an_iterator(call.star.node):
-        items = containers.listed(frame, Argument(values_of(call.star.value), call.star.node))
-        return v.sequence(v.sequence(items.item, kind=v.TUPLE), frozen(items.labels))
+        cut = containers.listed(frame, Argument(values_of(call.star.value), call.star.node))
+        return v.sequence(v.sequence(cut.item, kind=v.TUPLE), frozen(cut.labels))
     if call.star is not None and (
         model.option == "product" or values_of(call.star.value).kind == v.SET
     ):
