@@ -22,6 +22,7 @@ from detlint.taint.shapes import carried_labels
 from detlint.taint.values import ANYTHING, Value, make
 
 _TEXT: Final = "._pattern"  # private, so that it does not escape with the compiled pattern
+_ADDRESSES: Final = "._addresses"
 # A group that something must follow, a word's or the text's end, or a class of characters.
 _CLOSED: Final = re.compile(r"\)[^\s)|*+?{%]|\\b|\\Z|\$|^[^\[]*\]|\[\^?(%s|\{\w*\})\]")
 
@@ -41,7 +42,14 @@ def _pattern(frame: Frame, call: Call, model: Model) -> Value:
     text = call.get("0|pattern") or call.made(ANYTHING)
     written = make(v.TEXT, labels=frozen(carried_labels(text.value)))
     compiled = v.reference(v.LIBRARY, model.returns, ((_TEXT, written),) if written.labels else ())
+    if _matches_addresses(text):
+        compiled = v.with_field(compiled, _ADDRESSES, v.A_BOOL)
     return v.labelled(compiled, frozen(_deciding(text)))
+
+
+def _matches_addresses(pattern: Argument) -> bool:
+    text = pattern.value.constant
+    return (type(text) is str and "0x" in text) or pattern.value.field(_ADDRESSES) is not None
 
 
 @primitive("pattern-text")
@@ -56,6 +64,8 @@ def _extract(frame: Frame, call: Call, model: Model) -> Value:
     rest = Call(call.node, call.name, [each for each in call.everything() if each is not pattern])
     labels = union(library.derive(frame, rest).labels, _deciding(pattern))
     replacement = rest.get("0|repl")
+    if model.option == "replaces" and _matches_addresses(pattern):
+        labels = tuple([label for label in labels if label.code != "DET205"])
     if model.option == "replaces" and replacement is not None and replacement.value.refs:
         made = calls.call_back(frame, replacement, call.passing(ANYTHING))
         labels = union(labels, carried_labels(made))

@@ -6,6 +6,7 @@ from detlint.interpret import (
     dependence,
     effects,
     library,
+    lifetimes,
     outputs,
     places,
     rendering,
@@ -155,7 +156,7 @@ def open_for_writing(frame: Frame, path: Argument, call: Call, mode: str) -> Arg
     if any(tag == v.TOOL for tag, _ in path.value.refs):
         return path
     frame.want(path.value, v.KEPT)
-    if outputs.is_scratch(path.value):
+    if outputs.is_scratch(path.value) or lifetimes.is_only_held(frame.function, path.node):
         return Argument(standard(frame, "scratch"), path.node)
     outputs.name_file(frame, without_places(path.value), call.node)
     stream = standard(frame, "files")

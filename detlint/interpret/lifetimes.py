@@ -1,0 +1,36 @@
+"""Files that do not outlive the function that writes them, judged from its syntax."""
+
+from typing import Final
+
+from detlint.interpret.dependence import callee_name
+from detlint.ir import nodes as n
+from detlint.ir.module import Function
+from detlint.ir.nodes import Body, Node
+from detlint.ir.walk import contains, shape, walk
+
+_REMOVING: Final = ("remove", "unlink")
+
+
+def is_only_held(function: Function, path: Node) -> bool:
+    """Like a lock: the function names the file only to write it and, in the end, to remove it."""
+    removals = [call for call in _final_calls(function.body) if callee_name(call) in _REMOVING]
+    if not any(call[1] > path[1] and contains(call, path) for call in removals):
+        return False
+    form = shape(path)
+    bindings = [node[2] for node in function.body if node[0] == n.ASSIGN]
+    return _count(function.body, form) - _count(tuple(bindings), form) == 2
+
+
+def _final_calls(body: Body) -> list[Node]:
+    """Those that are made whatever happens before."""
+    calls = []
+    for statement in body:
+        if statement[0] == n.EXPRESSION and statement[2][0] == n.CALL:
+            calls.append(statement[2])
+        elif statement[0] == n.TRY:
+            calls += _final_calls(statement[-1])
+    return calls
+
+
+def _count(tree: Body, form: Node) -> int:
+    return sum(node[0] == form[0] and shape(node) == form for node in walk(tree))
