@@ -133,6 +133,10 @@ def _unpack(frame: Frame, targets: tuple[Node, ...], source: Argument) -> None:
 
 def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = False) -> None:
     _, _, container, key = target
+    is_namespace = container[0] == n.ATTRIBUTE and container[3] == "__dict__"
+    if is_namespace and key[0] == n.CONSTANT and type(key[2]) is str and key[2].isidentifier():
+        bind(frame, (n.ATTRIBUTE, target[1], container[2], key[2]), source)
+        return
     owner = Argument(places.peek(frame, container), container)
     if key[0] == n.SLICE:
         _store_slice(frame, owner, key, source)
@@ -155,7 +159,9 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
             if dependence.depends(source.node, loop) and not contains(source.node, container):
                 loop.overwritten.append(target)
     else:
-        if not is_list and (not existing or owner.value.kind & v.DEFAULTING):
+        is_tally = source.node[0] == n.AUGMENT and source.node[3] in "+-|"
+        may_add = not existing or (is_tally and owner.value.kind & v.DEFAULTING)
+        if not is_list and may_add:
             is_replacing = bool(frame.loops) and (
                 contains(source.node, target)
                 or _runs_over_keys(frame.loops[-1], container, key)

@@ -32,6 +32,7 @@ def comprehension(frame: Frame, node: Node) -> Value:
         iterable = Argument(expressions.evaluate(frame, source), source)
         item, order = containers.iterate(frame, iterable)
         frame.loops.append(Loop(target, (node,)))
+        frame.loops[-1].source = source
         if order:
             loops.make_unordered(frame, frame.loops[-1], order)
             dependence.note_unpacking(frame, frame.loops[-1], source)

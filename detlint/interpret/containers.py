@@ -130,6 +130,8 @@ def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
         result = values_of(changed(value, fields=()))
         if result.kind & (v.NUMBER | v.TEXT) and result.kind & v.CONTAINER:
             result = without_order(result)  # the entry with an unstable order is another one
+        elif result.kind & v.SET and any(field[0] == "[" for field, _ in value.fields):
+            result = _without_set(result)  # in a record, a set under a computed key is another one
     else:
         result = values_of(value)
     if result is NOTHING:
@@ -225,4 +227,16 @@ def unpacked(frame: Frame, source: Argument, count: int) -> list[Value]:
         return [join(iterate(frame, source)[0], NOTHING)]
     if value.refs and value.kind & v.TUPLE:
         return [item_at(frame, source, v.constant_value(position)) for position in range(count)]
-    return [picked(frame, source)] * count
+    return [_unless_mixed(picked(frame, source))] * count
+
+
+def _unless_mixed(part: Value) -> Value:
+    """One place in a list that serves as a record, of which only another may be the set."""
+    if not part.kind & v.SET or not part.kind & ~(v.SET | v.NONE | v.UNKNOWN):
+        return part
+    return _without_set(part)
+
+
+def _without_set(value: Value) -> Value:
+    labels = tuple([label for label in value.labels if label.level != levels.SET])
+    return changed(value, kind=value.kind & ~v.SET | v.UNKNOWN, labels=labels)

@@ -1,11 +1,16 @@
 """Whether an expression tells the items of a collection apart, judged from its syntax."""
 
+import re
 from collections.abc import Collection, Sequence
+from typing import Final
 
 from detlint.interpret.frame import Frame, Loop
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Body, Node
 from detlint.ir.walk import name_of, names_in, walk
+
+_LOOKUPS: Final = ("get", "__getitem__")
+_CAPITAL: Final = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def distinguishes(
@@ -63,8 +68,7 @@ def distinguishes(
                 upper is None or upper[0] != n.CONSTANT or str(upper[2])[:1] == "-"
             )
         if index[0] != n.CONSTANT:
-            table = owner[3] if owner[0] == n.ATTRIBUTE else name_of(owner) or ""
-            return judge(index) and (not sorting or is_identifying(frame, table, sorting))
+            return judge(index) and (not sorting or _holds_positions(frame, owner))
         if type(index[2]) is str:
             return judge(owner) and is_identifying(frame, index[2], sorting)
         is_split = owner[0] == n.CALL and callee_name(owner) in words["splitting"]
@@ -74,6 +78,8 @@ def distinguishes(
 
     def judge_call(node: Node) -> bool:
         name = callee_name(node)
+        if sorting and name in _LOOKUPS and node[2][0] == n.ATTRIBUTE and node[3]:
+            return judge(node[3][0]) and _holds_positions(frame, node[2][2])
         if name in words["lossy"] or (sorting and is_ranking(frame, name)):
             return False
         receiver = node[2][0] == n.ATTRIBUTE and judge(node[2][2])
@@ -82,10 +88,32 @@ def distinguishes(
     return judge(node)
 
 
+def _holds_positions(frame: Frame, table: Node) -> bool:
+    """By its name, as `order` and `glyphMap` do, and `score_map` does not."""
+    name = table[3] if table[0] == n.ATTRIBUTE else name_of(table) or ""
+    name = _CAPITAL.sub("_", name).lower()
+    if name.endswith("_map"):
+        return not is_ranking(frame, name.removesuffix("_map"))
+    return is_identifying(frame, name, sorting=True)
+
+
 def _ranks_by_line(parts: Sequence[Node]) -> bool:
     """A file and a line, or those and a column, are a place; several things may be at one."""
     last = parts[-1] if len(parts) > 1 else (n.OPAQUE,)
     return last[0] == n.ATTRIBUTE and last[3] in ("line", "lineno", "col", "column", "col_offset")
+
+
+def names_only_folder(loop: Loop, key: Node) -> bool:
+    """`path.parent.name`, where a glob such as `*/setup.py` finds one file in each folder."""
+    source = loop.source
+    if source is None or source[0] != n.CALL or "glob" not in callee_name(source) or not source[3]:
+        return False
+    pattern = source[3][0][2] if source[3][0][0] == n.CONSTANT else "*"
+    is_one_name = not set(str(pattern).rpartition("/")[2]) & set("*?[")
+    return is_one_name and any(
+        node[0] == n.ATTRIBUTE and node[3] == "parent" and name_of(node[2]) in loop.items
+        for node in walk(key)
+    )
 
 
 def callee_name(call: Node) -> str:

@@ -223,6 +223,8 @@ def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
 def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
     if key is not None and dependence.distinguishes(frame, key, loop.items - loop.values):
         return False
+    if key is not None and dependence.names_only_folder(loop, key):
+        return False
     if any(contains(guard, value) and guard[0] == n.COMPARE for guard in frame.guards):
         return False  # keeps the largest or smallest
     return bool(

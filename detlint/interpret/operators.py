@@ -5,10 +5,20 @@ from typing import Final
 from detlint.interpret import containers, expressions, methods, rendering
 from detlint.interpret.arguments import Argument
 from detlint.interpret.frame import Frame
+from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.taint import labels as levels
 from detlint.taint import values as v
-from detlint.taint.labels import ELAPSED, Labels, computed, frozen, normalise, of_content, union
+from detlint.taint.labels import (
+    ANCHORED,
+    ELAPSED,
+    Labels,
+    computed,
+    frozen,
+    normalise,
+    of_content,
+    union,
+)
 from detlint.taint.shapes import bounded, carried_labels, items_of, values_of
 from detlint.taint.values import Value, join, make
 
@@ -28,7 +38,20 @@ def binary(frame: Frame, node: Node) -> Value:
     for symbol, operand in node[3]:
         right = Argument(expressions.evaluate(frame, operand), operand)
         left = Argument(apply(frame, symbol, left, right, node), node)
+    if left.value.labels and left.value.kind == v.TEXT and _is_anchored_pattern(node):
+        labels = normalise(
+            each._replace(detail=ANCHORED) if each.code == "DET101" else each
+            for each in left.value.labels
+        )
+        return v.changed(left.value, labels=labels)
     return left.value
+
+
+def _is_anchored_pattern(node: Node) -> bool:
+    """As in `"^(" + "|".join(words) + ")$"`, which matches the same in any order."""
+    parts = (node[2], *[operand for _, operand in node[3]])
+    texts = [part[2] for part in parts if part[0] == n.CONSTANT and type(part[2]) is str]
+    return any(text.endswith((")$", r")\Z", r")\b")) for text in texts)
 
 
 def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node) -> Value:

@@ -25,6 +25,7 @@ IGNORED_SEED: Final = "ignored-seed"
 UNSEEDED: Final = "unseeded:"  # then the name of the shared generator, if it is one
 ELAPSED: Final = "elapsed"  # the difference of two readings of a clock
 DEFAULT_REPR: Final = "default-repr"
+ANCHORED: Final = "anchored"  # a pattern whose order only matters if its text is written out
 SHARED: Final = "shared"  # workers that write to one place
 
 PUT_IN_ORDER: Final = "`{}` is put in an order"
@@ -76,7 +77,7 @@ class Label(NamedTuple):
 
     @property
     def can_escape(self) -> bool:
-        if self.level in (SET, CHOICE):
+        if self.level in (SET, CHOICE) or self.detail == ANCHORED:
             return False
         return self.code in _ESCAPING_CODES or self.detail == IGNORED_SEED
 

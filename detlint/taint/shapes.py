@@ -22,6 +22,7 @@ from detlint.taint.values import (
     NUMBER,
     OBJECT,
     PART,
+    PARTIAL,
     SET,
     SOME_TEXT,
     TEXT,
@@ -221,7 +222,7 @@ def without_positions(value: Value) -> Value:
 @cache
 def portable(value: Value, constants: bool = False) -> Value:
     """The value as another function sees it: without what only meant something in this one."""
-    constants = constants or any(tag == TOOL for tag, _ in value.refs)
+    constants = constants or any(tag in (TOOL, PARTIAL) for tag, _ in value.refs)
     fields = tuple(
         [
             (name, portable(part, constants or is_seed_name(name)))

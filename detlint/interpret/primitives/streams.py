@@ -113,6 +113,8 @@ def _serialise(frame: Frame, call: Call, model: Model) -> Value:
     style = Style(rendering.REPR.special if "repr" in habits else (), sorts_keys, sorts_sets)
     style = style._replace(converter=_setting(call, model, "default"))
     shown = call.everything() if "everything" in habits else [subject(call, model)]
+    for each in shown:
+        frame.want(each.value, v.IDENTITY)  # its class knows of the sets among its attributes
     labels = rendering.render_all(frame, shown, style)
     path = call.role(model, "path")
     stream = call.receiver if "to-receiver" in habits else None
