@@ -112,7 +112,7 @@ class Conclusions:
                 phrase = f"is stored in `{name}`, which has too many readers to follow"
                 if value.kind & DICT and not self._is_collection(cell):
                     value = without_order(value)  # a table that so much code reads is for look-ups
-            elif _same_variable(cell) not in read:
+            elif _same_variable(cell) not in read and _can_be_imported(cell):
                 phrase = f"is stored, with no known reader, in `{name}`"
             else:
                 continue
@@ -171,6 +171,11 @@ def _as_assertion(label: Label) -> Label:
 def _same_variable(cell: Cell) -> Cell:
     sort = {GLOBAL_CELL: MODULE_CELL, CLASS_CELL: ATTRIBUTE_CELL}.get(cell[0], cell[0])
     return sort, cell[1], cell[2]
+
+
+def _can_be_imported(cell: Cell) -> bool:
+    """Not the global of a file such as `hook-app.py`, which only its own loader reads."""
+    return cell[0] != MODULE_CELL or cell[1].rpartition("/")[2].removesuffix(".py").isidentifier()
 
 
 def _path(identifier: str) -> str:

@@ -96,7 +96,8 @@ def _root_name(node: Node) -> str | None:
 
 def _note_sorting(frame: Frame, target: Node, source: Argument) -> None:
     node = source.node
-    if node[0] == n.CALL and name_of(node[2]) == "sorted" and contains(node[3], target):
+    sorts = node[0] == n.CALL and "sort" in dependence.callee_name(node)
+    if sorts and source.value.kind & v.LIST and contains(node[3], target):
         places.mark_sorted(frame, target)
 
 

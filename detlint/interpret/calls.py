@@ -198,7 +198,7 @@ def _call_partial(frame: Frame, partial: Value, call: Call) -> Value:
     complete = call.with_arguments([*given, *call.arguments])
     keywords = {name[1:]: call.made(part) for name, part in partial.fields if name[0] == "["}
     complete.keywords = keywords | call.keywords
-    return call_value(frame, call.made(partial.field(v.RECEIVER) or ANYTHING), complete)
+    return call_value(frame, call.made(partial.field(v.WRAPPED) or ANYTHING), complete)
 
 
 def decorate(frame: Frame, node: Node) -> Value:

@@ -113,7 +113,7 @@ def _as_sorted(value: Value) -> Value:
     if _SORTED.refs[0] not in value.refs:
         return value
     refs = tuple(ref for ref in value.refs if ref != _SORTED.refs[0])
-    labels = tuple(label for label in value.labels if label.level != levels.ORDER)
+    labels = levels.of_content(value.labels)
     return changed(value, refs=refs, labels=labels, kind=value.kind or UNKNOWN)
 
 

@@ -6,6 +6,7 @@ from detlint.interpret import (
     dependence,
     effects,
     expressions,
+    integers,
     loops,
     narrowing,
 )
@@ -30,7 +31,7 @@ def comprehension(frame: Frame, node: Node) -> Value:
     labels: Labels = ()
     for target, source, tests in clauses:
         iterable = Argument(expressions.evaluate(frame, source), source)
-        item, order = containers.iterate(frame, iterable)
+        item, order = loops.iterate_into(frame, target, iterable)
         frame.loops.append(Loop(target, (node,)))
         frame.loops[-1].source = source
         if order:
@@ -45,6 +46,8 @@ def comprehension(frame: Frame, node: Node) -> Value:
             frame.guards.append(test)
     key = expressions.evaluate(frame, key_node) if key_node else NOTHING
     item = expressions.evaluate(frame, element)
+    if form == "set":
+        item = integers.as_member(frame, item, element)
     for loop in effects.active_loops(frame) if len(frame.unordered) > outer[2] else ():
         if loop in frame.unordered[outer[2] :]:
             if form == "dict" or loop.drained or dependence.depends(element, loop):

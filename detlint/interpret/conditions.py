@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from detlint.interpret import expressions
+from detlint.interpret import expressions, variables
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -10,6 +10,7 @@ from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import ELAPSED, Labels, at_level, frozen, of_comparison, union
 from detlint.taint.shapes import items_of
+from detlint.taint.summary import TOUCHED_CELL
 from detlint.taint.values import VARIES, Value
 
 
@@ -39,6 +40,14 @@ def truth(frame: Frame, tested: Value) -> bool | None:
         frame.folds += 1
         return True
     return None
+
+
+def is_switched_off(frame: Frame, test: Node) -> bool:
+    """A module's constant, as in `DEBUG = False`, that nothing in the project sets."""
+    symbols = variables.static_symbols(frame, test)
+    if len(symbols) != 1 or symbols[0][0] != "constant":
+        return False
+    return frame.world.cell((TOUCHED_CELL, "", test[-1])) is None
 
 
 def compare(frame: Frame, node: Node) -> Value:

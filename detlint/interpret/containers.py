@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Final
 
-from detlint.interpret import effects, methods
+from detlint.interpret import effects, integers, methods
 from detlint.interpret.arguments import Argument
 from detlint.interpret.frame import Frame
 from detlint.ir.nodes import Node
@@ -59,16 +59,18 @@ def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> 
     for label in value.labels:
         if label.level == levels.ORDER:
             found.append(label)
-        elif label.level == levels.SET and _has_arbitrary_order(frame, value):
+        elif label.level == levels.SET and _has_arbitrary_order(frame, value, node):
             found.append(_ordered(frame, label, node, sortable and is_comparable(items_of(value))))
     return normalise(found)
 
 
-def _has_arbitrary_order(frame: Frame, value: Value) -> bool:
+def _has_arbitrary_order(frame: Frame, value: Value, node: Node) -> bool:
     item = items_of(value)
     frame.want(item, v.NUMBERS)
     if value.kind & (v.NUMBER | v.TEXT | v.DICT) and (value.kind & ~v.NONE).bit_count() > 2:
         return False  # one of the many things in a table of settings; hardly ever the set
+    if not item.kind & ~v.UNKNOWN and integers.is_named_number(frame, node):
+        return False
     return value.constant != v.SINGLETON and not is_numeric(item)
 
 
@@ -220,6 +222,8 @@ def unpacked(frame: Frame, source: Argument, count: int) -> list[Value]:
         positions = [value.field(f"#{position}") for position in range(count)]
         if all(positions):
             inherited = frozen(value.labels)
+            if value.kind & v.LIST:  # whose items have been joined into every position
+                positions = [part and _unless_mixed(part) for part in positions]
             return [
                 v.part_of(labelled(part, inherited), value.parameters) for part in positions if part
             ]
@@ -232,7 +236,7 @@ def unpacked(frame: Frame, source: Argument, count: int) -> list[Value]:
 
 def _unless_mixed(part: Value) -> Value:
     """One place in a list that serves as a record, of which only another may be the set."""
-    if not part.kind & v.SET or not part.kind & ~(v.SET | v.NONE | v.UNKNOWN):
+    if not part.kind & v.SET or not part.kind & ~(v.SET | v.NONE):
         return part
     return _without_set(part)
 

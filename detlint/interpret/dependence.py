@@ -152,6 +152,18 @@ def singles_out(frame: Frame, tests: Sequence[Node], items: set[str], derived: s
     return False
 
 
+def sieve_of(loop: Loop) -> Node | None:
+    """The test in `for item in items: if test(item): ...`, if nothing else looks at the item."""
+    only = loop.body[0] if len(loop.body) == 1 and loop.target else (n.OPAQUE,)
+    if only[0] != n.IF or len(only[2]) != 1 or only[3]:
+        return None
+    test, body = only[2][0]
+    targets = [node[2] for node in walk(body) if node[0] in (n.ASSIGN, n.AUGMENT)]
+    is_steered = not names_in(tuple(targets)).isdisjoint(names_in(test))
+    stops = any(node[0] == n.BREAK for node in walk(body))  # and leaves the item in its variable
+    return None if is_steered or stops or depends(body, loop) else test
+
+
 def depends(node: Node, loop: Loop) -> bool:
     return not loop.derived.isdisjoint(names_in(node))
 

@@ -17,7 +17,9 @@ from detlint.taint.values import Value, labelled
 
 _MAX_APPENDS: Final = 8
 _FURTHEST: Final = 3  # calls down; beyond that almost any call may add to something
-_COMMUTING_CALLS: Final = frozenset({"max", "min", "union", "intersection", "difference", "gcd"})
+_COMMUTING_CALLS: Final = frozenset(
+    {"max", "min", "union", "intersection", "difference", "gcd", "filter"}
+)
 
 
 def active_loops(frame: Frame) -> list[Loop]:
@@ -26,6 +28,7 @@ def active_loops(frame: Frame) -> list[Loop]:
         loop
         for loop in frame.unordered
         if not dependence.singles_out(frame, frame.guards, loop.items - loop.parts, loop.derived)
+        if not any(guard is loop.sieve for guard in frame.guards)
     ]
 
 

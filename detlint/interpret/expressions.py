@@ -24,8 +24,8 @@ from detlint.interpret.frame import Frame, merge
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.taint import values as v
-from detlint.taint.labels import Labels, of_comparison, of_content, union
-from detlint.taint.shapes import bounded, traced
+from detlint.taint.labels import SCRATCH, Labels, of_comparison, of_content, union
+from detlint.taint.shapes import bounded, keep_labels, traced
 from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled, make
 
 Handler = Callable[[Frame, Node], Value]
@@ -55,7 +55,10 @@ def _subscript(frame: Frame, node: Node) -> Value:
     ):
         if key[2] is None and key[3] is None:
             return v.changed(owner.value, parameters=0)
-        return containers.sliced(frame, owner, index.labels)
+        part = containers.sliced(frame, owner, index.labels)
+        # From a computed start to the end of a path is what lies below its folder.
+        is_tail = key[2] is not None and key[2][0] != n.CONSTANT and key[3] is None
+        return keep_labels(part, lambda label: label.level != SCRATCH) if is_tail else part
     value = owner.value
     if value.refs:
         found = methods.call_special(frame, owner, "__getitem__", Argument(index, key))

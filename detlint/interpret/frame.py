@@ -36,9 +36,11 @@ class Loop:
         self.target = target
         self.body = body
         self.source: Node | None = None  # what a `for` runs over
+        self.sieve: Node | None = None  # a test past which all passes do the same
         self.labels: Labels = ()
         self.breaks: Environment | None = None
         self.continues: Environment | None = None
+        self.breaks_at_any_item = False  # not only at the one that a test singles out
         self.items: set[str] = set()  # names that tell one item from every other
         self.parts: set[str] = set()  # parts of an item, which several items may share
         self.values: set[str] = set()  # those of them that do not come first

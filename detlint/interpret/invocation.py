@@ -175,8 +175,8 @@ def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], cal
     for sink, distance in summary.emits:
         outputs.note_emit(frame, sink, distance + step)
         outputs.repeat(frame, sink, call.node)
-    if call.node[0] == n.ATTRIBUTE:
-        return  # a property fills what it caches once, whoever comes first
+    if call.node[0] == n.ATTRIBUTE or call.name.lstrip("_").startswith(("is_", "has_")):
+        return  # what a property or a question adds to is its memo
     nodes = [entry.node for entry in entries]
     for (root, steps), distance in summary.appends:
         frame.distance = distance + step

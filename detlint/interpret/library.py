@@ -9,6 +9,7 @@ from detlint.interpret import (
     declared,
     effects,
     exceptions,
+    methods,
     outputs,
     places,
     primitives,
@@ -179,7 +180,10 @@ def call_unknown(
         labels = derive(frame, call, callee).labels
         return make(v.UNKNOWN, labels=levels.of_content(labels))
     for argument in call.everything():
-        if argument.value.unstable:
+        # What can be called is there to be called, and its class shows what it does then.
+        if argument.value.unstable and not methods.defines(frame, argument.value, "__call__"):
+            if _only_selects(frame, call, argument):
+                continue
             is_by_name = argument is call.star_keywords
             hand_over(
                 frame,
@@ -200,6 +204,13 @@ def call_unknown(
     result = keep_labels(result, lambda label: label.can_escape or label in near)
     site, note = frame.site(call.node), f"{levels.PASSED_THROUGH} {call.name}()"
     return map_labels(result, lambda each: (each.via(site, note) if each.can_escape else each,))
+
+
+def _only_selects(frame: Frame, call: Call, argument: Argument) -> bool:
+    """As `exclude=names` does."""
+    words = frame.models.words["indifferent"]
+    names = [name for name, each in call.keywords.items() if each is argument]
+    return any(name == "include" or name.partition("_")[0] in words for name in names)
 
 
 def hand_over(frame: Frame, value: Value, node: Node, phrase: str) -> None:

@@ -11,6 +11,7 @@ from detlint.interpret import (
     dependence,
     effects,
     expressions,
+    integers,
     narrowing,
     places,
     statements,
@@ -45,7 +46,7 @@ _VIEWS: Final = ("values", "items")
 def run_for(frame: Frame, node: Node) -> None:
     _, _, target, source, body, otherwise = node
     iterable = Argument(expressions.evaluate(frame, source), source)
-    item, order = containers.iterate(frame, iterable)
+    item, order = iterate_into(frame, target, iterable)
     if order and _steers_walk(target, body):
         order = tuple(label for label in order if label.detail != WALK)
     loop = Loop(target, body)
@@ -53,6 +54,8 @@ def run_for(frame: Frame, node: Node) -> None:
     if order:
         make_unordered(frame, loop, order)
         dependence.note_unpacking(frame, loop, source)
+        if otherwise and otherwise[-1][0] == n.RAISE:  # a look-up, which expects one match
+            loop.parts = set()
     elif frame.unordered:
         _note_inner_items(frame, target)
 
@@ -64,6 +67,12 @@ def run_for(frame: Frame, node: Node) -> None:
     extent = iterable.value.labels
     condition = at_level(of_comparison(extent), levels.CHOICE) if extent else ()
     _repeat(frame, loop, run_body, otherwise, condition)
+
+
+def iterate_into(frame: Frame, target: Node, iterable: Argument) -> tuple[Value, Labels]:
+    item, order = containers.iterate(frame, iterable)
+    is_open = order and iterable.value.kind & v.SET and not item.kind & ~v.UNKNOWN
+    return item, () if is_open and integers.is_named_number(frame, target) else order
 
 
 def _note_inner_items(frame: Frame, target: Node) -> None:
@@ -84,6 +93,7 @@ def bind_item(frame: Frame, target: Node, source: Node, item: Value) -> None:
 def make_unordered(frame: Frame, loop: Loop, order: Labels) -> None:
     loop.labels = order
     dependence.trace_items(frame, loop)
+    loop.sieve = dependence.sieve_of(loop)
     loop.carried = dict.fromkeys(sorted(names_in(loop.target or ())), levels.VALUE)
     _note_inner_items(frame, loop.target or ())
 
@@ -254,7 +264,10 @@ def _finish(frame: Frame, loop: Loop, head: Environment) -> None:
         kept = tuple(label for label in head[name].labels if label[:5] not in running)
         head[name] = v.changed(head[name], labels=kept)
     if loop.breaks is not None:
+        found = () if loop.breaks_at_any_item else names_in(loop.target or ())
+        at_break = {name: value for name, value in loop.breaks.items() if name in found}
         effects.settle(frame, loop, loop.breaks)
+        loop.breaks.update(at_break)
     if frame.is_module:  # what a loop leaves in its variables is not there for importers
         frame.cells_read += [(MODULE_CELL, frame.path, name) for name in loop.carried]
 
@@ -291,6 +304,7 @@ def run_break(frame: Frame, node: Node) -> None:
     if frame.loops:
         loop = frame.loops[-1]
         if loop in effects.active_loops(frame):
+            loop.breaks_at_any_item = True
             # Which items got in before the break depends on the order.
             for container in list(loop.grown.values()):
                 places.update(frame, container, lambda value: labelled(value, frozen(loop.labels)))

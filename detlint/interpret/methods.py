@@ -17,6 +17,7 @@ from detlint.interpret import (
 from detlint.interpret.arguments import Argument, Call, fits
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
+from detlint.ir.module import Function
 from detlint.names import index
 from detlint.names.scopes import Symbol, Symbols
 from detlint.taint import values as v
@@ -92,22 +93,40 @@ def _call_member(
     frame.has_overrides = False
     if overrides is None:
         frame.want(receiver.value, v.IDENTITY)
-        result = join(result, library.call_unknown(frame, call))
+        result = join(result, _call_overridden(frame, definitions, call))
     return result
 
 
-def _without_examples(frame: Frame, definitions: Symbols, overrides: Symbols) -> Symbols:
-    """A script that overrides a library's working method says nothing about the library."""
-
-    def in_package(definition: Symbol) -> bool:
-        path = definition[1][1].rpartition("::")[0] if definition[0] == "method" else frame.path
-        return bool(frame.ask((index.IN_PACKAGE, path)))
-
-    if all(map(in_package, overrides)) or not frame.ask((index.IN_PACKAGE, frame.path)):
-        return overrides
+def _call_overridden(frame: Frame, definitions: Symbols, call: Call) -> Value:
+    """Too many overrides to follow. A base that does the work shows what they do with arguments."""
     bodies = [frame.world.function(each[1][1]) for each in definitions if each[0] == "method"]
-    is_hook = not any(function and len(function.body) > 1 for function in bodies)
-    return overrides if is_hook else tuple(filter(in_package, overrides))
+    return ANYTHING if any(map(_does_work, bodies)) else library.call_unknown(frame, call)
+
+
+def _without_examples(frame: Frame, definitions: Symbols, overrides: Symbols) -> Symbols:
+    """A script that overrides a library's working method says nothing about other files."""
+    kept = tuple([each for each in overrides if not _is_in_another_script(frame, each)])
+    if len(kept) == len(overrides):
+        return overrides
+    methods = [each[1][1] for each in definitions if each[0] == "method"]
+    bodies = [frame.world.function(each) for each in methods if _is_packaged(frame, each)]
+    return kept if any(map(_does_work, bodies)) else overrides
+
+
+def _does_work(method: Function | None) -> bool:
+    """More than a hook that is there to be overridden."""
+    body = method.body if method else ()
+    return len(body) > 1 or (bool(body) and body[0][0] in (n.FOR, n.WHILE, n.IF, n.TRY, n.WITH))
+
+
+def _is_in_another_script(frame: Frame, definition: Symbol) -> bool:
+    if definition[0] != "method" or definition[1][1].startswith(frame.path + "::"):
+        return False
+    return not _is_packaged(frame, definition[1][1])
+
+
+def _is_packaged(frame: Frame, identifier: str) -> bool:
+    return bool(frame.ask((index.IN_PACKAGE, identifier.rpartition("::")[0])))
 
 
 def _call_definition(
@@ -146,7 +165,10 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
             places.mutate(frame, receiver.node, filled)
             return v.NONE_VALUE
     if name == "__init__" and is_exception(bases):
-        text = rendering.render_all(frame, call.positional())
+        first, *details = call.positional() or [call.made(NOTHING)]
+        # A set beside the message is data for whoever catches it.
+        shown = [first, *[each for each in details if not each.value.kind & v.SET]]
+        text = rendering.render_all(frame, shown)
         places.update(frame, receiver.node, lambda error: labelled(error, text))
         return v.NONE_VALUE
     if name == "__init__" and is_plain:
@@ -180,6 +202,8 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
     if namesakes is None:
         frame.want(value, v.IDENTITY)
     namesakes = [each for each in namesakes or () if _may_mean(frame, each, name, call)]
+    if len(namesakes) > 1:
+        namesakes = list(_without_examples(frame, tuple(namesakes), tuple(namesakes)))
     if not namesakes:
         return library.call_untyped_method(frame, receiver, name, call)
     frame.might_want |= value.parameters * v.IDENTITY

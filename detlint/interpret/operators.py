@@ -68,6 +68,12 @@ def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node
         and (not first.refs or first.kind & v.SET)
     ):
         return set_algebra(frame, symbol, first, [second], node)
+    if (
+        symbol in _SET_OPERATORS
+        and first.kind == v.OBJECT
+        and methods.defines(frame, first, "__iter__")
+    ):
+        return first  # a collection that inherits its operators
     if (symbol == "|" and kinds & v.DICT) or (symbol == "+" and kinds & v.DEFAULTING):
         copies = [containers.as_mapping(frame, side) for side in (left, right)]
         return containers.merged(*copies)

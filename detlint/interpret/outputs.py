@@ -16,6 +16,7 @@ from detlint.taint.summary import API, ESCAPE, OUTPUT, Sink
 from detlint.taint.values import Value, labelled
 
 UNDERLYING: Final = "<underlying>"  # the field of a stream that wraps another
+BESIDE: Final = "<beside>"  # the attribute in which the wrapper's owner keeps that other stream
 APPENDING: Final = "<appending>"  # the field of a file whose earlier content stays
 NAMES_A_FILE: Final = "names a file that is written"
 SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
@@ -130,7 +131,8 @@ def deliver(
     followed = set()  # after `out = wrap(out)`, the name leads back to the wrapper
     while (underlying := stream.field(UNDERLYING)) is not None:
         key = name_of(place) or place[1]
-        stream, inner = underlying, None if key in followed else frame.wrapped.get(key)
+        inner = None if key in followed else frame.wrapped.get(key) or _beside(stream, place)
+        stream = underlying
         followed.add(key)
         if inner is not None:
             stream, place = places.peek(frame, inner), inner
@@ -149,6 +151,12 @@ def deliver(
         escape(frame, labels, node, f"is written to a stream by {name}()")
     if is_known:
         places.update(frame, place, lambda value: labelled(value, labels))
+
+
+def _beside(wrapper: Value, place: Node) -> Node | None:
+    name = (wrapper.field(BESIDE) or v.ANYTHING).constant
+    is_kept = place[0] == ATTRIBUTE and type(name) is str and name != place[3]
+    return (*place[:3], name) if is_kept else None
 
 
 def keep_in_scratch(frame: Frame, labels: Labels) -> None:

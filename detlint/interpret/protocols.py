@@ -9,6 +9,7 @@ from detlint.interpret import (
     containers,
     dependence,
     effects,
+    integers,
     library,
     loops,
     operators,
@@ -98,6 +99,7 @@ def _add(frame: Frame, receiver: Argument, given: Call) -> Value | None:
         effects.shared_by(frame, receiver.node)
     added = given.arguments[0].value
     frame.want(added, v.NUMBERS * bool(receiver.value.kind & v.SET))
+    added = integers.as_member(frame, added, given.arguments[0].node)
     return _change(frame, receiver, containers.with_element(receiver.value, added, frame.condition))
 
 
@@ -142,6 +144,13 @@ def _algebra(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     others += [values_of(given.star.value)] if given.star else []
     if not any(value.kind & v.SET for value in (receiver.value, *others)):
         return None
+    node = receiver.node
+    if (
+        node[0] == n.ATTRIBUTE
+        and node[3] in ("columns", "index")
+        and not receiver.value.kind & v.SET
+    ):
+        return None  # a table's labels, which stay in an order
     symbol = {"union": "|", "intersection": "&", "difference": "-"}.get(given.name, "^")
     return operators.set_algebra(frame, symbol, receiver.value, others, given.node)
 
@@ -183,7 +192,9 @@ def _sort(frame: Frame, receiver: Argument, given: Call) -> Value | None:
 def _position(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if not given.arguments:
         return None
-    labels = union(receiver.value.labels, of_comparison(given.value().labels))
+    # What has these methods is no set, whatever was guessed of it.
+    own = tuple([label for label in receiver.value.labels if label.level != levels.SET])
+    labels = union(own, of_comparison(given.value().labels))
     return labelled(v.AN_INT, of_comparison(labels if given.name == "count" else frozen(labels)))
 
 

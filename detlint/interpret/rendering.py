@@ -25,6 +25,7 @@ class Style(NamedTuple):
     special: tuple[str, ...]  # the methods that an instance is asked for
     sorts_keys: bool = False
     sorts_sets: bool = False
+    opens_objects: bool = True  # writes all attributes of an instance, not a choice of them
     converter: Argument | None = None  # what a serialiser calls for an object that it cannot write
 
 
@@ -91,6 +92,8 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
             if tag == v.LIBRARY
             else ()
         )
+    if not style.opens_objects:
+        return _of_public_attributes(frame, shown)
     instance = Argument(v.changed(value, refs=(ref,)), shown.node)
     for special in style.special:
         text = methods.call_special(frame, instance, special)
@@ -106,7 +109,8 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
         is_sure = tag == v.EXACT or (
             not frame.raising and _has_default_repr(frame, value, name, style)
         )
-        return address(frame, shown) if is_sure else ()
+        is_one_of_many = value.kind & v.TEXT and (depth or value.kind & v.CONTAINER)
+        return address(frame, shown) if is_sure and not is_one_of_many else ()
     # Through a plain object's attributes a whole application can often be reached.
     if (style.special or (depth > 1 and tag != v.EXACT)) and not methods.is_record(frame, name):
         return ()
@@ -115,6 +119,16 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     for hidden in _left_out_of_repr(frame, name) if style.special and document.unstable else ():
         document = v.with_field(document, f"[{hidden}", None)
     return _reveal(frame, Argument(document, shown.node), inner, depth + 1)
+
+
+def _of_public_attributes(frame: Frame, shown: Argument) -> Labels:
+    """What unseen code is likely to show of an instance."""
+    labels: Labels = ()
+    for name, part in attributes.as_dict(frame, shown, shown.node).fields:
+        if part.tainted and not name.startswith("[_"):
+            labels = union(labels, containers.order_of(frame, part, shown.node))
+            labels = union(labels, carried_labels(part))
+    return tuple([label for label in labels if label.code != "DET205"])  # ids are for bookkeeping
 
 
 def _left_out_of_repr(frame: Frame, identifier: str) -> list[str]:

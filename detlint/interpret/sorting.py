@@ -6,7 +6,7 @@ from detlint.interpret.frame import Frame, Loop
 from detlint.ir import nodes as n
 from detlint.ir.module import MODULE_BODY
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, walk
+from detlint.ir.walk import name_of, shape, walk
 from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -15,6 +15,7 @@ from detlint.taint.shapes import carried_labels, items_of
 from detlint.taint.values import Value, labelled
 
 _ITEM = "<item>"
+_UNRANKED = ("DET201", "DET202", "DET204", "DET205")  # unlike clocks, they do not rise
 
 
 def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> Value:
@@ -25,10 +26,13 @@ def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> 
         inherited = {label[1:4] for label in carried_labels(item)}
         own = tuple(label for label in carried_labels(rank) if label[1:4] not in inherited)
         labels = union(labels, at_level(of_content(own), levels.ORDER))
-        if order and _leaves_ties(frame, key, rank, iterable.value):
+        if order and _leaves_ties(frame, key, rank, iterable):
             labels = union(labels, as_ties(frame, order, call.node))
     elif item.kind == v.SET:  # `<` on sets asks for a subset, so that most pairs tie
         labels = union(labels, as_ties(frame, order, call.node))
+    elif first := item.field("#0"):
+        drawn = tuple([each for each in of_content(first.labels) if each.code in _UNRANKED])
+        labels = union(labels, at_level(drawn, levels.ORDER))
     return v.sequence(item, labels)
 
 
@@ -49,10 +53,36 @@ def as_ties(frame: Frame, order: Labels, node: Node) -> Labels:
     )
 
 
-def _leaves_ties(frame: Frame, key: Argument, rank: Value, iterable: Value) -> bool:
+def _leaves_ties(frame: Frame, key: Argument, rank: Value, iterable: Argument) -> bool:
     if _is_score(frame, key, rank):
         return True
-    return not (_is_total(frame, key, iterable) or _reads_every_field(frame, key, iterable))
+    return not (
+        _is_total(frame, key, iterable.value)
+        or _reads_every_field(frame, key, iterable.value)
+        or _picks_a_name(frame, key, iterable.node)
+    )
+
+
+def _picks_a_name(frame: Frame, key: Argument, rows: Node) -> bool:
+    """`itemgetter(1)`, where the function appends rows such as `(entry.path, entry.name)`."""
+    function = frame.world.function(key.value.refs[0][1]) if key.node[0] == n.FUNCTION else None
+    picked = function.body[0][2] if function else _applied(key.node)
+    picked = picked[2][0] if picked[0] == n.TUPLE and picked[2] else picked
+    position = picked[3][2] if picked[0] == n.SUBSCRIPT and picked[3][0] == n.CONSTANT else None
+    if type(position) is not int:
+        return False
+    cells = [row[2][position:][:1] if row[0] == n.TUPLE else () for row in _appended(frame, rows)]
+    names = [cell[0][3] if cell and cell[0][0] == n.ATTRIBUTE else "" for cell in cells]
+    return bool(names) and all(name in ("name", "path", "module") for name in names)
+
+
+def _appended(frame: Frame, rows: Node) -> list[Node]:
+    return [
+        node[3][0]
+        for node in walk(frame.function.body)
+        if node[0] == n.CALL and node[3] and node[2][0] == n.ATTRIBUTE and node[2][3] == "append"
+        if shape(node[2][2]) == shape(rows)
+    ]
 
 
 def _reads_every_field(frame: Frame, key: Argument, iterable: Value) -> bool:

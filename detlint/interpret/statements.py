@@ -71,7 +71,7 @@ def _if(frame: Frame, node: Node) -> None:
     for test, body in node[2]:
         tested = conditions.evaluate_test(frame, test)
         known = conditions.truth(frame, tested)
-        if known is False:
+        if known is False or (tested.constant == 0 and conditions.is_switched_off(frame, test)):
             continue
         if tested.labels:
             frame.condition = union(frame.condition, conditions.choice(tested))
@@ -120,6 +120,10 @@ def _with(frame: Frame, node: Node) -> None:
 
 def _assert(frame: Frame, node: Node) -> None:
     assertions.check_statement(frame, node[2])
+    if node[3] is not None and node[3][0] != n.CONSTANT:
+        env, frame.env = frame.env, frame.env.copy()
+        expressions.evaluate(frame, node[3])  # so that what it calls counts as called
+        frame.env = env
     narrowing.narrow(frame, node[2], True)
 
 

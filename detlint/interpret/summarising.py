@@ -115,6 +115,9 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     if result is not whole and frame.generic:
         _report_faded(frame, whole)
     frame.want(result, v.KEPT)
+    for name, captured in result.fields if result.refs else ():
+        if name[0] == "^":  # as a decorator's wrapper holds the function
+            frame.want(captured, v.KEPT)
     mutations = _mutations(frame) if frame.mutated else []
     stores = cells.abstract_writes(frame) if frame.generic and frame.writes else ()
     hits = _distinct_hits(frame) if frame.hits else ()

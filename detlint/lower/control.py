@@ -8,6 +8,8 @@ from detlint.lower.visitor import Visitor
 
 
 class Control(Visitor):
+    typing_only: tuple[str, ...] = ()
+
     def lower_If(self, node: cst.If) -> Body:
         site = self.site(self.take("if"))
         start = self.start
@@ -15,7 +17,11 @@ class Control(Visitor):
         while True:
             test = self.expression(node.test)
             self.end_header(start)
+            is_for_typing = self.scope is self.module and test[-1] == "TYPE_CHECKING"
+            known = self.module.declared_names() if is_for_typing else {}
             branches.append((test, self.block(node.body)))
+            if is_for_typing and node.orelse is None:
+                self.typing_only += tuple(sorted(self.module.declared_names().keys() - known))
             if not isinstance(node.orelse, cst.If):
                 return ((ir.IF, site, tuple(branches), self._clause("else", node.orelse)),)
             node = node.orelse

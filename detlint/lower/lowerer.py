@@ -51,7 +51,9 @@ class Lowerer(Expressions, Strings, Displays, Statements, Imports, Control, Patt
                 raise UnreadableSource(reason, *lines.position(scope.offsets[0])) from None
             spans[key] = lines.pack(scope.offsets)
         names, annotations = self.module.declared_names(), self.module.annotations
-        outline = Outline(names, annotations, self.star_imports, self.exports, classes)
+        outline = Outline(
+            names, annotations, self.star_imports, self.exports, self.typing_only, classes
+        )
         return Module(outline, code, spans, self._directives(lines))
 
     def _directives(self, lines: LineTable) -> tuple[Comment, ...]:

@@ -118,6 +118,8 @@ class NameIndex:
             return []
         seen.add(path)
         names = [name for name in outline.names if not name.startswith("_")]
+        if "__getattr__" not in outline.names:  # which would import them on demand
+            names = [name for name in names if name not in outline.typing_only]
         for level, module in outline.star_imports:
             source = self._scopes.find(path, level, module)
             if source is not None and source in self._outlines and source not in seen:

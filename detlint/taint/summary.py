@@ -18,7 +18,7 @@ ATTRIBUTE_CELL: Final = "attribute"
 CLASS_CELL: Final = "class"  # what a class's body assigned
 MODULE_CELL: Final = "module"  # what a module's body left in a global
 GLOBAL_CELL: Final = "global"  # what functions did to it
-TOUCHED_CELL: Final = "touched"  # a function has had its hands on the global's object
+TOUCHED_CELL: Final = "touched"  # a function has handled the global; owner "": in any module
 SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code
 SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
 

@@ -30,7 +30,7 @@ DECORATED: Final = "decorated"  # a function, to be called through its decorator
 METHOD: Final = "method"  # a function bound to the RECEIVER field
 DECORATED_METHOD: Final = "decorated method"
 BUILTIN_METHOD: Final = "builtin method"  # such as `append`, bound to the RECEIVER field
-PARTIAL: Final = "partial"  # calls the RECEIVER field, with the other fields as arguments
+PARTIAL: Final = "partial"  # calls the WRAPPED field, with the other fields as arguments
 CLASS: Final = "class"
 INSTANCE: Final = "instance"  # of this class or a subclass; its attributes are in the class's cells
 EXACT: Final = "exact"  # of just this class, followed since it was built
@@ -44,6 +44,7 @@ TOOL: Final = "tool"  # one whose identity matters wherever it is kept: a stream
 # A field's name starts with "." for an attribute, "[" for a literal key, "#" for a position, "^"
 # for a captured variable, and "~" for this function's view of a cell, which no call passes on.
 RECEIVER: Final = "^<receiver>"
+WRAPPED: Final = "^<wrapped>"
 BURIED: Final = "<buried>"  # labels from attributes that lay too deep to keep
 
 # What a function wants to know about an argument, and what a value can tell.
@@ -267,9 +268,12 @@ def join(first: Value, second: Value) -> Value:
         if len(refs) > MAX_REFS:
             refs, kind = refs[:MAX_REFS], kind | UNKNOWN
     same = first.kind == second.kind and first.constant == second.constant
+    constant = first.constant if same else VARIES
+    if kind == SET and (first.item is None) != (second.item is None):
+        constant = (first if first.item else second).constant  # the other is empty
     return make(
         kind,
-        first.constant if same else VARIES,
+        constant,
         refs,
         union(first.labels, second.labels),
         join_optional(first.item, second.item),

@@ -74,6 +74,15 @@ def _add_member(frame: Frame, call: Call, model: Model) -> Value:
     )
 
 
+@primitive("open-member", typed=True)
+def _open_member(frame: Frame, call: Call, model: Model) -> Value:
+    """Unlike `writestr`, it gives a member that is only named a fixed time."""
+    archive = call.receiver or call.made(ANYTHING)
+    if streams.is_writing(streams.mode_of(frame, call, model)):
+        _write(frame, call, archive, carried_labels(call.value("0|name")))
+    return streams.wrapper(frame, call, model.returns, archive)
+
+
 @primitive("make-archive")
 def _make_archive(frame: Frame, call: Call, model: Model) -> Value:
     path = call.role(model, "path") or call.made(ANYTHING)

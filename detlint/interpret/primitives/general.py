@@ -218,7 +218,7 @@ def _given(call: Call, skip: int, prefixes: str) -> dict[str, Value]:
 @primitive("partial")
 def _partial(frame: Frame, call: Call, model: Model) -> Value:
     frame.want(call.value(), v.CALLEE)
-    fields = _given(call, 1, "[") | {v.RECEIVER: call.value()}
+    fields = _given(call, 1, "[") | {v.WRAPPED: call.value()}
     return v.reference(v.PARTIAL, "", v.sorted_fields(fields))
 
 

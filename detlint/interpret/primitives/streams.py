@@ -29,6 +29,7 @@ from detlint.taint.shapes import carried_labels
 from detlint.taint.values import ANYTHING, Value, labelled, make
 
 COLUMNS = "<columns>"
+_DESCRIPTORS = {1: "stdout", 2: "stderr"}
 
 
 def standard(frame: Frame, group: str) -> Value:
@@ -157,6 +158,8 @@ def open_for_writing(frame: Frame, path: Argument, call: Call, mode: str) -> Arg
     """The stream for a path; many functions take an open stream in its place."""
     if any(tag == v.TOOL for tag, _ in path.value.refs):
         return path
+    if path.node[0] == n.CONSTANT and path.node[2] in _DESCRIPTORS:
+        return call.made(standard(frame, _DESCRIPTORS[path.node[2]]))
     frame.want(path.value, v.KEPT)
     if outputs.is_scratch(path.value) or lifetimes.is_only_held(frame.function, path.node):
         return Argument(standard(frame, "scratch"), path.node)
@@ -204,7 +207,10 @@ def wrapper(frame: Frame, call: Call, type_name: str, stream: Argument) -> Value
     frame.want(stream.value, v.LIBRARY_TYPE)
     if places.as_place(stream.node):
         frame.wrapped[call.node[1]] = stream.node
-    return v.reference(v.TOOL, type_name, ((outputs.UNDERLYING, stream.value),))
+    made = v.reference(v.TOOL, type_name, ((outputs.UNDERLYING, stream.value),))
+    if stream.node[0] == n.ATTRIBUTE and name_of(stream.node[2]) == "self":
+        return v.with_field(made, outputs.BESIDE, v.constant_value(stream.node[3]))
+    return made
 
 
 @primitive("wrap", typed=True)

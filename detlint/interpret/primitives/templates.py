@@ -7,6 +7,7 @@ from detlint.interpret import attributes, containers, library, outputs, renderin
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
+from detlint.ir.walk import name_of
 from detlint.models import Model
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -50,6 +51,8 @@ def _from_environment(frame: Frame, call: Call, environment: Value, source: Valu
 
 @primitive("render-template")
 def _render_template(frame: Frame, call: Call, model: Model) -> Value:
+    if model.option == "guessed" and any(name_of(each.node) == "self" for each in call.arguments):
+        return library.derive(frame, call, call.receiver)  # a template takes variables, not `self`
     written = call.role(model, "text")
     text = (
         written.value if written else (call.receiver.value.field(_TEXT) if call.receiver else None)
@@ -70,7 +73,7 @@ def _render_template(frame: Frame, call: Call, model: Model) -> Value:
             else Argument(without_order(each.value), each.node)
             for each in given
         ]
-        labels = rendering.render_all(frame, shown, rendering.DATA)
+        labels = rendering.render_all(frame, shown, rendering.Style((), opens_objects=False))
         outputs.escape(frame, labels, call.node, f"is handed to a template by {call.name}()")
         # The template may sort, so what comes out is only known to differ for other causes.
         labels = tuple(label for label in labels if label.code not in levels.ORDER_CODES)
