@@ -28,7 +28,8 @@ def score_programs(root: Path, only: str) -> int:
 
 def _is_scored(case: Case) -> bool:
     """Only a label that running can confirm counts, and only under the default settings."""
-    return case.run and "detlint.toml" not in case.files
+    is_for_test_rules = case.source.parent.name == "assertions"
+    return case.run and "detlint.toml" not in case.files and not is_for_test_rules
 
 
 def _is_answered(case: Case) -> bool:

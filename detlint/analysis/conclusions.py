@@ -120,7 +120,8 @@ class Conclusions:
                 for label in self._origins.of(held) if held.can_escape else ():
                     site = label.trace[-1][0]
                     # In what order workers touch an attribute only counts if that is seen to show.
-                    if label.detail != SHARED and names.finder.in_package(_path(site[0])):
+                    paths = (_path(site[0]), _path(label.place[0]))
+                    if label.detail != SHARED and all(map(names.finder.in_package, paths)):
                         yield label, Sink(ESCAPE, site, phrase)
 
     def _is_collection(self, cell: Cell) -> bool:

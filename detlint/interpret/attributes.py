@@ -15,7 +15,7 @@ from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import of_content
 from detlint.taint.shapes import bounded, is_seed_name, keep_labels
-from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL, Cell
+from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL, Cell
 from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled, part_of
 
 _STRUCTURAL: Final = frozenset({"shape", "ndim", "dtype"})  # of an array, whatever it holds
@@ -137,7 +137,8 @@ def _load_member(
             result = join(result, _enum_values(frame, target, node))
     for holder in holders:
         stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node)
-        if stored.unstable and tag == v.EXACT:
+        is_own = stored.unstable and tag == v.EXACT
+        if is_own and frame.world.cell((TOUCHED_CELL, holder, name)) is None:
             # This instance has been followed from the start, so the rest came from others.
             stored = keep_labels(stored, lambda label: label.level == levels.SET)
         elif stored.unstable or stored.offers & v.KEPT:
@@ -284,6 +285,8 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
                 continue  # what an exception holds is for whoever catches it
             if cell[1] and (tags or value.tainted or value.offers & v.KEPT):
                 cells.write(frame, cell, value, node)
+                if v.CLASS in tags and value.unstable:  # so that every instance sees it
+                    frame.write((TOUCHED_CELL, cell[1], name), cells.TOUCHED)
             elif value.tainted and not cell[1]:
                 loose = keep_labels(
                     value, lambda label: label.level == levels.SET or label.can_escape

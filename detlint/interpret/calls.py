@@ -130,14 +130,16 @@ def call_value(frame: Frame, function: Argument, call: Call) -> Value:
 
 def _call_reference(frame: Frame, function: Argument, tag: str, name: str, call: Call) -> Value:
     if tag in (v.EXTERNAL, v.MODELLED):
-        bound = _bound_to(function) if function.value.field(v.RECEIVER) else None
+        bound = _bound_to(frame, function) if function.value.field(v.RECEIVER) else None
         return library.call_external(frame, name, call, bound)
     if tag in (v.FUNCTION, v.DECORATED):
         return call_function(frame, tag == v.DECORATED, name, call, None, function)
     if tag in (v.METHOD, v.DECORATED_METHOD):
-        return call_function(frame, tag == v.DECORATED_METHOD, name, call, _bound_to(function))
+        return call_function(
+            frame, tag == v.DECORATED_METHOD, name, call, _bound_to(frame, function)
+        )
     if tag == v.BUILTIN_METHOD:
-        return methods.call_method(frame, _bound_to(function), name, call)
+        return methods.call_method(frame, _bound_to(frame, function), name, call)
     if tag == v.CLASS:
         return _declared_call(frame, name, call) or instances.construct(frame, name, call)
     if tag == v.PARTIAL:
@@ -148,7 +150,10 @@ def _call_reference(frame: Frame, function: Argument, tag: str, name: str, call:
     return called or library.call_unknown(frame, call, function)
 
 
-def _bound_to(method: Argument) -> Argument:
+def _bound_to(frame: Frame, method: Argument) -> Argument:
+    owner = frame.wrapped.get(name_of(method.node) or method.node[1]) if frame.wrapped else None
+    if owner is not None and method.node[0] in (n.LOCAL, n.CALL):  # it came from getattr()
+        return Argument(places.peek(frame, owner), owner)
     receiver = v.part_of(method.value.field(v.RECEIVER) or ANYTHING, method.value.parameters)
     node = method.node
     if node[0] == n.ATTRIBUTE:

@@ -32,6 +32,7 @@ from detlint.taint.values import (
     DICT,
     LIST,
     NOTHING,
+    OBJECT,
     PART,
     TEXT,
     TOOL,
@@ -48,6 +49,7 @@ _CELL_DEPTH: Final = 3
 _ANY_SHAPE: Final = LIST | TUPLE | DICT | TEXT
 # Written to a cell whose list is sorted in place somewhere: its readers are taken to come after.
 _SORTED: Final = make(0, refs=((TOOL, "<sorted>"),))
+TOUCHED: Final = make(OBJECT, refs=((TOOL, "<touched>"),))
 
 
 def read(frame: Frame, cell: Cell, node: Node) -> Value:

@@ -21,8 +21,13 @@ def evaluate_test(frame: Frame, test: Node) -> Value:
 
 def choice(tested: Value) -> Labels:
     """Labels for what is written under this test. Whether a text or object exists is stable."""
-    if not tested.labels or not tested.kind & (v.BOOL | v.INT):
+    if not tested.labels:
         return ()
+    if not tested.kind & (v.BOOL | v.INT):
+        # A collection that is filled under an unstable condition may be empty.
+        chosen = [each for each in tested.labels if each.level == levels.CHOICE]
+        is_collection = tested.kind in (v.LIST, v.SET, v.DICT)
+        return tuple([x for x in chosen if is_collection and x.code not in levels.ORDER_CODES])
     return at_level(of_comparison(tested.labels), levels.CHOICE)
 
 

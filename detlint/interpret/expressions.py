@@ -142,7 +142,7 @@ def _format(frame: Frame, node: Node) -> Value:
             labels = union(labels, rendering.render(frame, shown, style))
             if part[4] is not None:
                 labels = union(labels, evaluate(frame, part[4]).labels)
-    return make(v.TEXT, labels=outputs.in_name(labels, node[2]))
+    return make(v.TEXT, labels=operators.in_pattern(outputs.in_name(labels, node[2]), node[2]))
 
 
 def _unary(frame: Frame, node: Node) -> Value:

@@ -106,7 +106,7 @@ class Frame:
 
         self.aliases: dict[str, Node] = {}  # where a variable's object was taken from
         self.holders: dict[str, list[Node]] = {}  # where it has been put
-        self.wrapped: dict[int | str, Node] = {}  # the stream under a wrapper, by site or name
+        self.wrapped: dict[int | str, Node] = {}  # under a wrapper or a method, by site or name
         self.parents: dict[int, Node] = {}  # where a call put the object that it also returned
         self.lent: dict[str, Cell] = {}  # variables whose object an instance keeps, and where
         self.closures: dict[str, Node | None] = {}  # made here; None once called

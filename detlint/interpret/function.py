@@ -21,7 +21,7 @@ from detlint.interpret import (
 )
 from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import SEEDS, Frame, World
-from detlint.interpret.numbering import hands_out_numbers
+from detlint.interpret.numbering import numbering_of
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Parameter
 from detlint.names.index import CODE
@@ -43,7 +43,7 @@ from detlint.taint.summary import (
 )
 from detlint.taint.values import ANYTHING, Value
 
-_NO_SIGNATURE: Final = Signature((), (), (), (), False, False)
+_NO_SIGNATURE: Final = Signature((), (), (), (), False, 0)
 
 expressions.install()
 primitives.install()
@@ -71,12 +71,12 @@ def evaluate(
 
 def unknown_summary(function: Function) -> Summary:
     """For a function that could not be evaluated."""
-    signature = _signature(function, [None] * len(function.parameters), is_stub=True, numbers=False)
+    signature = _signature(function, [None] * len(function.parameters), is_stub=True, numbers=0)
     return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, FAR, False, (), (), ())
 
 
 def _signature(
-    function: Function, defaults: list[Value | None], is_stub: bool, numbers: bool
+    function: Function, defaults: list[Value | None], is_stub: bool, numbers: int
 ) -> Signature:
     names = tuple([parameter[0] for parameter in function.parameters])
     kinds = tuple([parameter[1] for parameter in function.parameters])
@@ -102,7 +102,7 @@ def _enter(frame: Frame, context: Context) -> Signature:
         None if parameter[2] is None else portable(expressions.evaluate(frame, parameter[2]), True)
         for parameter in function.parameters
     ]
-    numbers = hands_out_numbers(function, frame.ask((CODE, frame.identifier)))
+    numbers = numbering_of(function, frame.ask((CODE, frame.identifier)))
     return _signature(function, defaults, bool(function.owner) and _is_stub(function), numbers)
 
 

@@ -28,7 +28,15 @@ from detlint.taint import values as v
 from detlint.taint.labels import frozen
 from detlint.taint.shapes import all_labels, map_labels, traced
 from detlint.taint.slots import Slots
-from detlint.taint.summary import ESCAPE, Cell, Context, Signature, Summary
+from detlint.taint.summary import (
+    ESCAPE,
+    RETURNS_NUMBERS,
+    STORES_NUMBERS,
+    Cell,
+    Context,
+    Signature,
+    Summary,
+)
 from detlint.taint.values import ANYTHING, Value, join, labelled
 
 _CYCLE_WEIGHT: Final = 128
@@ -107,7 +115,10 @@ def invoke(
     elif summary.emits or summary.appends:
         _apply_sequence(frame, summary, entries, call)
     result = _apply(frame, summary, entries, context, slots, call)
-    if frame.unordered and (signature.numbers or seeding.draws_in_turn(generic, result)):
+    if frame.unordered and signature.numbers & STORES_NUMBERS:
+        _number_entries(frame, summary, entries, call)
+    counts = signature.numbers & RETURNS_NUMBERS
+    if frame.unordered and (counts or seeding.draws_in_turn(generic, result)):
         result = labelled(result, frozen(effects.sequence_labels(frame, call.node)))
     if frame.takes_seed:
         result = seeding.check_passed_on(frame, call, signature, bound, result)
@@ -188,6 +199,20 @@ def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], cal
         elif not any(each[0] == "#" for each in steps):
             _grow_global(frame, root, steps, call)
     frame.distance = 0
+
+
+def _number_entries(frame: Frame, summary: Summary, entries: list[Argument], call: Call) -> None:
+    """The callee numbers what it adds to its tables, so that sorting them later does not help."""
+    nodes = [entry.node for entry in entries]
+    for (root, steps), distance in summary.appends:
+        if distance or not (isinstance(root, int) or root[1] == frame.path):
+            continue
+        start = nodes[root] if isinstance(root, int) else (n.GLOBAL, call.node[1], root[2])
+        place = places.follow(frame, start, steps, nodes)
+        table = places.peek(frame, place)
+        order = frozen(effects.growth(frame, place, call.node, outlives=False))
+        if order and not table.kind & (v.LIST | v.SET):
+            places.mutate(frame, place, effects.with_entries_labelled(table, order))
 
 
 def _grow_global(frame: Frame, cell: Cell, steps: tuple[str, ...], call: Call) -> None:

@@ -182,7 +182,7 @@ def call_unknown(
     for argument in call.everything():
         # What can be called is there to be called, and its class shows what it does then.
         if argument.value.unstable and not methods.defines(frame, argument.value, "__call__"):
-            if _only_selects(frame, call, argument):
+            if _only_selects(frame, call, argument) or _is_own_partial(argument.value):
                 continue
             is_by_name = argument is call.star_keywords
             hand_over(
@@ -206,6 +206,16 @@ def call_unknown(
     return map_labels(result, lambda each: (each.via(site, note) if each.can_escape else each,))
 
 
+def _is_own_partial(value: Value) -> bool:
+    """What it binds is for the project's function, which is followed when it is called back."""
+    wrapped = value.field(v.WRAPPED) if value.refs == ((v.PARTIAL, ""),) else None
+    return wrapped is not None and _is_own_function(wrapped)
+
+
+def _is_own_function(value: Value) -> bool:
+    return 0 < len(value.refs) <= 2 and all(tag in (v.FUNCTION, v.METHOD) for tag, _ in value.refs)
+
+
 def _only_selects(frame: Frame, call: Call, argument: Argument) -> bool:
     """As `exclude=names` does."""
     words = frame.models.words["indifferent"]
@@ -227,7 +237,8 @@ def derive(
     """Something computed from the arguments. A temporary name stays only in other `paths`."""
     labels = carried_labels(receiver.value) if receiver else ()
     for argument in call.everything():
-        if argument.value.unstable and argument is not call.keywords.get("timeout"):
+        is_timeout = argument is call.keywords.get("timeout")
+        if argument.value.unstable and not is_timeout and not _is_own_partial(argument.value):
             labels = union(labels, carried_labels(argument.value))
         if argument.value.offers & v.KEPT:
             labels = union(labels, _called_back(frame, argument, call))
@@ -239,8 +250,7 @@ def derive(
 
 def _called_back(frame: Frame, function: Argument, call: Call) -> Labels:
     """A library that is handed a function is taken to call it, and to use what it returns."""
-    refs = function.value.refs
-    if not 0 < len(refs) <= 2 or any(tag not in (v.FUNCTION, v.METHOD) for tag, _ in refs):
+    if not (_is_own_function(function.value) or _is_own_partial(function.value)):
         return ()
     inner = call.passing()
     inner.star = call.made(v.sequence(ANYTHING))

@@ -1,28 +1,44 @@
-"""Functions that hand out the next number, so that their result depends on the order of calls."""
+"""Functions that return or store the next number, which depends on the order of their calls."""
 
 from detlint.interpret import dependence
 from detlint.ir import nodes as n
 from detlint.ir.module import Function
 from detlint.ir.nodes import Node
 from detlint.ir.walk import assigned_pairs, contains, name_of, walk
+from detlint.taint.summary import RETURNS_NUMBERS, STORES_NUMBERS
 
 _MAX_STATEMENTS = 6
 
 
-def hands_out_numbers(function: Function, packed: bytes) -> bool:
-    """Such as `self.last += 1; return self.last` and `return ids.setdefault(key, len(ids))`."""
+def numbering_of(function: Function, packed: bytes) -> int:
+    """Such as `self.last += 1; return self.last` and `self.ids[key] = len(self.ids)`."""
     body = function.body
-    if not 0 < len(body) <= _MAX_STATEMENTS or body[-1][0] != n.RETURN or body[-1][2] is None:
-        return False
+    if not 0 < len(body) <= _MAX_STATEMENTS:
+        return 0
     if b"len" not in packed and b"next" not in packed and not any(map(_adds, body)):
-        return False  # much quicker than looking
+        return 0  # much quicker than looking
     nodes = list(walk(body))
     numbered = [counter for node in nodes if (counter := _counter(node, nodes))]
-    for node in nodes if numbered else ():
+    if not numbered:
+        return 0
+    stores = any(contains(_stored(node), each) for node in nodes for each in numbered)
+    for node in nodes:
         for target, source in assigned_pairs(node) if node[0] == n.ASSIGN and node[3] else ():
             if any(contains(source, each) for each in numbered):
                 numbered.append(target)
-    return any(contains(body[-1], each) for each in numbered)
+    variables = [each for each in numbered if each[0] == n.LOCAL]
+    stores |= any(contains(_stored(node), each) for node in nodes for each in variables)
+    returns = body[-1][0] == n.RETURN and any(contains(body[-1], each) for each in numbered)
+    return RETURNS_NUMBERS * returns | STORES_NUMBERS * stores
+
+
+def _stored(node: Node) -> tuple[Node, ...]:
+    """What the node puts under a computed key of a table that outlives the call."""
+    if node[0] == n.ASSIGN and node[3]:
+        entries = [each for each in node[2] if each[0] == n.SUBSCRIPT and _outlives(each[2])]
+        return (node[3],) if any(each[3][0] != n.CONSTANT for each in entries) else ()
+    is_default = node[0] == n.CALL and dependence.callee_name(node) == "setdefault"
+    return node[3][1:] if is_default and node[2][0] == n.ATTRIBUTE and _outlives(node[2][2]) else ()
 
 
 def _adds(statement: Node) -> bool:

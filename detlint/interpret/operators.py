@@ -1,5 +1,6 @@
 """Binary operators."""
 
+import re
 from typing import Final
 
 from detlint.interpret import containers, expressions, methods, rendering
@@ -31,6 +32,7 @@ _SPECIAL: Final = {
     "/": "__truediv__",
 }
 _SEQUENCE: Final = v.LIST | v.TUPLE
+_ANCHORING: Final = re.compile(r"(^|%s)\)(\$|\\Z|\\b)|\)(\$|\\Z|\\b)$")
 
 
 def binary(frame: Frame, node: Node) -> Value:
@@ -38,20 +40,20 @@ def binary(frame: Frame, node: Node) -> Value:
     for symbol, operand in node[3]:
         right = Argument(expressions.evaluate(frame, operand), operand)
         left = Argument(apply(frame, symbol, left, right, node), node)
-    if left.value.labels and left.value.kind == v.TEXT and _is_anchored_pattern(node):
-        labels = normalise(
-            each._replace(detail=ANCHORED) if each.code == "DET101" else each
-            for each in left.value.labels
-        )
-        return v.changed(left.value, labels=labels)
+    if left.value.labels and left.value.kind == v.TEXT:
+        parts = (node[2], *[operand for _, operand in node[3]])
+        return v.changed(left.value, labels=in_pattern(left.value.labels, parts))
     return left.value
 
 
-def _is_anchored_pattern(node: Node) -> bool:
-    """As in `"^(" + "|".join(words) + ")$"`, which matches the same in any order."""
-    parts = (node[2], *[operand for _, operand in node[3]])
+def in_pattern(labels: Labels, parts: tuple[Node, ...]) -> Labels:
+    """`"^(" + "|".join(words) + ")$"` matches the same in any order, as with `%` or an f-string."""
     texts = [part[2] for part in parts if part[0] == n.CONSTANT and type(part[2]) is str]
-    return any(text.endswith((")$", r")\Z", r")\b")) for text in texts)
+    if not labels or not any(map(_ANCHORING.search, texts)):
+        return labels
+    return normalise(
+        each._replace(detail=ANCHORED) if each.code == "DET101" else each for each in labels
+    )
 
 
 def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node) -> Value:

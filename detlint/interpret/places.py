@@ -24,7 +24,6 @@ from detlint.taint.values import ANYTHING, Value
 
 _MAX_ALIAS_HOPS: Final = 4
 _MAX_TARGET_STEPS: Final = 3
-_TOUCHED: Final = v.reference(v.TOOL, "<touched>")
 _LOOKUPS: Final = ("setdefault", "get")
 
 
@@ -112,7 +111,7 @@ def put(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) -> 
             library.hand_over(frame, value, node, f"is stored in `{owner.refs[0][1]}`")
             return
     elif owner.refs and owner.refs[0][0] == v.MODULE:
-        frame.write((TOUCHED_CELL, "", node[3]), _TOUCHED)
+        frame.write((TOUCHED_CELL, "", node[3]), cells.TOUCHED)
         if value.notable:
             cells.write(frame, (GLOBAL_CELL, owner.refs[0][1], node[3]), value, node)
         return
@@ -150,7 +149,7 @@ def set_global(frame: Frame, node: Node, value: Value) -> None:
     frame.env[node[2] if frame.is_module else GLOBAL_VIEW + node[2]] = value
     frame.want(value, v.KEPT)
     if is_same:
-        frame.write((TOUCHED_CELL, cell[1], cell[2]), _TOUCHED)
+        frame.write((TOUCHED_CELL, cell[1], cell[2]), cells.TOUCHED)
     elif value.notable:
         cells.write(frame, cell, value, node)
 

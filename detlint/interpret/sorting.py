@@ -33,6 +33,9 @@ def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> 
     elif first := item.field("#0"):
         drawn = tuple([each for each in of_content(first.labels) if each.code in _UNRANKED])
         labels = union(labels, at_level(drawn, levels.ORDER))
+    else:  # what is looked up by a token is stable, but not when the tokens decide the order
+        tokens = tuple([each for each in item.labels if each.level == levels.TOKEN])
+        labels = union(labels, at_level(tokens, levels.ORDER))
     return v.sequence(item, labels)
 
 

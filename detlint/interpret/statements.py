@@ -14,6 +14,7 @@ from detlint.interpret import (
     narrowing,
     outputs,
     places,
+    searches,
     seeding,
 )
 from detlint.interpret.arguments import Argument, Call
@@ -50,6 +51,7 @@ def _return(frame: Frame, node: Node) -> None:
         value = expressions.evaluate(frame, node[2])
         if frame.unordered:
             value = labelled(value, effects.item_labels(frame, node[2]))
+            value = searches.with_route(frame, value, node[2])
     value = labelled(value, frame.condition)
     if value.tainted:
         where = node[2] or node

@@ -18,7 +18,8 @@ ATTRIBUTE_CELL: Final = "attribute"
 CLASS_CELL: Final = "class"  # what a class's body assigned
 MODULE_CELL: Final = "module"  # what a module's body left in a global
 GLOBAL_CELL: Final = "global"  # what functions did to it
-TOUCHED_CELL: Final = "touched"  # a function has handled the global; owner "": in any module
+# A function has handled the global (owner "": in any module), or set the attribute on its class.
+TOUCHED_CELL: Final = "touched"
 SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code
 SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
 
@@ -39,13 +40,17 @@ Target = tuple[int | Cell, tuple[str, ...]]
 Context = tuple[Any, ...]
 
 
+RETURNS_NUMBERS: Final = 1
+STORES_NUMBERS: Final = 2
+
+
 class Signature(NamedTuple):
     names: tuple[str, ...]
     kinds: tuple[int, ...]
     defaults: tuple[Value | None, ...]
     free: tuple[str, ...]
     is_stub: bool  # its body leaves the work to an override
-    numbers: bool  # its result counts its calls
+    numbers: int  # RETURNS_NUMBERS and STORES_NUMBERS: what counts its calls
 
 
 class Summary(NamedTuple):

@@ -157,6 +157,8 @@ def _getattr(frame: Frame, call: Call, model: Model) -> Value:
         found = labelled(ANYTHING, of_comparison(union(name.labels, call.value().labels)))
         if owner is not None and len(call.arguments) > 1:
             found = join(found, _by_prefix(frame, owner, call.arguments[1].node))
+    if owner is not None and places.as_place(owner.node) and found.field(v.RECEIVER):
+        frame.wrapped[call.node[1]] = owner.node
     return found if default is None else join(found, default.value)
 
 
@@ -173,6 +175,7 @@ def _by_prefix(frame: Frame, owner: Argument, name: Node) -> Value:
         frame.want(owner.value, v.IDENTITY)
     for tag, target in owner.value.refs if len(prefix) > 1 else ():
         if tag in (v.INSTANCE, v.EXACT):
+            frame.might_want |= owner.value.parameters * v.IDENTITY
             for each in frame.ask((index.METHODS_STARTING, target, prefix)):
                 found = join(found, attributes.load(frame, owner, each, name))
     return found
@@ -272,10 +275,3 @@ def _named_tuple(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("first")
 def _first(frame: Frame, call: Call, model: Model) -> Value:
     return containers.picked(frame, subject(call, model))
-
-
-@primitive("match")
-def _match(frame: Frame, call: Call, model: Model) -> Value:
-    """Depends on the text, and hardly ever on the order of a pattern's alternatives."""
-    searched = [subject(call, model)] if "data" in model.roles else call.arguments
-    return library.derive(frame, Call(call.node, call.name, searched))

@@ -22,6 +22,7 @@ from detlint.taint.shapes import carried_labels
 from detlint.taint.values import ANYTHING, Value, make
 
 _TEXT: Final = "._pattern"  # private, so that it does not escape with the compiled pattern
+_MATCHED: Final = "._matched"
 _ADDRESSES: Final = "._addresses"
 # A group that something must follow, a word's or the text's end, or a class of characters.
 _CLOSED: Final = re.compile(r"\)[^\s)|*+?{%]|\\b|\\Z|\$|^[^\[]*\]|\[\^?(%s|\{\w*\})\]")
@@ -34,7 +35,13 @@ def _deciding(pattern: Argument) -> Labels:
     pieces = [node[2] for node in walk((pattern.node,)) if node[0] == n.CONSTANT]
     is_closed = any(type(piece) is str and _CLOSED.search(piece) for piece in pieces)
     harmless = levels.ORDER_CODES if is_closed else {"DET104"}
-    return tuple([label for label in labels if label.code not in harmless])
+    return tuple(
+        [
+            label
+            for label in labels
+            if label.code not in harmless and label.detail != levels.ANCHORED
+        ]
+    )
 
 
 @primitive("pattern", typed=True)
@@ -55,6 +62,24 @@ def _matches_addresses(pattern: Argument) -> bool:
 @primitive("pattern-text")
 def _pattern_text(frame: Frame, call: Call, model: Model) -> Value:
     return subject(call, model).value.field(_TEXT) or v.SOME_TEXT
+
+
+@primitive("match")
+def _match(frame: Frame, call: Call, model: Model) -> Value:
+    """Whether there is one depends on the text alone."""
+    searched = [subject(call, model)] if "data" in model.roles else call.arguments
+    found = library.derive(frame, Call(call.node, call.name, searched))
+    deciding = frozen(_deciding(call.receiver or call.get("0|pattern") or call.made(ANYTHING)))
+    if not deciding or call.name == "fullmatch":
+        return found
+    fields = ((_MATCHED, make(v.TEXT, labels=deciding)),)
+    return v.changed(found, kind=v.OBJECT | v.NONE, refs=((v.LIBRARY, "re.Match"),), fields=fields)
+
+
+@primitive("matched")
+def _matched(frame: Frame, call: Call, model: Model) -> Value:
+    match = subject(call, model).value
+    return make(v.UNKNOWN, labels=union(match.labels, (match.field(_MATCHED) or ANYTHING).labels))
 
 
 @primitive("extract")
