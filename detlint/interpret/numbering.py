@@ -1,5 +1,7 @@
 """Functions that return or store the next number, which depends on the order of their calls."""
 
+from itertools import islice
+
 from detlint.interpret import dependence
 from detlint.ir import nodes as n
 from detlint.ir.module import Function
@@ -8,6 +10,7 @@ from detlint.ir.walk import assigned_pairs, contains, name_of, walk
 from detlint.taint.summary import RETURNS_NUMBERS, STORES_NUMBERS
 
 _MAX_STATEMENTS = 6
+_MAX_NODES = 120
 
 
 def numbering_of(function: Function, packed: bytes) -> int:
@@ -17,17 +20,22 @@ def numbering_of(function: Function, packed: bytes) -> int:
         return 0
     if b"len" not in packed and b"next" not in packed and not any(map(_adds, body)):
         return 0  # much quicker than looking
-    nodes = list(walk(body))
+    nodes = list(islice(walk(body), _MAX_NODES + 1))
+    if len(nodes) > _MAX_NODES:
+        return 0
     numbered = [counter for node in nodes if (counter := _counter(node, nodes))]
     if not numbered:
         return 0
-    stores = any(contains(_stored(node), each) for node in nodes for each in numbered)
+    stored = tuple([value for node in nodes for value in _stored(node)])
+    stores = bool(stored) and any(contains(stored, each) for each in numbered)
+    if not stored and body[-1][0] != n.RETURN:
+        return 0
     for node in nodes:
         for target, source in assigned_pairs(node) if node[0] == n.ASSIGN and node[3] else ():
             if any(contains(source, each) for each in numbered):
                 numbered.append(target)
     variables = [each for each in numbered if each[0] == n.LOCAL]
-    stores |= any(contains(_stored(node), each) for node in nodes for each in variables)
+    stores |= any(contains(stored, each) for each in variables)
     returns = body[-1][0] == n.RETURN and any(contains(body[-1], each) for each in numbered)
     return RETURNS_NUMBERS * returns | STORES_NUMBERS * stores
 
