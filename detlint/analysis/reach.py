@@ -15,7 +15,9 @@ class Reach:
         self.callers = cache(self._callers)
 
     def is_api(self, identifier: str) -> bool:
-        path = identifier.rpartition("::")[0]
+        path, _, key = identifier.rpartition("::")
+        if key[0] == "_" and key.endswith(".__repr__"):  # of a private class, for its debuggers
+            return self._program.names.is_exported(path, key)
         return self._program.names.finder.in_package(path) and self._is_entry(identifier)
 
     def entries(self, identifier: str) -> list[str]:

@@ -30,11 +30,18 @@ def run_assign(frame: Frame, node: Node) -> None:
         return
     value = expressions.evaluate(frame, source)
     if annotation is not None:
+        is_empty_set = value.kind == v.SET and value.item is None
         value = declared.refine(
             value, declared.annotated(frame, annotation, frame.site(targets[0]))
         )
+        if is_empty_set and targets[0][0] == n.LOCAL and _is_counted(frame, targets[0]):
+            value = v.changed(value, constant=v.SINGLETON)  # its declared items are yet to come
     for target in targets:
         assign(frame, target, Argument(value, source))
+
+
+def _is_counted(frame: Frame, variable: Node) -> bool:
+    return contains(frame.function.body, (n.CALL, 0, (n.GLOBAL, 0, "len"), (variable,), ()))
 
 
 def assign(frame: Frame, target: Node, source: Argument) -> None:

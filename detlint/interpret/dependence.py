@@ -128,6 +128,8 @@ def is_ranking(frame: Frame, name: str) -> bool:
 def is_identifying(frame: Frame, name: str, sorting: bool) -> bool:
     words = frame.models.words
     last = name.strip("_").rpartition("_")[2].lower()
+    if name in words["shared-names"]:
+        return False
     if sorting:
         return last in words["identifying"] or last.endswith(("name", "path"))
     return last not in words["lossy"] and last not in words["ranking"]

@@ -104,13 +104,20 @@ def _call_overridden(frame: Frame, definitions: Symbols, call: Call) -> Value:
 
 
 def _without_examples(frame: Frame, definitions: Symbols, overrides: Symbols) -> Symbols:
-    """A script that overrides a library's working method says nothing about other files."""
-    kept = tuple([each for each in overrides if not _is_in_another_script(frame, each)])
+    """A script or private class that overrides a working method says nothing about other files."""
+    kept = tuple([each for each in overrides if not _is_local_to_another_file(frame, each)])
     if len(kept) == len(overrides):
         return overrides
-    methods = [each[1][1] for each in definitions if each[0] == "method"]
-    bodies = [frame.world.function(each) for each in methods if _is_packaged(frame, each)]
-    return kept if any(map(_does_work, bodies)) else overrides
+    methods = [each for each in definitions if each[0] == "method"]
+    shared = [each[1][1] for each in methods if not _is_local_to_another_file(frame, each)]
+    bodies = [frame.world.function(each) for each in shared if _is_packaged(frame, each)]
+    return kept if any(_does_work(each) or _reads_state(each) for each in bodies) else overrides
+
+
+def _reads_state(method: Function | None) -> bool:
+    """As `return self.rows[key]` does, and a hook's `return []` does not."""
+    last = method.body[-1] if method and method.body else (n.OPAQUE,)
+    return last[0] == n.RETURN and last[2] is not None and last[2][0] == n.SUBSCRIPT
 
 
 def _does_work(method: Function | None) -> bool:
@@ -119,10 +126,10 @@ def _does_work(method: Function | None) -> bool:
     return len(body) > 1 or (bool(body) and body[0][0] in (n.FOR, n.WHILE, n.IF, n.TRY, n.WITH))
 
 
-def _is_in_another_script(frame: Frame, definition: Symbol) -> bool:
+def _is_local_to_another_file(frame: Frame, definition: Symbol) -> bool:
     if definition[0] != "method" or definition[1][1].startswith(frame.path + "::"):
         return False
-    return not _is_packaged(frame, definition[1][1])
+    return "::_" in definition[1][1] or not _is_packaged(frame, definition[1][1])
 
 
 def _is_packaged(frame: Frame, identifier: str) -> bool:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, Final
 
-from detlint.interpret import containers, places, variables
+from detlint.interpret import conditions, containers, places, variables
 from detlint.interpret.frame import Frame
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -32,6 +32,10 @@ def narrow(frame: Frame, test: Node, holds: bool) -> None:
     elif opcode == n.BOOLEAN and (test[2] == "and") == holds:
         for operand in test[3]:
             narrow(frame, operand, holds)
+    elif opcode == n.BOOLEAN and len(test[3]) == 2 and test[3][0][0] == n.LOCAL:
+        # If a flag does not decide `flag and test`, the test does.
+        if conditions.truth(frame, frame.env.get(test[3][0][2], v.ANYTHING)) is (not holds):
+            narrow(frame, test[3][1], holds)
     elif opcode == n.COMPARE and test[2][0] == n.CALL and name_of(test[2][2]) == "len":
         _narrow_length(frame, test, holds)
     elif opcode == n.CALL and name_of(test[2]) == "isinstance" and len(test[3]) == 2:

@@ -4,7 +4,7 @@ from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import SEEDS, Frame
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import names_in, walk
+from detlint.ir.walk import names_in, shape, walk
 from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -22,6 +22,9 @@ def is_seed(frame: Frame, seed: Argument | None) -> bool:
     if seed is None:
         return False
     frame.want(seed.value, v.CONSTANTS | v.IDENTITY)
+    is_zero = seed.value.kind == v.INT and seed.value.constant == 0
+    if is_zero and any(shape(guard) == shape(seed.node) for guard in frame.guards):
+        return False  # under `if seed:`
     return seed.value.kind != v.NONE
 
 

@@ -10,7 +10,7 @@ from detlint.interpret.primitives.general import subject
 from detlint.models import Model
 from detlint.taint import values as v
 from detlint.taint.labels import frozen, union
-from detlint.taint.shapes import carried_labels
+from detlint.taint.shapes import carried_labels, is_seed_name
 from detlint.taint.values import ANYTHING, Value
 
 _TEXTS: Final = ("help", "description", "epilog", "usage", "metavar", "version", "title")
@@ -24,8 +24,11 @@ def _help(frame: Frame, call: Call, model: Model) -> Value:
         labels = union(labels, frozen(effects.growth(frame, call.receiver.node, call.node)))
     outputs.emit(frame, "stdout", labels, call.node, "is shown by --help", ordered=False)
     default, name = call.role(model, "default"), _destination(call)
-    if call.receiver is not None and default is not None and default.value.tainted and name:
-        value = v.join(default.value, ANYTHING)
+    if call.receiver is None or default is None or not name:
+        return ANYTHING
+    is_zero_seed = is_seed_name(name) and default.value is v.constant_value(0)
+    if default.value.tainted or is_zero_seed:  # which `if seed:` takes for no seed
+        value = default.value if is_zero_seed else v.join(default.value, ANYTHING)
         places.update(frame, call.receiver.node, lambda old: v.with_field(old, f".{name}", value))
     return ANYTHING
 

@@ -3,6 +3,7 @@
 from detlint.interpret import (
     attributes,
     calls,
+    cells,
     containers,
     effects,
     library,
@@ -20,6 +21,7 @@ from detlint.names import index
 from detlint.taint import values as v
 from detlint.taint.labels import ORDER_CODES, computed, frozen, of_comparison, union
 from detlint.taint.shapes import carried_labels, is_numeric, parts, values_of
+from detlint.taint.summary import ATTRIBUTE_CELL
 from detlint.taint.values import ANYTHING, Value, join, labelled, make
 
 
@@ -148,11 +150,11 @@ def _getattr(frame: Frame, call: Call, model: Model) -> Value:
     if owner is not None and type(name.constant) is str and name.constant.isidentifier():
         # With a default, the object may be anything, so the name is no guide to its class.
         is_probe = default is not None and not owner.value.refs and not owner.value.fields
-        found = (
-            v.part_of(ANYTHING, owner.value.parameters)
-            if is_probe
-            else attributes.load(frame, owner, name.constant, call.node)
-        )
+        if is_probe:
+            loose = cells.read(frame, (ATTRIBUTE_CELL, "", name.constant), call.node)
+            found = v.part_of(join(ANYTHING, loose), owner.value.parameters)
+        else:
+            found = attributes.load(frame, owner, name.constant, call.node)
     else:
         found = labelled(ANYTHING, of_comparison(union(name.labels, call.value().labels)))
         if owner is not None and len(call.arguments) > 1:

@@ -161,7 +161,11 @@ def open_for_writing(frame: Frame, path: Argument, call: Call, mode: str) -> Arg
     if path.node[0] == n.CONSTANT and path.node[2] in _DESCRIPTORS:
         return call.made(standard(frame, _DESCRIPTORS[path.node[2]]))
     frame.want(path.value, v.KEPT)
-    if outputs.is_scratch(path.value) or lifetimes.is_only_held(frame.function, path.node):
+    if (
+        outputs.is_scratch(path.value)
+        or lifetimes.is_only_held(frame.function, path.node)
+        or lifetimes.is_removed_on_leaving(frame, path.node)
+    ):
         return Argument(standard(frame, "scratch"), path.node)
     outputs.name_file(frame, without_places(path.value), call.node)
     stream = standard(frame, "files")

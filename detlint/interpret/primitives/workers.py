@@ -70,6 +70,9 @@ def _start(frame: Frame, call: Call, model: Model) -> Value:
     if "arguments" in model.roles:
         inner = _spread(call, call.role(model, "arguments"))
         named = call.get("kwargs|kwds")
+        for name, part in named.value.fields if named else ():
+            if name[0] == "[":
+                inner.keywords[name[1:]] = call.made(part)
         for key, node in named.node[2] if named and named.node[0] == n.DICT else ():
             if key is not None and key[0] == n.CONSTANT:
                 inner.keywords[str(key[2])] = Argument(places.peek(frame, node), node)
