@@ -19,6 +19,7 @@ from detlint.taint.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL, Cell
 from detlint.taint.values import ANYTHING, NOTHING, Value, join, labelled, part_of
 
 _STRUCTURAL: Final = frozenset({"shape", "ndim", "dtype"})  # of an array, whatever it holds
+_OF_DICTS: Final = ("items", "keys", "values")
 _STABLE_ATTRIBUTES: Final = frozenset({"__name__", "__qualname__", "__module__"})
 
 
@@ -203,6 +204,8 @@ def of_definition(
 def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
     """With no class to go by, the attribute's name may still tell the class."""
     candidates = frame.ask((index.OWNERS_OF, name))
+    if candidates and name in _OF_DICTS and _is_property(frame, candidates[0], name):
+        return ANYTHING  # more likely a dict's method, kept for later
     if not candidates:
         modelled = library.attribute(frame, owner, "?", name, node)
         if modelled.notable:
@@ -231,6 +234,10 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
     if found and all(value.kind & v.SET for value in found):
         return keep_labels(v.join_all(found), lambda label: label.level == levels.SET)
     return join(ANYTHING, _namesake_order(frame, name, node))
+
+
+def _is_property(frame: Frame, owner: str, name: str) -> bool:
+    return any(each[0] == "method" for each in frame.ask((index.MEMBER, owner, name))[0])
 
 
 def _namesake_order(frame: Frame, name: str, node: Node) -> Value:
