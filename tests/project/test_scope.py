@@ -63,12 +63,12 @@ def test_an_excluded_path_stays_out_even_when_named(workspace):
 
 
 def test_links_are_followed_once_and_loops_end(workspace):
-    workspace.write({"app/a.py": "", "../shared/b.py": ""})
+    workspace.write({"app/a.py": "", "../common/b.py": ""})
     links = {"app/loop": "..", "app/up": "../..", "alias.py": "app/a.py", "again": "app"}
-    links |= {"shared": "../shared", "twice": "../shared", "../shared/self": ".", "knot": "knot"}
+    links |= {"common": "../common", "twice": "../common", "../common/self": ".", "knot": "knot"}
     for name, target in links.items():
         os.symlink(target, name)
-    assert analysed(workspace, []) == ["app/a.py", "shared/b.py"]
+    assert analysed(workspace, []) == ["app/a.py", "common/b.py"]
 
 
 def test_a_nested_project_has_its_own_settings_or_the_nearest_above(workspace):
