@@ -119,8 +119,8 @@ class Conclusions:
             for held in carried_labels(value):
                 for label in self._origins.of(held) if held.can_escape else ():
                     site = label.trace[-1][0]
-                    # In what order workers touch an attribute only counts if that is seen to show.
                     paths = (_path(site[0]), _path(label.place[0]))
+                    # In what order workers touch an attribute only counts if that is seen to show.
                     if label.detail != SHARED and all(map(names.finder.in_package, paths)):
                         yield label, Sink(ESCAPE, site, phrase)
 

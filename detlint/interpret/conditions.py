@@ -23,12 +23,13 @@ def choice(tested: Value) -> Labels:
     """Labels for what is written under this test. Whether a text or object exists is stable."""
     if not tested.labels:
         return ()
-    if not tested.kind & (v.BOOL | v.INT):
-        # A collection that is filled under an unstable condition may be empty.
-        chosen = [each for each in tested.labels if each.level == levels.CHOICE]
-        is_collection = tested.kind in (v.LIST, v.SET, v.DICT)
-        return tuple([x for x in chosen if is_collection and x.code not in levels.ORDER_CODES])
-    return at_level(of_comparison(tested.labels), levels.CHOICE)
+    if tested.kind & (v.BOOL | v.INT):
+        return at_level(of_comparison(tested.labels), levels.CHOICE)
+    if tested.kind not in (v.LIST, v.SET, v.DICT):
+        return ()
+    # A collection that is filled under an unstable condition may be empty.
+    chosen = [each for each in tested.labels if each.level == levels.CHOICE]
+    return tuple([each for each in chosen if each.code not in levels.ORDER_CODES])
 
 
 def truth(frame: Frame, tested: Value) -> bool | None:
@@ -112,5 +113,5 @@ def comparison_labels(symbol: str, left: Value, right: Value) -> Labels:
     if symbol not in ("==", "!="):
         return of_comparison(levels.computed(labels))
     if left.kind & right.kind & (v.LIST | v.TUPLE) and left.depth and right.depth:
-        return of_comparison(frozen(tuple(label for label in labels if label.level != levels.SET)))
+        return of_comparison(frozen(levels.of_non_set(labels)))
     return of_comparison(labels)

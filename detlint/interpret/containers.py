@@ -242,5 +242,5 @@ def _unless_mixed(part: Value) -> Value:
 
 
 def _without_set(value: Value) -> Value:
-    labels = tuple([label for label in value.labels if label.level != levels.SET])
+    labels = levels.of_non_set(value.labels)
     return changed(value, kind=value.kind & ~v.SET | v.UNKNOWN, labels=labels)

@@ -135,8 +135,7 @@ def refine(value: Value, declared: Value) -> Value:
         # Any entry of a table of options, of which this is not the collection.
         return v.make(declared.kind, labels=levels.of_content(value.labels))
     if declared is v.FOREIGN and value.kind & v.SET and value.kind & ~(v.SET | v.NONE):
-        labels = tuple([label for label in value.labels if label.level != levels.SET])
-        value = changed(value, kind=value.kind & ~v.SET, labels=labels)
+        value = changed(value, kind=value.kind & ~v.SET, labels=levels.of_non_set(value.labels))
     if value.kind & v.UNKNOWN or not value.kind:
         known = value.kind & ~v.UNKNOWN
         is_ordered = any(label.level <= levels.ORDER for label in value.labels)

@@ -36,6 +36,7 @@ from detlint.taint.summary import (
     Context,
     Signature,
     Summary,
+    Target,
 )
 from detlint.taint.values import ANYTHING, Value, join, labelled
 
@@ -191,12 +192,9 @@ def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], cal
     nodes = [entry.node for entry in entries]
     for (root, steps), distance in summary.appends:
         frame.distance = distance + step
-        if isinstance(root, int):
-            effects.grow(frame, places.follow(frame, nodes[root], steps, nodes), call.node)
-        elif root[1] == frame.path:
-            variable = (n.GLOBAL, call.node[1], root[2])
-            effects.grow(frame, places.follow(frame, variable, steps, nodes), call.node)
-        elif not any(each[0] == "#" for each in steps):
+        if place := _place_of(frame, (root, steps), nodes, call):
+            effects.grow(frame, place, call.node)
+        elif not isinstance(root, int) and not any(each[0] == "#" for each in steps):
             _grow_global(frame, root, steps, call)
     frame.distance = 0
 
@@ -204,15 +202,24 @@ def _apply_sequence(frame: Frame, summary: Summary, entries: list[Argument], cal
 def _number_entries(frame: Frame, summary: Summary, entries: list[Argument], call: Call) -> None:
     """The callee numbers what it adds to its tables, so that sorting them later does not help."""
     nodes = [entry.node for entry in entries]
-    for (root, steps), distance in summary.appends:
-        if distance or not (isinstance(root, int) or root[1] == frame.path):
+    for target, distance in summary.appends:
+        place = None if distance else _place_of(frame, target, nodes, call)
+        if place is None:
             continue
-        start = nodes[root] if isinstance(root, int) else (n.GLOBAL, call.node[1], root[2])
-        place = places.follow(frame, start, steps, nodes)
         table = places.peek(frame, place)
         order = frozen(effects.growth(frame, place, call.node, outlives=False))
         if order and not table.kind & (v.LIST | v.SET):
             places.mutate(frame, place, effects.with_entries_labelled(table, order))
+
+
+def _place_of(frame: Frame, target: Target, nodes: list[Node], call: Call) -> Node | None:
+    """What the callee adds to, as this function would name it; None for another file's global."""
+    root, steps = target
+    if isinstance(root, int):
+        return places.follow(frame, nodes[root], steps, nodes)
+    if root[1] == frame.path:
+        return places.follow(frame, (n.GLOBAL, call.node[1], root[2]), steps, nodes)
+    return None
 
 
 def _grow_global(frame: Frame, cell: Cell, steps: tuple[str, ...], call: Call) -> None:

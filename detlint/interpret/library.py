@@ -237,8 +237,9 @@ def derive(
     """Something computed from the arguments. A temporary name stays only in other `paths`."""
     labels = carried_labels(receiver.value) if receiver else ()
     for argument in call.everything():
-        is_timeout = argument is call.keywords.get("timeout")
-        if argument.value.unstable and not is_timeout and not _is_own_partial(argument.value):
+        if argument.value.unstable and not (
+            argument is call.keywords.get("timeout") or _is_own_partial(argument.value)
+        ):
             labels = union(labels, carried_labels(argument.value))
         if argument.value.offers & v.KEPT:
             labels = union(labels, _called_back(frame, argument, call))

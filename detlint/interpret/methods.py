@@ -79,7 +79,7 @@ def _call_member(
         overrides = ()
     elif overrides:
         frame.might_want |= receiver.value.parameters * v.IDENTITY
-        overrides = _without_examples(frame, definitions, overrides)
+        overrides = _without_local_overrides(frame, definitions, overrides)
     found = (*definitions, *(overrides or ()))
     if holders and not any(definition[0] == "method" for definition in found):
         stored = attributes.load(frame, receiver, name, call.node)
@@ -103,7 +103,7 @@ def _call_overridden(frame: Frame, definitions: Symbols, call: Call) -> Value:
     return ANYTHING if any(map(_does_work, bodies)) else library.call_unknown(frame, call)
 
 
-def _without_examples(frame: Frame, definitions: Symbols, overrides: Symbols) -> Symbols:
+def _without_local_overrides(frame: Frame, definitions: Symbols, overrides: Symbols) -> Symbols:
     """A script or private class that overrides a working method says nothing about other files."""
     kept = tuple([each for each in overrides if not _is_local_to_another_file(frame, each)])
     if len(kept) == len(overrides):
@@ -210,7 +210,7 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
         frame.want(value, v.IDENTITY)
     namesakes = [each for each in namesakes or () if _may_mean(frame, each, name, call)]
     if len(namesakes) > 1:
-        namesakes = list(_without_examples(frame, tuple(namesakes), tuple(namesakes)))
+        namesakes = list(_without_local_overrides(frame, tuple(namesakes), tuple(namesakes)))
     if not namesakes:
         return library.call_untyped_method(frame, receiver, name, call)
     frame.might_want |= value.parameters * v.IDENTITY

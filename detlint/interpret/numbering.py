@@ -23,21 +23,29 @@ def numbering_of(function: Function, packed: bytes) -> int:
     nodes = list(islice(walk(body), _MAX_NODES + 1))
     if len(nodes) > _MAX_NODES:
         return 0
-    numbered = [counter for node in nodes if (counter := _counter(node, nodes))]
-    if not numbered:
+    counters = [counter for node in nodes if (counter := _counter(node, nodes))]
+    if not counters:
         return 0
     stored = tuple([value for node in nodes for value in _stored(node)])
-    stores = bool(stored) and any(contains(stored, each) for each in numbered)
     if not stored and body[-1][0] != n.RETURN:
         return 0
+    copies = _copies_of(counters, nodes)
+    variables = [each for each in copies if each[0] == n.LOCAL]
+    stores = any(contains(stored, each) for each in counters + variables)
+    returns = body[-1][0] == n.RETURN and any(
+        contains(body[-1], each) for each in counters + copies
+    )
+    return RETURNS_NUMBERS * returns | STORES_NUMBERS * stores
+
+
+def _copies_of(counters: list[Node], nodes: list[Node]) -> list[Node]:
+    """The targets that are assigned a counter's value, or an earlier copy's."""
+    copies: list[Node] = []
     for node in nodes:
         for target, source in assigned_pairs(node) if node[0] == n.ASSIGN and node[3] else ():
-            if any(contains(source, each) for each in numbered):
-                numbered.append(target)
-    variables = [each for each in numbered if each[0] == n.LOCAL]
-    stores |= any(contains(stored, each) for each in variables)
-    returns = body[-1][0] == n.RETURN and any(contains(body[-1], each) for each in numbered)
-    return RETURNS_NUMBERS * returns | STORES_NUMBERS * stores
+            if any(contains(source, each) for each in counters + copies):
+                copies.append(target)
+    return copies
 
 
 def _stored(node: Node) -> tuple[Node, ...]:

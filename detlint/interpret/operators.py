@@ -6,8 +6,8 @@ from typing import Final
 from detlint.interpret import containers, expressions, methods, rendering
 from detlint.interpret.arguments import Argument
 from detlint.interpret.frame import Frame
-from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
+from detlint.ir.walk import texts_among
 from detlint.taint import labels as levels
 from detlint.taint import values as v
 from detlint.taint.labels import (
@@ -18,6 +18,7 @@ from detlint.taint.labels import (
     frozen,
     normalise,
     of_content,
+    of_non_set,
     union,
 )
 from detlint.taint.shapes import bounded, carried_labels, items_of, values_of
@@ -48,8 +49,7 @@ def binary(frame: Frame, node: Node) -> Value:
 
 def in_pattern(labels: Labels, parts: tuple[Node, ...]) -> Labels:
     """`"^(" + "|".join(words) + ")$"` matches the same in any order, as with `%` or an f-string."""
-    texts = [part[2] for part in parts if part[0] == n.CONSTANT and type(part[2]) is str]
-    if not labels or not any(map(_ANCHORING.search, texts)):
+    if not labels or not any(map(_ANCHORING.search, texts_among(parts))):
         return labels
     return normalise(
         each._replace(detail=ANCHORED) if each.code == "DET101" else each for each in labels
@@ -83,17 +83,13 @@ def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node
         labels = union(of_content(first.labels), rendering.percent_arguments(frame, first, right))
         return make(v.TEXT, labels=labels)
     if symbol == "+" and kinds & _SEQUENCE:
-        labels = union(_ordered(first), _ordered(second))
+        labels = union(of_non_set(first.labels), of_non_set(second.labels))
         item = join(values_of(first), values_of(second))
         return bounded(v.sequence(item, labels, kinds & _SEQUENCE))
     if symbol == "*" and kinds & _SEQUENCE:
-        labels = union(_ordered(first), _ordered(second))
+        labels = union(of_non_set(first.labels), of_non_set(second.labels))
         return v.sequence(values_of(first if first.kind & _SEQUENCE else second), labels)
     return _arithmetic(symbol, first, second)
-
-
-def _ordered(value: Value) -> Labels:
-    return tuple([label for label in value.labels if label.level != levels.SET])
 
 
 def set_algebra(frame: Frame, symbol: str, first: Value, others: list[Value], node: Node) -> Value:

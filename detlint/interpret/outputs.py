@@ -5,8 +5,8 @@ from typing import Final
 
 from detlint.interpret import dependence, effects, methods, places, rendering
 from detlint.interpret.frame import Frame
-from detlint.ir.nodes import ATTRIBUTE, CALL, CONSTANT, Node
-from detlint.ir.walk import name_of, names_in
+from detlint.ir.nodes import ATTRIBUTE, CALL, Node
+from detlint.ir.walk import name_of, names_in, texts_among
 from detlint.names import index
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -172,8 +172,7 @@ def is_scratch(path: Value) -> bool:
 
 def in_name(labels: Labels, parts: tuple[Node, ...]) -> Labels:
     """In `f"{token}.tmp"`, the token names a temporary file."""
-    texts = [str(part[2]) for part in parts if part[0] == CONSTANT] if labels else []
-    if not any(_TEMPORARY_NAME.search(text) for text in texts):
+    if not labels or not any(map(_TEMPORARY_NAME.search, texts_among(parts))):
         return labels
     return levels.normalise(
         label

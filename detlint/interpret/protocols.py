@@ -193,8 +193,7 @@ def _position(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if not given.arguments:
         return None
     # What has these methods is no set, whatever was guessed of it.
-    own = tuple([label for label in receiver.value.labels if label.level != levels.SET])
-    labels = union(own, of_comparison(given.value().labels))
+    labels = union(levels.of_non_set(receiver.value.labels), of_comparison(given.value().labels))
     return labelled(v.AN_INT, of_comparison(labels if given.name == "count" else frozen(labels)))
 
 
@@ -262,7 +261,7 @@ def _viewed(frame: Frame, receiver: Argument, name: str) -> Value:
     value = receiver.value
     if value.kind & v.UNKNOWN:
         value = containers.new_dict(frame, value, receiver.node)
-    labels = tuple([label for label in value.labels if label.level != levels.SET])
+    labels = levels.of_non_set(value.labels)
     if name == "values":
         return v.sequence(values_of(value), labels)
     item = v.record(keys_of(value), values_of(value)) if name == "items" else keys_of(value)

@@ -1,9 +1,9 @@
 """Searching nodes without knowing their layouts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from detlint.ir.nodes import GLOBAL, LOCAL, TUPLE, Node
+from detlint.ir.nodes import CONSTANT, GLOBAL, LOCAL, TUPLE, Node
 
 
 def walk(tree: tuple[Any, ...]) -> Iterator[Node]:
@@ -22,6 +22,10 @@ def name_of(node: Node) -> str | None:
 
 def names_in(tree: tuple[Any, ...]) -> set[str]:
     return {node[2] for node in walk(tree) if node[0] == LOCAL or node[0] == GLOBAL}
+
+
+def texts_among(nodes: Iterable[Node]) -> list[str]:
+    return [node[2] for node in nodes if node[0] == CONSTANT and type(node[2]) is str]
 
 
 def shape(tree: Any) -> Any:

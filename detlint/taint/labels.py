@@ -127,6 +127,11 @@ def of_content(labels: Labels) -> Labels:
     return tuple([label for label in labels if label.level > ORDER]) if labels else ()
 
 
+def of_non_set(labels: Labels) -> Labels:
+    """What is left once the value is known to be no set."""
+    return tuple([label for label in labels if label.level != SET]) if labels else ()
+
+
 def of_comparison(labels: Labels) -> Labels:
     """What survives a test for equality or membership."""
     return tuple([label for label in labels if label.level in (VALUE, CHOICE)]) if labels else ()

@@ -72,7 +72,7 @@ def carried_labels(value: Value) -> Labels:
     """What anything computed from the value inherits, short of putting its sets in an order."""
     if not value.unstable:
         return ()
-    labels = tuple([label for label in value.labels if label.level != levels.SET])
+    labels = levels.of_non_set(value.labels)
     for name, part in value.fields:
         # Code that we cannot see neither opens closures nor reads private attributes.
         if name[0] not in "~^" and not name.startswith("._"):
@@ -288,7 +288,7 @@ def without_crowds(value: Value) -> Value:
     if value.kind & UNKNOWN and _is_crowd(value):
         if not value.unstable:
             return ANYTHING
-        return make(UNKNOWN, labels=tuple([x for x in value.labels if x.level != levels.SET]))
+        return make(UNKNOWN, labels=levels.of_non_set(value.labels))
     return rebuild(value, value.labels, without_crowds)
 
 

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import Any, Final
 
 from detlint.taint.labels import SET as SET_LEVEL
-from detlint.taint.labels import Labels, union
+from detlint.taint.labels import Labels, of_non_set, union
 
 # What a value may be; a join sets several bits.
 UNKNOWN: Final = 1
@@ -316,7 +316,7 @@ def _either_part(one: Value, other: Value) -> Value:
     part = join(one, other)
     if not (one.kind ^ other.kind) & SET:
         return part
-    labels = tuple([label for label in part.labels if label.level != SET_LEVEL])
+    labels = of_non_set(part.labels)
     return changed(part, kind=part.kind & ~SET | UNKNOWN, labels=labels)
 
 

@@ -12,8 +12,7 @@ from detlint.interpret.arguments import Argument, Call
 from detlint.interpret.frame import Frame
 from detlint.interpret.primitives import primitive
 from detlint.interpret.primitives.general import subject
-from detlint.ir import nodes as n
-from detlint.ir.walk import walk
+from detlint.ir.walk import texts_among, walk
 from detlint.models import Model
 from detlint.taint import labels as levels
 from detlint.taint import values as v
@@ -32,8 +31,7 @@ def _deciding(pattern: Argument) -> Labels:
     labels = carried_labels(pattern.value)
     if not labels:
         return ()
-    pieces = [node[2] for node in walk((pattern.node,)) if node[0] == n.CONSTANT]
-    is_closed = any(type(piece) is str and _CLOSED.search(piece) for piece in pieces)
+    is_closed = any(map(_CLOSED.search, texts_among(walk((pattern.node,)))))
     harmless = levels.ORDER_CODES if is_closed else {"DET104"}
     return tuple(
         [

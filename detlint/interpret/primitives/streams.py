@@ -19,7 +19,7 @@ from detlint.interpret.primitives.machine import without_places
 from detlint.interpret.rendering import Style
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, names_in, walk
+from detlint.ir.walk import name_of, names_in, texts_among, walk
 from detlint.models import Model
 from detlint.names import index
 from detlint.taint import labels as levels
@@ -269,7 +269,7 @@ def _move(frame: Frame, call: Call, model: Model) -> Value:
 
 
 def _names_a_file(path: Node) -> bool:
-    texts = [node[2] for node in walk(path) if node[0] == n.CONSTANT and type(node[2]) is str]
+    texts = texts_among(walk(path))
     return bool(texts) and "." in texts[-1].lstrip("./")
 
 
