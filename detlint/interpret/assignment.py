@@ -86,6 +86,8 @@ def _bind_variable(frame: Frame, name: str, source: Argument) -> None:
         frame.aliases.pop(name, None)
     if node[1] in frame.wrapped:
         frame.wrapped[name] = frame.wrapped[node[1]]
+    elif name in frame.wrapped and source.value.field(v.RECEIVER):
+        del frame.wrapped[name]  # now a method of some other object
     if node[1] in frame.parents:
         frame.holders[name] = [frame.parents[node[1]]]
     if node[0] == n.DICT:
