@@ -44,6 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--stdin-filename", metavar="NAME", help="the file that standard input stands for")
     add("--fix", action="store_true", help="apply the safe fixes, then report what is left")
     add("--diff", action="store_true", help="print those fixes as a patch, and change nothing")
+    add("--unsafe-fixes", action="store_true", help="include the fixes that are only likely right")
     add("--version", action="version", version=f"detlint {__version__}")
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=FORMATS, default="text", help="(default: text)")
@@ -63,7 +64,7 @@ def main(argv: Sequence[str]) -> int:
         return 0
     atexit.register(gc.freeze)  # spares a last collection over the whole analysis
     request = _request(arguments)
-    fixer = Fixer(write=not (arguments.diff or request.overlays))
+    fixer = Fixer(write=not (arguments.diff or request.overlays), unsafe=arguments.unsafe_fixes)
     with collector_paused(), progress_bar(arguments.quiet) as progress:
         revise = fixer.revise if arguments.fix or arguments.diff else None
         result = run(request._replace(progress=progress), revise)
@@ -82,6 +83,9 @@ def main(argv: Sequence[str]) -> int:
         _print_findings(sys.stdout, result, arguments, started)
     if not arguments.quiet:
         tell(_summary(result, fixer, arguments))
+        if fixer.withheld:
+            more = counted(fixer.withheld, "more fix", "more fixes")
+            tell(f"{more} can be made with --unsafe-fixes; review those with --diff.")
     if fixer.failures:
         return 2
     has_findings = bool(result.reported or (arguments.diff and fixer.changes))

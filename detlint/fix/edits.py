@@ -15,6 +15,7 @@ class Edit(NamedTuple):
 class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
+    risk: str = ""  # why it is unsafe: what could not be proved
 
 
 def apply_fixes(text: str, fixes: Sequence[Fix]) -> str:

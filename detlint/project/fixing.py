@@ -1,4 +1,4 @@
-"""Applying the safe fixes to the findings that are reported."""
+"""Applying fixes to the findings that are reported."""
 
 import os
 from collections.abc import Iterator
@@ -23,20 +23,25 @@ class Change(NamedTuple):
 class Fixer:
     """Fixes are tried on overlays, so each file is written once, and only if it still parses."""
 
-    def __init__(self, write: bool) -> None:
+    def __init__(self, write: bool, unsafe: bool = False) -> None:
         self.changes: dict[str, Change] = {}  # by absolute path
         self.failures: list[str] = []
+        self.withheld = 0  # unsafe fixes that were not asked for
         self._write = write
+        self._unsafe = unsafe
 
     def revise(self, session: Session) -> None:
         changes: dict[str, Change] = {}
         given_up: set[str] = set()
+        withheld = 0
         for _ in range(_ROUNDS):
-            attempts = {
-                path: change
+            outcomes = {
+                path: _fixed(session.content(path), causes, self._unsafe)
                 for path, causes in _fixable(session).items()
-                if path not in given_up and (change := _fixed(session.content(path), causes))
+                if path not in given_up
             }
+            withheld = sum(count for _, count in outcomes.values())
+            attempts = {path: change for path, (change, _) in outcomes.items() if change}
             if not attempts:
                 break
             _show(session, {path: change.after for path, change in attempts.items()})
@@ -49,6 +54,7 @@ class Fixer:
                     changes[path] = Change(
                         earlier.before, change.after, earlier.fixes + change.fixes
                     )
+        self.withheld += withheld
         unwritten = {
             p: c.before for p, c in changes.items() if self._write and not self._save(p, c)
         }
@@ -93,24 +99,28 @@ def _fixable(session: Session) -> dict[str, list[Cause]]:
     return causes
 
 
-def _fixed(content: bytes | str | None, causes: list[Cause]) -> Change | None:
+def _fixed(
+    content: bytes | str | None, causes: list[Cause], unsafe: bool
+) -> tuple[Change | None, int]:
+    """The change to one file, and how many unsafe fixes it leaves out."""
     from detlint.fix import apply_fixes, propose_fixes
 
     if not isinstance(content, bytes):
-        return None
+        return None, 0
     source = decode_source(content)
     fixes = []
     spans: list[tuple[tuple[int, int], tuple[int, int]]] = []
-    for fix in propose_fixes(source.text, causes):
-        own = [(edit.span[:2], edit.span[2:]) for edit in fix.edits] if fix else []
+    offered = dict.fromkeys(fix for fix in propose_fixes(source.text, causes) if fix)
+    wanted = [fix for fix in offered if unsafe or not fix.risk]
+    for fix in wanted:
+        own = [(edit.span[:2], edit.span[2:]) for edit in fix.edits]
         # Leaving out what touches an earlier fix keeps the count true.
-        if fix and not any(a <= d and c <= b for a, b in own for c, d in spans):
+        if not any(a <= d and c <= b for a, b in own for c, d in spans):
             fixes.append(fix)
             spans += own
     text = apply_fixes(source.text, fixes)
-    return (
-        None if text == source.text else Change(content, text.encode(source.encoding), len(fixes))
-    )
+    change = Change(content, text.encode(source.encoding), len(fixes))
+    return (None if text == source.text else change), len(offered) - len(wanted)
 
 
 def _diff(path: str, change: Change) -> Iterator[bytes]:
