@@ -5,6 +5,7 @@ from typing import Final, NamedTuple
 from detlint.ir.module import Span
 
 DEFAULT_OUTPUTS: Final = ("exit", "files", "stdout")
+CONFIDENCE: Final = ("high", "medium", "low")
 OUTPUT_GROUPS: Final = (*DEFAULT_OUTPUTS, "exceptions", "logging", "network", "stderr")
 
 
@@ -35,6 +36,8 @@ class Exit(NamedTuple):
     reaches: str  # dotted name of the function in which it gets out: "app.report.write_html"
     phrase: str  # continues the subject: "reaches print()", "is returned by load()"
     trace: tuple[Step, ...]  # from where the value was made to where it got out
+    confidence: str = "high"
+    doubts: tuple[str, ...] = ()  # sorted names, from rules/doubts.py
 
 
 class Cause(NamedTuple):

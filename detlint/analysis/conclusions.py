@@ -136,8 +136,9 @@ class Conclusions:
             evidence = ESCAPE if sink.evidence == ESCAPE else OUTPUT
             reaches = self._dotted(sink.site[0])
             if (evidence, reaches) not in exits:
+                judgement = ("medium", ("ends-in-unknown-code",)) if evidence == ESCAPE else ()
                 exits[evidence, reaches] = Exit(
-                    evidence, reaches, sink.phrase, self._trace(label, sink)
+                    evidence, reaches, sink.phrase, self._trace(label, sink), *judgement
                 )
         labels = [label for label, _ in hits]
         telling = next((label for label in labels if label.detail == WALK), labels[0])

@@ -128,6 +128,7 @@ def _print_findings(
         "version": __version__,
         "files": result.files,
         "allowed": result.allowed,
+        "hidden": result.hidden,
         "duration_ms": round((time.perf_counter() - started) * 1000),
     }
     report = Report(
@@ -143,6 +144,8 @@ def _summary(result: Result, fixer: Fixer, arguments: argparse.Namespace) -> str
         return "No Python files to check: the paths hold none, or they are excluded."
     found = counted(len(result.reported), "finding") if result.reported else "No findings"
     notes = [f"{result.allowed} allowed"] if result.allowed else []
+    if result.hidden:
+        notes.append(f"{result.hidden} of lower confidence hidden; see --confidence")
     if result.unreadable:
         notes.append(f"{counted(result.unreadable, 'file')} unreadable")
     remark = f" ({', '.join(notes)})" if notes else ""

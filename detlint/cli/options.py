@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 
+from detlint.causes import CONFIDENCE
 from detlint.config.errors import UsageError
 from detlint.config.settings import EVIDENCE, Overrides, Selection, check_selector
 from detlint.project.run import Request
@@ -53,6 +54,9 @@ def add_shared_flags(parser: argparse.ArgumentParser) -> None:
         choices=EVIDENCE,
         help="'output' keeps only findings traced to an output (default: escape, which keeps all)",
     )
+    rules.add_argument(
+        "--confidence", choices=CONFIDENCE, help="the lowest level to report (default: medium)"
+    )
     source = rules.add_mutually_exclusive_group()
     source.add_argument("--config", metavar="FILE", help="take the settings from this file")
     source.add_argument("--isolated", action="store_true", help="read no settings file")
@@ -76,5 +80,6 @@ def request_from(arguments: argparse.Namespace, paths: list[str]) -> Request:
         selection,
         arguments.evidence,
         tuple(arguments.exclude or ()),
+        arguments.confidence,
     )
     return Request(paths, overrides, use_cache=not arguments.no_cache, jobs=arguments.jobs)

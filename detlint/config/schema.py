@@ -1,6 +1,6 @@
 """A JSON Schema of the settings, for editors that complete and check TOML."""
 
-from detlint.causes import OUTPUT_GROUPS
+from detlint.causes import CONFIDENCE, OUTPUT_GROUPS
 from detlint.config.settings import EVIDENCE
 from detlint.config.validate import REQUIRED_ENTRY_KEYS
 from detlint.rules import ALLOWABLE_CODES, RULES, SOURCE_CODES
@@ -49,6 +49,7 @@ def config_schema() -> dict[str, object]:
                 {"type": "array", "items": selector}, "Rules not to report, by path pattern."
             ),
             "evidence": {"enum": list(EVIDENCE), "description": "The weakest evidence to report."},
+            "confidence": {"enum": list(CONFIDENCE), "description": "The lowest level to report."},
             "outputs": _list_of(output, "What counts as output, in place of the default groups."),
             "extend-outputs": _list_of(output, "More groups or functions that count as output."),
             "sanitizers": _list_of(text, "Functions whose result is stable."),

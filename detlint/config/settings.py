@@ -42,6 +42,7 @@ class Settings(NamedTuple):
     codes: tuple[str, ...] = DEFAULT_CODES
     per_file_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
     evidence: str = "escape"
+    confidence: str = "medium"
     outputs: tuple[str, ...] = DEFAULT_OUTPUTS
     sanitizers: tuple[str, ...] = ()
     sources: tuple[tuple[str, str], ...] = ()
@@ -81,11 +82,13 @@ class Overrides(NamedTuple):
     selection: Selection = Selection()
     evidence: str | None = None
     exclude: tuple[str, ...] = ()  # from the working folder
+    confidence: str | None = None
 
     def applied_to(self, settings: Settings) -> Settings:
         return settings._replace(
             codes=self.selection.applied_to(settings.codes),
             evidence=self.evidence or settings.evidence,
+            confidence=self.confidence or settings.confidence,
         )
 
 

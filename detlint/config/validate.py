@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from typing import Any, Final
 
-from detlint.causes import DEFAULT_OUTPUTS, OUTPUT_GROUPS
+from detlint.causes import CONFIDENCE, DEFAULT_OUTPUTS, OUTPUT_GROUPS
 from detlint.config.errors import UsageError, suggest
 from detlint.config.paths import normalise
 from detlint.config.patterns import compile_patterns, is_glob
@@ -191,6 +191,7 @@ KEYS: Final[Mapping[str, Reader]] = {
     "ignore": _selectors,
     "per-file-ignores": _table_of(check_pattern, _selected_codes),
     "evidence": _one_of("evidence", EVIDENCE),
+    "confidence": _one_of("confidence", CONFIDENCE),
     "outputs": _list_of(_output),
     "extend-outputs": _list_of(_output),
     "sanitizers": _list_of(_dotted_name),

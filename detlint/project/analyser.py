@@ -224,8 +224,8 @@ def _plain(value: Any) -> Any:
 
 
 def _outcome_from(causes: Any, comments: Any, refusals: Any) -> Outcome:
-    def exit_from(evidence: str, reaches: str, phrase: str, trace: Any) -> Exit:
-        return Exit(evidence, reaches, phrase, tuple(map(Step._make, trace)))
+    def exit_from(evidence: str, reaches: str, phrase: str, trace: Any, *judgement: Any) -> Exit:
+        return Exit(evidence, reaches, phrase, tuple(map(Step._make, trace)), *judgement)
 
     return Outcome(
         [

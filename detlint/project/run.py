@@ -29,6 +29,7 @@ class Result(NamedTuple):
     stale: list[StaleEntry]
     files: int
     allowed: int
+    hidden: int
     unreadable: int  # whether or not DET901 is selected
 
 
@@ -50,6 +51,7 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
         stale,
         files=sum(review.files for review in reviews),
         allowed=sum(review.allowed for review in reviews),
+        hidden=sum(review.hidden for review in reviews),
         unreadable=sum(review.unreadable for review in reviews),
     )
 

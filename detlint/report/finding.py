@@ -25,3 +25,5 @@ class Finding:
     end_column: int
     function: str
     trace: tuple[TraceStep, ...]
+    confidence: str = "high"
+    doubts: tuple[str, ...] = ()

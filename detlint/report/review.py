@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from detlint.causes import Cause
+from detlint.causes import CONFIDENCE, Cause
 from detlint.config.paths import absolute, is_within, rebase, relative
 from detlint.config.patterns import fixed_folder, is_glob
 from detlint.config.settings import AllowEntry, Settings
@@ -50,6 +50,7 @@ class Review(NamedTuple):
     entries: list[EntryState]
     files: int
     allowed: int
+    hidden: int  # findings below the level of confidence that is shown
     unreadable: int
 
 
@@ -69,7 +70,11 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
     ]
     causes = (case.cause for case in cases)
     wording = Wording(root, settings, subject.excerpts, causes, working_folder=scope.working_folder)
-    reported = [wording.report(case.cause, case.exits) for case in shown if case.is_open]
+    # Only now, so that an exception matches at every level.
+    levels = CONFIDENCE[: CONFIDENCE.index(settings.confidence) + 1]
+    found = [case for case in shown if case.is_open]
+    sure = [case for case in found if not case.exits or case.exits[0].confidence in levels]
+    reported = [wording.report(case.cause, case.exits) for case in sure]
     return Review(
         settings,
         sorted(reported, key=Reported.order),
@@ -79,6 +84,7 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
         ],
         files=sum(map(scope.shows, scope.files)),
         allowed=sum(case.is_allowed for case in shown),
+        hidden=len(found) - len(sure),
         unreadable=sum(case.cause.code == "DET901" for case in shown),
     )
 

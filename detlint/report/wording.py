@@ -14,6 +14,7 @@ from detlint.report.excerpts import Excerpts
 from detlint.report.expressions import quotation, syntax_key
 from detlint.report.finding import Finding, TraceStep
 from detlint.rules import RULES
+from detlint.rules.doubts import main_doubt
 
 
 class Reported(NamedTuple):
@@ -73,16 +74,23 @@ class Wording:
         message = self._fill(cause.subject, cause.place)
         if exits:
             message += f" {exits[0].phrase} at {trace[-1].path}:{trace[-1].line}"
+        if cause.remedy:
+            message += f"; {cause.remedy}"
+        confidence, doubts = (exits[0].confidence, exits[0].doubts) if exits else ("high", ())
+        if doubts:
+            message += f" [{confidence}: {main_doubt(doubts)}]"
         finding = Finding(
             self._id(cause),
             cause.code,
             RULES[cause.code].name,
-            printable(f"{message}; {cause.remedy}" if cause.remedy else message),
+            printable(message),
             exits[0].evidence if exits else "output",
             self._shown(cause.place),
             *cause.place.span,
             cause.place.function,
             trace,
+            confidence,
+            doubts,
         )
         return Reported(finding, cause, exits, self._root, self._settings, self._excerpts)
 

@@ -35,7 +35,7 @@ def test_full_marks_each_step(report):
 
 
 def test_json_follows_its_schema(report):
-    meta = {"version": "1", "files": 2, "allowed": 0, "duration_ms": 3}
+    meta = {"version": "1", "files": 2, "allowed": 0, "hidden": 0, "duration_ms": 3}
     document = json.loads(render("json", report._replace(meta=meta)))
     schema = output_schema()
     jsonschema.validate(document, schema)

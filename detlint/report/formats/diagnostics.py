@@ -9,7 +9,7 @@ from detlint.report.formats import Report
 from detlint.report.formats.document import dump
 from detlint.report.wording import Reported
 
-_WARNING: Final = 2
+_SEVERITIES: Final = {"high": 2, "medium": 3, "low": 4}  # warning, information, hint
 _CODECS: Final = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
@@ -24,7 +24,7 @@ def diagnostic(item: Reported, encoding: str = "utf-16") -> dict[str, Any]:
     finding = item.finding
     return {
         "range": _range(item, item.cause.place, encoding),
-        "severity": _WARNING,
+        "severity": _SEVERITIES[finding.confidence],
         "code": finding.code,
         "source": "detlint",
         "message": finding.message,
@@ -35,7 +35,7 @@ def diagnostic(item: Reported, encoding: str = "utf-16") -> dict[str, Any]:
             }
             for shown, step in zip(finding.trace, item.steps(), strict=True)
         ],
-        "data": {"id": finding.id},
+        "data": {"id": finding.id, "confidence": finding.confidence, "doubts": [*finding.doubts]},
     }
 
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 
+from detlint.causes import CONFIDENCE
 from detlint.report.formats import Report
 from detlint.rules import RULES
 
@@ -41,8 +42,10 @@ def output_schema() -> dict[str, object]:
         end_column={**position, "description": "Just past the last character."},
         function=text,
         trace={"type": "array", "items": step, "minItems": 1},
+        confidence={"enum": list(CONFIDENCE)},
+        doubts={"type": "array", "items": text, "description": "Why it is not high; sorted."},
     )
-    meta = _record(version=text, files=count, allowed=count, duration_ms=count)
+    meta = _record(version=text, files=count, allowed=count, hidden=count, duration_ms=count)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "Output of detlint --format json",

@@ -1,9 +1,13 @@
 """Workflow commands that GitHub Actions shows as annotations."""
 
+from typing import Final
+
 from detlint.report.escaping import printable
 from detlint.report.finding import Finding
 from detlint.report.formats import Report
 from detlint.report.formats.text import inert
+
+_COMMANDS: Final = {"high": "error", "medium": "warning", "low": "notice"}
 
 
 def render(report: Report) -> str:
@@ -18,7 +22,7 @@ def _annotation(finding: Finding) -> str:
     listed = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items())
     # The log shows only the message, so it repeats the place.
     message = f"{finding.path}:{finding.line}:{finding.column}: {finding.code} {finding.message}"
-    return f"::error {listed}::{_data(message)}"
+    return f"::{_COMMANDS[finding.confidence]} {listed}::{_data(message)}"
 
 
 def _data(text: str) -> str:

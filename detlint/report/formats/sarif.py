@@ -43,12 +43,16 @@ def _result(item: Reported, rule_index: int) -> dict[str, object]:
     return {
         "ruleId": finding.code,
         "ruleIndex": rule_index,
-        "level": "warning",
+        "level": "warning" if finding.confidence == "high" else "note",
         "message": _message(finding.message),
         "locations": [_location(finding.path, item.cause.place.span)],
         "codeFlows": [{"threadFlows": [{"locations": flow}]}],
         "partialFingerprints": {"detlint/v1": finding.id},
-        "properties": {"evidence": finding.evidence},
+        "properties": {
+            "evidence": finding.evidence,
+            "confidence": finding.confidence,
+            "doubts": finding.doubts,
+        },
     }
 
 
