@@ -44,11 +44,16 @@ def _why_not(factor: str, runner: Runner, runs: Sequence[Observation]) -> str | 
             "no Python process loaded detlint's start-up code (the command is not Python, "
             "runs it with -E, -I or -S, or replaces PYTHONPATH instead of adding to it)"
         )
+    if any("unreached" in run.events for run in runs):
+        return (
+            "one of the command's Python processes did not load detlint's start-up code (it was "
+            "started with -E, -I or -S, or without the PYTHONPATH that detlint set)"
+        )
+    if factor == HASH_SEED and any("own-hash-seed" in run.events for run in runs):
+        return "the command sets PYTHONHASHSEED itself"
     if factor == CLOCK and any("clock-given-up" in run.events for run in runs):
         return "the command imports time-machine, which needs the real clock functions"
     if sum(factor in run.events for run in runs) < 2:
-        if factor == HASH_SEED:
-            return "the command sets PYTHONHASHSEED itself"
         return "the start-up code does not work in this interpreter"
     return None
 
@@ -59,9 +64,36 @@ def caveats(runner: Runner, runs: Sequence[Observation]) -> list[str]:
         if reason := _why_not(factor, runner, runs):
             missed.setdefault(reason, []).append(_NOUNS[factor])
     notes = [f"No claim for {_join(nouns)}: {reason}." for reason, nouns in missed.items()]
+    if stale := _stale_files(runs):
+        notes.append(
+            f"No claim for {_name_files(stale)}: not written by every run, so what was compared "
+            "was left over. Remove it before each run with --prepare."
+        )
+    if any("file-spared" in run.events for run in runs):
+        notes.append(
+            "With the clock set back, the command tried to delete a file that is older than this "
+            "check and that its first run had left. The file was kept."
+        )
     if runs[0].status and all(run.status == runs[0].status for run in runs):
         notes.append(f"Every run failed alike, with {describe_status(runs[0].status)}.")
     return notes
+
+
+def _stale_files(runs: Sequence[Observation]) -> list[str]:
+    """A file that no run wrote may be an input, unless nothing that its pattern found was."""
+    written = {name for run in runs for name in run.written}
+    stale = set()
+    for run in runs:
+        for names in run.matches.values():
+            outputs = written.intersection(names) or set(names)
+            stale |= outputs - run.written
+    return sorted(stale)
+
+
+def _name_files(names: Sequence[str]) -> str:
+    if len(names) <= _MAX_FILES_NAMED:
+        return _join(names)
+    return f"{', '.join(names[:_MAX_FILES_NAMED])} and {len(names) - _MAX_FILES_NAMED} more"
 
 
 def boundary(runner: Runner, runs: Sequence[Observation]) -> str:
@@ -73,12 +105,13 @@ def boundary(runner: Runner, runs: Sequence[Observation]) -> str:
         sentence += f", with {_join([_NOUNS[factor] for factor in varied])} varied"
     if request.hermetic:
         sentence += ", without credentials in the environment"
-    files = [stream for stream in first.digests if stream.is_file]
+    listed = [stream for stream in first.digests if stream.is_file]
+    files = [stream for stream in listed if all(stream.name in run.written for run in runs)]
     many = len(files) > _MAX_FILES_NAMED
     compared = [
         _describe_output(stream, first, request.score)
         for stream in first.digests
-        if stream != EXIT_STATUS and not (many and stream.is_file)
+        if stream != EXIT_STATUS and (not stream.is_file or (stream in files and not many))
     ]
     if many:
         part = " (of JSON, only the data)" if first.documents.intersection(files) else ""
@@ -87,6 +120,8 @@ def boundary(runner: Runner, runs: Sequence[Observation]) -> str:
     sentence += f", {_join([*compared, 'the exit status'])} were identical{failure}"
     unvaried = [_NOUNS[factor] for factor in FACTORS if factor not in varied]
     sentence += f"; not varied: {_join([*unvaried, *_NEVER_VARIED])}"
+    if left_over := [stream.name for stream in listed if stream not in files]:
+        sentence += f"; not written by every run: {_name_files(left_over)}"
     return sentence + ("; stderr was not compared." if request.ignore_stderr else ".")
 
 

@@ -45,7 +45,7 @@ class Conditions:
 
     hash_seed: int
     listing: int | None = None  # 0 ascending, 1 descending, else the seed of a shuffle
-    shift: int | None = None  # seconds added to the clock
+    shift: int | None = None  # seconds added to the clock, never above 0
     tick: int | None = None  # nanoseconds that a scripted clock moves at each reading
     timezone: str | None = None
     locale: str | None = None
@@ -72,8 +72,8 @@ class Conditions:
             order = {0: "ascending", 1: "descending"}.get(self.listing or 0, "shuffled")
             return f"{order} listings"
         if factor == CLOCK:
-            days = (self.shift or 0) // 86400
-            return f"the clock {days} days ahead" if days else "today's clock"
+            days = -(self.shift or 0) // 86400
+            return f"the clock {days} days back" if days else "today's clock"
         if factor == INPUT_ORDER:
             return "shuffled input" if self.shuffle else "the input as it is"
         name = {HASH_SEED: "PYTHONHASHSEED", TIMEZONE: "TZ", LOCALE: "LC_ALL"}[factor]
@@ -91,7 +91,8 @@ def plan_runs(request: Request) -> list[Conditions]:
             Conditions(
                 hash_seed=run + 1,
                 listing=run,
-                shift=run * _CLOCK_STEP % _CLOCK_RANGE,
+                # Never ahead: under a later date, a clean-up job deletes what is still fresh.
+                shift=-(run * _CLOCK_STEP % _CLOCK_RANGE),
                 timezone=zones[run % len(zones)],
                 locale=locales[run % len(locales)],
                 shuffle=run,

@@ -18,6 +18,9 @@ from detlint.verify.runner import Observation, Runner
 _TICK: Final = 1_000_000
 _OTHER_TICK: Final = 1_370_137
 _SLOW_TICK: Final = 1_370_137_137
+# Seconds by which a scripted clock starts early, as it may never overtake the true one.
+_HEAD_START: Final = 300
+_SLOW_HEAD_START: Final = 3 * 3600 + 361
 _MAX_VARIANTS: Final = 4
 _REPEATS: Final = 2
 _NOISE_SAMPLES: Final = 4
@@ -55,8 +58,11 @@ def isolate(runner: Runner, runs: Sequence[Observation]) -> list[Cause]:
     if "python" in events:
         # A program that waits for the scripted clock to reach a deadline may never end.
         patience = 5 + 5 * max(run.seconds for run in runs)
-        scripted = replace(base, shift=0, tick=_TICK)
-        moved = [replace(other, shift=other.shift or 0, tick=_OTHER_TICK) for other in variants]
+        scripted = replace(base, shift=-_HEAD_START, tick=_TICK)
+        moved = [
+            replace(other, shift=other.shift or -_HEAD_START, tick=_OTHER_TICK)
+            for other in variants
+        ]
         with contextlib.suppress(TimedOut):
             return _Trials(runner, scripted, patience).causes(factors, moved)
     return _Trials(runner, base, None).causes(factors, variants)
@@ -138,7 +144,7 @@ class _Trials:
         ]
 
     def _passing_time(self) -> list[Cause]:
-        slow = replace(self._base, shift=61, tick=_SLOW_TICK)
+        slow = replace(self._base, shift=-_SLOW_HEAD_START, tick=_SLOW_TICK)
         if self._base.tick is None or not self._changes_output(slow):
             return []
         return [Cause(CLOCK, "the output depends on how much time passes")]

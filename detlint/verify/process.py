@@ -14,7 +14,7 @@ from detlint.verify.request import TimedOut, VerifyError
 
 Sink = Callable[[bytes], object]
 
-_POLL_SECONDS: Final = 0.1
+_POLL_SECONDS: Final = 0.004
 # How long children may keep the output open once the command itself has ended.
 _GRACE_SECONDS: Final = 2.0
 
@@ -29,8 +29,9 @@ def run_process(
     stdout: Sink,
     stderr: Sink,
     timeout: float | None,
+    watch: Callable[[int], None] = lambda session: None,
 ) -> int:
-    """Return the exit status, which is negative for a signal."""
+    """Return the exit status, which is negative for a signal. `watch` is called all the while."""
     with open(stdin or os.devnull, "rb") as source:
         try:
             process = subprocess.Popen(
@@ -49,7 +50,7 @@ def run_process(
             raise VerifyError(f"{label} cannot start: {program}: {error.strerror}") from None
     with process:
         try:
-            return _drain(process, stdout, stderr, timeout)
+            return _drain(process, stdout, stderr, timeout, watch)
         except subprocess.TimeoutExpired:
             raise TimedOut(f"{label} timed out after {timeout:g} s and was ended") from None
         finally:
@@ -59,10 +60,14 @@ def run_process(
 
 
 def _drain(
-    process: "subprocess.Popen[bytes]", stdout: Sink, stderr: Sink, timeout: float | None
+    process: "subprocess.Popen[bytes]",
+    stdout: Sink,
+    stderr: Sink,
+    timeout: float | None,
+    watch: Callable[[int], None],
 ) -> int:
     assert process.stdout and process.stderr
-    started = time.monotonic()
+    started = watched = time.monotonic()
     ended = None
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ, stdout)
@@ -74,6 +79,9 @@ def _drain(
                 else:
                     selector.unregister(key.fileobj)
             now = time.monotonic()
+            if now - watched >= _POLL_SECONDS:
+                watch(process.pid)
+                watched = now
             if timeout is not None and now - started > timeout:
                 raise subprocess.TimeoutExpired(process.args, timeout)
             if ended is None:

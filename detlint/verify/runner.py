@@ -1,8 +1,8 @@
 """Runs the command once under given conditions and records what came out."""
 
 import contextlib
-import glob
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -15,14 +15,27 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from detlint.verify import documents
+from detlint.verify import documents, listed
 from detlint.verify.conditions import Conditions
 from detlint.verify.credentials import credential_names
+from detlint.verify.lookout import Lookout
 from detlint.verify.process import run_process
 from detlint.verify.request import Request, VerifyError
 from detlint.verify.shuffle import shuffle_lines
 
 _STARTUP_PACKAGE: Final = "_detlint_startup"
+# Our own bytecode is kept, in our own folder, to spare every process the compiling.
+_SITECUSTOMIZE: Final = f"""\
+import sys
+names = [name for name in ("dont_write_bytecode", "pycache_prefix") if hasattr(sys, name)]
+usual = {{name: getattr(sys, name) for name in names}}
+vars(sys).update(dict.fromkeys(usual))
+try:
+    import {_STARTUP_PACKAGE}
+finally:
+    vars(sys).update(usual)
+{_STARTUP_PACKAGE}.start()
+"""
 _SHELL_CANNOT_START: Final = (126, 127)
 
 
@@ -43,7 +56,8 @@ class Observation:
     digests: dict[Stream, str]  # all that is compared
     copies: dict[Stream, Path]  # empty unless the run was kept
     documents: frozenset[Stream]  # the streams of which only a part of the JSON was compared
-    matched: frozenset[str]  # the --files patterns that found a file
+    matches: dict[str, list[str]]  # the files that each --files pattern found
+    written: frozenset[str]  # those of them that this run wrote
     events: frozenset[str]  # what the start-up code reported
     last_error: str
     seconds: float
@@ -100,7 +114,7 @@ class Runner:
         self.request = request
         self.removed = credential_names(request.environment) if request.hermetic else []
         self._scratch = scratch
-        self._site = scratch / "site"
+        self._site = scratch / "detlint-site"
         self._copies_made = 0
         self._input = self._read_input()
         self._environment = {
@@ -126,7 +140,7 @@ class Runner:
         for source in resources.files("detlint.verify").joinpath("startup").iterdir():
             if source.name.endswith(".py"):
                 (package / source.name).write_bytes(source.read_bytes())
-        (self._site / "sitecustomize.py").write_text(f"__import__({_STARTUP_PACKAGE!r}).start()\n")
+        (self._site / "sitecustomize.py").write_text(_SITECUSTOMIZE)
 
     def _python_path(self) -> str:
         inherited = self._environment.get("PYTHONPATH")
@@ -147,6 +161,9 @@ class Runner:
         (self._site / "conditions").write_text(conditions.for_startup_code())
         variables = {"PYTHONPATH": self._python_path(), **conditions.variables()}
         parsed = request.compare_data or request.score
+        before = listed.versions(request.folder, _all_names(self._matches()))
+        listed.wait_until_writes_show(before)
+        lookout = Lookout(self._site)
         started = time.monotonic()
         with (
             self._record(keep or parsed) as stdout,
@@ -161,11 +178,13 @@ class Runner:
                 stdout=stdout.write,
                 stderr=stderr.write,
                 timeout=timeout or request.timeout,
+                watch=lookout.look,
             )
         seconds = time.monotonic() - started
         recordings = {STDOUT: stdout} if request.ignore_stderr else {STDOUT: stdout, STDERR: stderr}
-        matches = {pattern: self._expand(pattern) for pattern in request.files}
-        for name in sorted({name for names in matches.values() for name in names}):
+        matches = self._matches()
+        after = listed.versions(request.folder, _all_names(matches))
+        for name in after:
             recordings[Stream(name, is_file=True)] = self._record_file(name, keep or parsed)
         copies = {stream: made.copy for stream, made in recordings.items() if made.copy}
         parts = self._digest_documents(copies) if parsed else {}
@@ -176,8 +195,9 @@ class Runner:
             digests={**digests, **parts, EXIT_STATUS: str(status)},
             copies=copies,
             documents=frozenset(parts),
-            matched=frozenset(pattern for pattern, names in matches.items() if names),
-            events=frozenset(os.listdir(events)),
+            matches=matches,
+            written=frozenset(name for name in after if after[name] != before.get(name)),
+            events=_read_events(events, lookout),
             last_error=stderr.last_line(),
             seconds=seconds,
         )
@@ -216,26 +236,17 @@ class Runner:
         copy = self._scratch / f"copy-{self._copies_made}" if keep else None
         return contextlib.closing(_Recording(copy))
 
-    def _expand(self, pattern: str) -> list[str]:
-        """The files that a path, a folder or a glob stands for."""
+    def _matches(self) -> dict[str, list[str]]:
         folder = self.request.folder
-        literal = os.path.exists(folder / pattern)
-        found = []
-        for name in [pattern] if literal else glob.glob(pattern, root_dir=folder, recursive=True):
-            found.append(name)
-            for parent, _, names in os.walk(folder / name):
-                inner = os.path.relpath(parent, folder / name)
-                found += [os.path.join(name, inner, child) for child in names]
-        return sorted(
-            os.path.normpath(name)
-            for name in found
-            if os.path.isfile(folder / name)
-            and not (folder / name).resolve().is_relative_to(self._scratch)
-        )
+        return {
+            pattern: listed.expand(folder, pattern, self._scratch) for pattern in self.request.files
+        }
 
     def _record_file(self, name: str, keep: bool) -> _Recording:
+        path = self.request.folder / name
         try:
-            file = (self.request.folder / name).open("rb")
+            is_link = listed.is_dangling(path)
+            file = io.BytesIO(os.readlink(bytes(path))) if is_link else path.open("rb")
         except OSError as error:
             raise VerifyError(f"--files: cannot read {name}: {error.strerror}") from None
         with file, self._record(keep) as recording:
@@ -250,6 +261,18 @@ class Runner:
             if stream != STDERR and part is not documents.NOT_JSON:
                 digests[stream] = "json:" + hashlib.sha256(json.dumps(part).encode()).hexdigest()
         return digests
+
+
+def _all_names(matches: dict[str, list[str]]) -> list[str]:
+    return sorted({name for names in matches.values() for name in names})
+
+
+def _read_events(folder: Path, lookout: Lookout) -> frozenset[str]:
+    events = set(os.listdir(folder))
+    reached = (folder / "python").read_text().split() if "python" in events else []
+    if lookout.shut_out.difference(map(int, reached)):
+        events.add("unreached")
+    return frozenset(events)
 
 
 def require_started(observation: Observation) -> None:

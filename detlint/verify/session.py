@@ -62,7 +62,7 @@ def _run_all(runner: Runner) -> list[Observation]:
             run.discard_copies()
         runs.append(run)
     for pattern in request.files:
-        if not any(pattern in run.matched for run in runs):
+        if not any(run.matches[pattern] for run in runs):
             raise _error(f"--files: {pattern} never appeared", runs[0])
     if request.compare_data and not any(run.documents for run in runs):
         where = "on stdout or in a listed file"

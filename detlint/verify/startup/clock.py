@@ -1,5 +1,5 @@
 # mypy: allow-untyped-defs, allow-untyped-calls
-"""Moves the wall clock, and can put a scripted clock in the place of every real one.
+"""Sets the wall clock back, and can put a scripted clock in the place of every real one.
 
 A shifted clock runs at its true speed, and timers are left alone. The scripted clock serves to
 isolate a cause: it moves by a fixed tick at each reading, so two runs read the same times.
@@ -32,7 +32,8 @@ def install(patches, shift, tick, began):
 
     def now_ns():
         patches.note_use()
-        return read() + shift * BILLION
+        # A script that is read very often would overtake the true clock.
+        return min(read() + shift * BILLION, real())
 
     def now():
         return now_ns() / 1e9

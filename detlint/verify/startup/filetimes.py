@@ -2,25 +2,27 @@
 """Moves file times with the clock, except those that the command pinned.
 
 On another day, a checkout and all that the command writes would bear that day's times, but a time
-set to a constant would not. The file system does not record which is which, so the value has to
-tell: the kernel stamps odd nanoseconds, while constants (`touch -d`, `tar -x`, SOURCE_DATE_EPOCH)
-are round. Times on disk stay true, so other programs and later builds see nothing of the shift.
+set to a constant would not. For times that other programs set, the value has to tell: the kernel
+stamps odd nanoseconds, while constants (`touch -d`, `tar -x`) are round. Times on disk stay true,
+so other programs and later builds see nothing of the shift.
 """
 
 import os
 import time
 
+from . import exchange
 from .clock import BILLION
+from .stamps import Stamps
 
 _ROUND = 10**6
-# Added to a round time that came from the shifted clock, to store it as one that moves.
-_MARK = 1
-_NEAR = 180 * 86400 * BILLION
+# Before 1990 a time is a placeholder, and moving it back would take it out of ZIP's range.
+_OLDEST = 631152000 * BILLION
 _INDEXES = {"st_atime": 7, "st_mtime": 8, "st_ctime": 9, "st_birthtime": None}
 
 
 def install(patches, shift, scripted, began):
-    times = _FileTimes(shift * BILLION, scripted, int(began * 1e6) * 1000)
+    """With a `shift` of None, only keeps the ledger that later runs need."""
+    times = _FileTimes((shift or 0) * BILLION, scripted, int(began * 1e6) * 1000)
 
     def wrap_stat(stat):
         def call(*args, **kwargs):
@@ -30,10 +32,15 @@ def install(patches, shift, scripted, began):
         return call
 
     patches.function(os, "utime", times.wrap_utime)
+    if shift is None:
+        return
     for name in ("stat", "lstat", "fstat"):
         patches.function(os, name, wrap_stat)
     if hasattr(os, "DirEntry"):
         patches.method(os.DirEntry, "stat", wrap_stat(os.DirEntry.stat))
+    if shift:
+        for name in ("remove", "unlink"):
+            patches.function(os, name, times.wrap_unlink)
 
 
 def _nanoseconds(status, name):
@@ -46,9 +53,8 @@ class _FileTimes:
         self._shift = shift
         self._scripted = scripted
         self._began = began
-        self._stat = os.stat
-        self._now = time.time
-        self._round_times_shown = set()
+        self._stat, self._lstat = os.stat, os.lstat
+        self._stamps = Stamps(shift, time.time)
 
     def shown(self, status):
         make, (fields, named) = status.__reduce__()
@@ -57,10 +63,11 @@ class _FileTimes:
         for name, index in _INDEXES.items():
             if name not in named:
                 continue
-            stored = _nanoseconds(status, name)
-            if self._is_pinned(stored, changed):
+            value = _nanoseconds(status, name)
+            if self._is_pinned(status.st_ino, value, changed):
                 continue
-            value = self._moved(stored)
+            value = (min(value, self._began) if self._scripted else value) + self._shift
+            self._stamps.note_shown(value)
             seconds, fraction = divmod(value, BILLION)
             named[name] = seconds + fraction * 1e-9
             if name + "_ns" in named:
@@ -69,34 +76,23 @@ class _FileTimes:
                 fields[index] = seconds
         return make(tuple(fields), named)
 
-    def _is_pinned(self, stored, changed):
-        if stored % _ROUND or changed < self._began:
+    def _is_pinned(self, inode, stored, changed):
+        if stored < _OLDEST:
+            return True
+        if changed < self._began or stored == changed:
             return False
+        known = self._stamps.is_constant(inode, stored)
+        if known is not None:
+            return known
         # A round time since verify began is the clock's: a coarse file system or tool cut it.
-        return not self._began <= stored <= changed
-
-    def _moved(self, stored):
-        if self._scripted and stored >= self._began:
-            return self._began + self._shift
-        if stored % _ROUND > _MARK:
-            return stored + self._shift
-        value = stored - stored % _ROUND + self._shift
-        self._round_times_shown.add(value)
-        return value
-
-    def _to_store(self, value):
-        if value % _ROUND:
-            return value - self._shift
-        if value in self._round_times_shown or abs(value - self._now() * BILLION) < _NEAR:
-            return value - self._shift + _MARK
-        return value
+        return not stored % _ROUND and not self._began <= stored <= changed
 
     def wrap_utime(self, utime):
         def call(path, *args, **kwargs):
             # Python checks and rounds the arguments; we then correct what it stored.
             utime(path, *args, **kwargs)
             times, exact = args[0] if args else kwargs.pop("times", None), kwargs.pop("ns", None)
-            if self._shift and (times is not None or exact is not None):
+            if times is not None or exact is not None:
                 self._correct(utime, path, kwargs)
 
         return call
@@ -104,13 +100,28 @@ class _FileTimes:
     def _correct(self, utime, path, options):
         status = self._stat(path, **options)
         given = tuple(_nanoseconds(status, name) for name in ("st_atime", "st_mtime"))
-        if not hasattr(status, "st_mtime_ns"):
-            # Python 2 cannot store the mark, so round times stay as given.
-            moved = (value - self._shift if value % _ROUND else value for value in given)
-            utime(path, tuple((value + 500) / 1e9 for value in moved))
+        stored = tuple(self._stamps.to_store(status.st_ino, value) for value in given)
+        if stored == given:
             return
-        stored = tuple(self._to_store(value) for value in given)
-        if stored != given:
+        if hasattr(status, "st_mtime_ns"):
             utime(path, ns=stored, **options)
-            if self._stat(path, **options).st_mtime_ns != stored[1]:
-                utime(path, ns=given, **options)  # too coarse a file system for the mark
+        else:
+            utime(path, tuple((value + 500) / 1e9 for value in stored))
+
+    def wrap_unlink(self, unlink):
+        """Against a fixed date or another program's clock, a moved file time looks too old."""
+
+        def call(path, **options):
+            if self._outlived_the_true_clock(path, options):
+                return exchange.report("file-spared")
+            return unlink(path, **options)
+
+        return call
+
+    def _outlived_the_true_clock(self, path, options):
+        try:
+            status = self._lstat(path, **options)
+        except (OSError, TypeError, ValueError):
+            return False
+        is_folder = status.st_mode & 0o170000 == 0o040000
+        return not is_folder and _nanoseconds(status, "st_ctime") < self._began

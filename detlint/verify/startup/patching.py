@@ -62,25 +62,28 @@ class Patches:
         self._methods.append((cls, name, vars(cls)[name]))
         _set_on_type(cls, name, replacement)
 
-    def reach_loaded_modules(self):
-        """A .pth file may have loaded modules that took the originals before we came."""
-        replacements = {id(original): new for _, _, original, new in self._functions}
-        for module_name, module in list(sys.modules.items()):
-            if type(module) is not type(sys) or module_name.startswith(_LEFT_ALONE):
-                continue
-            members = list(vars(module).values()) if module_name.startswith(_HOLDERS) else []
-            for owner in [module] + [value for value in members if isinstance(value, type)]:
-                for name, value in list(vars(owner).items()):
-                    function = value.__func__ if type(value) is staticmethod else value
-                    if id(function) in replacements:
-                        setattr(owner, name, replacements[id(function)])
-
     def undo(self):
         for module, name, original, replacement in self._functions:
             setattr(module, name, original)
             replacement._call = original
         for cls, name, original in self._methods:
             _set_on_type(cls, name, original)
+
+
+def reach_loaded_modules(all_patches):
+    """A .pth file may have loaded modules that took the originals before we came."""
+    replacements = {
+        id(old): new for patches in all_patches for _, _, old, new in patches._functions
+    }
+    for module_name, module in list(sys.modules.items()):
+        if type(module) is not type(sys) or module_name.startswith(_LEFT_ALONE):
+            continue
+        members = list(vars(module).values()) if module_name.startswith(_HOLDERS) else []
+        for owner in [module] + [value for value in members if isinstance(value, type)]:
+            for name, value in list(vars(owner).items()):
+                function = value.__func__ if type(value) is staticmethod else value
+                if id(function) in replacements:
+                    setattr(owner, name, replacements[id(function)])
 
 
 def _set_on_type(cls, name, value):
