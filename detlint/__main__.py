@@ -8,6 +8,9 @@ if __name__ == "__main__":
     if sys.path[0] in ("", os.getcwd()):
         del sys.path[0]
 
-    from detlint.cli import main
+    try:
+        from detlint.cli import main
+    except KeyboardInterrupt:
+        sys.exit(130)
 
     sys.exit(main())

@@ -179,3 +179,21 @@ def test_the_python_api_returns_what_json_holds(workspace):
         detlint.check(["nowhere"])
     with pytest.raises(ValueError, match="not valid TOML"):
         detlint.check(["."], config="b.py")
+
+
+@pytest.mark.parametrize("module", ["typing", "detlint.cli.streams", "detlint.project.run"])
+def test_ctrl_c_while_detlint_loads_prints_nothing(workspace, module):
+    script = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            signal.raise_signal(signal.SIGINT)
+sys.modules.pop("typing", None)
+sys.meta_path.insert(0, Interrupter())
+from detlint.cli import main
+sys.exit(main([]))
+"""
+    done = workspace.python("-c", script)
+    assert (done.returncode, done.stderr) == (130, b"")
