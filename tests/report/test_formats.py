@@ -1,4 +1,6 @@
 import json
+import os
+import re
 
 import jsonschema
 import pytest
@@ -7,6 +9,8 @@ from lsprotocol import converters, types
 
 from detlint.report.formats import FORMATS, Report, render
 from detlint.report.formats.document import output_schema
+from detlint.report.formats.line_hashes import LineHashes
+from detlint.rules import RULES
 
 FILES = {"é a,b.py": "\tx = '😀', tags\n".lstrip(), "b.py": "\nprint(\n  x)\n"}
 PLACE = step(FILES, "é a,b.py", "tags")
@@ -60,10 +64,40 @@ def test_sarif_has_the_flow_the_rule_and_a_fingerprint(report):
     [run] = json.loads(render("sarif", report))["runs"]
     [result] = run["results"]
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "DET101"
-    assert list(result["partialFingerprints"].values()) == [report.reported[0].finding.id]
+    assert result["partialFingerprints"]["detlint/v1"] == report.reported[0].finding.id
     flow = [item["location"] for item in result["codeFlows"][0]["threadFlows"][0]["locations"]]
     uris = [location["physicalLocation"]["artifactLocation"]["uri"] for location in flow]
     assert uris == ["%C3%A9%20a%2Cb.py", "b.py"]
+
+
+def test_sarif_lists_every_rule_whatever_was_found(report):
+    [some], [none] = (json.loads(render("sarif", each))["runs"] for each in (report, Report([])))
+    assert some["tool"] == none["tool"]
+    assert [rule["id"] for rule in none["tool"]["driver"]["rules"]] == list(RULES)
+
+
+def test_sarif_doubles_braces_and_names_the_file_behind_a_link(workspace):
+    workspace.write({"lib/real.txt": "print(list({'a', 'b'}))\n"})
+    os.symlink("lib/real.txt", "link.py")
+    output = workspace.run("--format", "sarif").out
+    [result] = json.loads(output)["runs"][0]["results"]
+    assert "`{{'a', 'b'}}`" in result["message"]["text"]
+    assert set(re.findall(r'"uri": "(.*)"', output)) == {"lib/real.txt"}
+    expected = LineHashes(workspace.read("link.py")).of(1)
+    assert result["partialFingerprints"]["primaryLocationLineHash"] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "expected"),
+    [
+        ("", 1, "c129715d7a2bc9a3:1"),
+        (" a\nb\n  \t\tc\n d", 2, "54703d4cd895b18:1"),
+        ("a\r\nb\rc\r\nd", 1, "271789c17abda88f:1"),
+        ("Lorem ipsum dolor sit amet.\n" * 10, 6, "a7f2ff13bc495cf2:6"),
+    ],
+)
+def test_line_hashes_are_those_that_github_computes(text, line, expected):
+    assert LineHashes(text).of(line) == expected
 
 
 def test_github(report):

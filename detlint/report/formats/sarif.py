@@ -1,22 +1,31 @@
 """SARIF 2.1.0, with a code flow and a fingerprint for each result."""
 
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from urllib.parse import quote
 
-from detlint.ir.module import Span
+from detlint.causes import Step
+from detlint.config.paths import absolute
 from detlint.report.formats import Report
 from detlint.report.formats.document import dump
+from detlint.report.formats.line_hashes import LineHashes
+from detlint.report.formats.links import real_path
 from detlint.report.wording import Reported
 from detlint.rules import RULES, Rule
+from detlint.source import MAX_SOURCE_BYTES
 from detlint.version import __version__
 
 
 def render(report: Report) -> str:
-    codes = sorted({item.finding.code for item in report.reported})
-    rules = [_rule(RULES[code]) for code in codes]
+    # Every rule, found or not: code scanning compares the list between runs.
+    rules = [_rule(rule) for rule in RULES.values()]
+    hashes = cache(_line_hashes)
     run = {
         "tool": {"driver": {"name": "detlint", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(item, codes.index(item.finding.code)) for item in report.reported],
+        "results": [_result(item, hashes) for item in report.reported],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return dump({"$schema": schema, "version": "2.1.0", "runs": [run]})
@@ -34,20 +43,23 @@ def _rule(rule: Rule) -> dict[str, object]:
     }
 
 
-def _result(item: Reported, rule_index: int) -> dict[str, object]:
-    finding = item.finding
+def _result(item: Reported, hashes: Callable[[str], LineHashes]) -> dict[str, object]:
+    finding, place = item.finding, item.cause.place
     flow = [
-        {"location": {**_location(shown.path, step.span), "message": _message(shown.note)}}
+        {"location": {**_location(item, step), "message": _message(shown.note)}}
         for shown, step in zip(finding.trace, item.steps(), strict=True)
     ]
     return {
         "ruleId": finding.code,
-        "ruleIndex": rule_index,
+        "ruleIndex": list(RULES).index(finding.code),
         "level": "warning" if finding.confidence == "high" else "note",
         "message": _message(finding.message),
-        "locations": [_location(finding.path, item.cause.place.span)],
+        "locations": [_location(item, place)],
         "codeFlows": [{"threadFlows": [{"locations": flow}]}],
-        "partialFingerprints": {"detlint/v1": finding.id},
+        "partialFingerprints": {
+            "detlint/v1": finding.id,
+            "primaryLocationLineHash": hashes(absolute(place.path, item.root)).of(finding.line),
+        },
         "properties": {
             "evidence": finding.evidence,
             "confidence": finding.confidence,
@@ -60,10 +72,19 @@ def _message(text: str) -> dict[str, str]:
     # `handlers[name](1)` would otherwise be read as an embedded link.
     if "](" in text:
         text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
-    return {"text": text}
+    return {"text": text.replace("{", "{{").replace("}", "}}")}  # `{0}` is a place-holder
 
 
-def _location(path: str, span: Span) -> dict[str, object]:
-    region = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), span, strict=True))
-    uri = quote(path, errors="surrogateescape")
+def _location(item: Reported, step: Step) -> dict[str, object]:
+    region = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), step.span, strict=True))
+    uri = quote(real_path(item, step), errors="surrogateescape")
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+
+def _line_hashes(path: str) -> LineHashes:
+    """Of the file as the upload action reads it, whatever encoding it declares."""
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as stream:
+                return LineHashes(stream.read(MAX_SOURCE_BYTES).decode("utf-8", "replace"))
+    return LineHashes("")

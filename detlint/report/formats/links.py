@@ -1,0 +1,16 @@
+"""Paths for a code host, which can show a file's lines under its real name only."""
+
+import os
+
+from detlint.causes import Step
+from detlint.config.files import find_repository
+from detlint.config.paths import absolute, is_within, relative
+from detlint.report.wording import Reported
+
+
+def real_path(item: Reported, step: Step) -> str:
+    """From the working folder. A link that leads out of the repository is left as it is."""
+    path = absolute(step.path, item.root)
+    real, top = os.path.realpath(path), os.path.realpath(find_repository(item.root) or item.root)
+    is_inside = is_within(real, top) and os.path.exists(real)
+    return relative(real if is_inside else path, os.getcwd()) or "."
