@@ -1,7 +1,7 @@
 """Exceptions written as comments, and what can be wrong with them."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Final, NamedTuple
 
 from detlint.causes import Cause, Step
@@ -11,7 +11,8 @@ from detlint.report.allowlist import Case, earlier_steps
 from detlint.rules import RULES
 
 _IGNORE: Final = re.compile(r"#\s*detlint\s*:\s*ignore\b\s*(?:\[([^\]]*)\])?(.*?)(?=\s#\s|$)")
-_NOQA: Final = re.compile(r"#\s*noqa\s*:\s*((?:[A-Z]+[0-9]+[,\s]*)+)", re.IGNORECASE)
+_NOQA: Final = re.compile(r"#\s*noqa\s*:\s*((?:(?:[A-Z]+[0-9]+|(?-i:DET)\b)[,\s]*)+)", re.I)
+_MOST_NAMED: Final = 3
 
 
 class _Directive(NamedTuple):
@@ -21,6 +22,13 @@ class _Directive(NamedTuple):
     end: int
     codes: tuple[str, ...]
     lacks_reason: bool
+    by_prefix: bool = False
+
+    def naming(self, code: str) -> list[str]:
+        """Those of its codes that stand for the rule."""
+        return [
+            own for own in self.codes if code == own or (self.by_prefix and code.startswith(own))
+        ]
 
     def holds(self, step: Step) -> bool:
         return self.comment.first_line <= step.span[0] <= self.comment.last_line
@@ -36,28 +44,40 @@ def _directives(path: str, comment: Comment) -> Iterator[_Directive]:
         codes = tuple((match[1] or "").replace(",", " ").split())
         yield _Directive(path, comment, *match.span(), codes, not re.search(r"\w", match[2]))
     for match in _NOQA.finditer(comment.text):
-        if codes := tuple(re.findall(r"\bDET[0-9]+", match[1])):
-            yield _Directive(path, comment, *match.span(), codes, lacks_reason=False)
+        if codes := tuple(re.findall(r"\bDET[0-9]*", match[1])):
+            yield _Directive(path, comment, *match.span(), codes, False, by_prefix=True)
 
 
 class InlineExceptions:
-    def __init__(self, comments: Mapping[str, tuple[Comment, ...]]) -> None:
+    def __init__(
+        self, comments: Mapping[str, tuple[Comment, ...]], shown: Callable[[str], str]
+    ) -> None:
+        """`shown` spells a path as findings do."""
+        self._shown = shown
         self._directives = {
             path: [directive for comment in found for directive in _directives(path, comment)]
             for path, found in comments.items()
         }
         self._used: set[tuple[_Directive, str]] = set()
+        self._misplaced: dict[tuple[_Directive, str], list[Step]] = {}  # with where each belongs
 
     def apply(self, cases: list[Case]) -> None:
         if not any(self._directives.values()):
             return
         for case in cases:
-            code = case.cause.code
-            for step in (case.cause.place, *earlier_steps(case.cause)):
-                for directive in self._directives.get(step.path, ()):
-                    if code in directive.codes and directive.holds(step):
-                        self._used.add((directive, code))
-                        case.allow()
+            for use in self._covering(case.cause, (case.cause.place, *earlier_steps(case.cause))):
+                self._used.add(use)
+                case.allow()
+        for case in cases:
+            later = [step for way_out in case.exits for step in way_out.trace]
+            for use in self._covering(case.cause, later) if case.is_open else ():
+                self._misplaced.setdefault(use, []).append(case.cause.place)
+
+    def _covering(self, cause: Cause, steps: Iterable[Step]) -> Iterator[tuple[_Directive, str]]:
+        for step in steps:
+            for directive in self._directives.get(step.path, ()):
+                if directive.holds(step):
+                    yield from ((directive, own) for own in directive.naming(cause.code))
 
     def problems(self, was_looked_for: Callable[[str, str], bool]) -> Iterator[Cause]:
         """`was_looked_for(code, path)` says whether finding nothing there means anything."""
@@ -69,10 +89,25 @@ class InlineExceptions:
                 elif directive.lacks_reason:
                     remedy = "say after the brackets why the finding is acceptable"
                     yield directive.problem("DET904", "the exception gives no reason", remedy)
-                for code in dict.fromkeys(directive.codes):
-                    if code not in RULES:
-                        subject = f"the exception names the unknown code {code!r}"
-                        yield directive.problem("DET902", subject, suggest(code, RULES))
-                    elif (directive, code) not in self._used and was_looked_for(code, path):
-                        subject = f"the exception for {code} matches nothing"
+                for own in dict.fromkeys(directive.codes):
+                    codes = [code for code in RULES if own in directive.naming(code)]
+                    if not codes:
+                        subject = f"the exception names the unknown code {own!r}"
+                        yield directive.problem("DET902", subject, suggest(own, RULES))
+                    elif (directive, own) in self._used:
+                        continue
+                    elif places := self._misplaced.get((directive, own)):
+                        subject = (
+                            f"the exception for {own} is on a line that the value only reaches"
+                        )
+                        yield directive.problem("DET902", subject, self._where_to_move(places))
+                    elif any(was_looked_for(code, path) for code in codes):
+                        subject = f"the exception for {own} matches nothing"
                         yield directive.problem("DET902", subject, "remove it")
+
+    def _where_to_move(self, places: list[Step]) -> str:
+        lines = list(dict.fromkeys(f"{self._shown(step.path)}:{step.span[0]}" for step in places))
+        if len(lines) == 1:
+            return f"move it to {lines[0]}, where the finding is"
+        more = f" and {len(lines) - _MOST_NAMED} more" if len(lines) > _MOST_NAMED else ""
+        return f"move it to where the findings are: {', '.join(lines[:_MOST_NAMED])}{more}"

@@ -58,7 +58,10 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
     root, settings = subject.root, subject.settings
     in_order = sorted(subject.causes, key=lambda c: (c.place.path, c.place.span, c.code))
     cases = [_case(cause, subject) for cause in in_order]
-    inline = InlineExceptions(subject.comments if settings.inline_exceptions else {})
+    inline = InlineExceptions(
+        subject.comments if settings.inline_exceptions else {},
+        shown=lambda path: rebase(path, root, scope.working_folder or os.getcwd()),
+    )
     inline.apply(cases)
     fitted = Allowlist(root, settings, subject.excerpts).apply(cases, today)
     coverage = _Coverage(subject, scope, cases)

@@ -15,6 +15,12 @@ def codes(workspace, source, settings=""):
         ("# type: ignore  # detlint:ignore[ DET101 ] -- why", []),
         ("# noqa: DET101", []),
         ("# NOQA:E501,DET101 why", []),
+        ("# noqa: DET1", []),
+        ("# noqa: E501, DET", []),
+        ("# noqa:DET10,E501", []),
+        ("# noqa: DET2", ["DET101", "DET902"]),
+        ("# noqa: DET7", ["DET101", "DET902"]),
+        ("# noqa: DETAILS", ["DET101"]),
         ("# noqa", ["DET101"]),
         ("# noqa: E501", ["DET101"]),
         ("# detlint: ignore[DET101]", ["DET904"]),
@@ -45,3 +51,16 @@ def test_a_comment_covers_its_logical_line(workspace, source, expected):
 def test_comments_can_be_turned_off(workspace):
     source = "list(tags)  # detlint: ignore[DET101]\n"
     assert codes(workspace, source, "inline-exceptions = false") == ["DET101"]
+
+
+@pytest.mark.parametrize("comment", ["# noqa: DET1", "# detlint: ignore[DET101] for people"])
+def test_a_comment_where_the_value_gets_out_is_told_where_to_move(workspace, comment):
+    workspace.write(
+        {
+            "lib.py": "def tags():\n    return list({'a', 'b'})\n",
+            "main.py": f"from lib import tags\nprint(tags())  {comment}\n",
+        }
+    )
+    finding, advice = workspace.findings()
+    assert (finding["code"], advice["code"], advice["path"]) == ("DET101", "DET902", "main.py")
+    assert advice["message"].endswith("move it to lib.py:2, where the finding is")
