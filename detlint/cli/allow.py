@@ -78,7 +78,7 @@ def _write(edits: list[SettingsEdit], verb: str, preposition: str) -> list[str]:
     for edit in edits:
         edit.write()
     return [
-        f"{verb} {counted(edit.entries, 'entry', 'entries')} "
+        f"{verb} {counted(len(edit.added or edit.removed), 'entry', 'entries')} "
         f"{preposition} {relative(edit.path, os.getcwd())}."
         for edit in edits
     ]
@@ -118,9 +118,10 @@ def _allow_places(result: Result, places: list[tuple[str, int]], reason: str) ->
     candidates = _allowable(result)
     ids = {item.finding.id for place in places for item in _findings_at(candidates, *place)}
     chosen = [item for item in candidates if item.finding.id in ids]
-    notes = _write(allow_findings(chosen, reason), "Added", "to")
+    others = [item for item in candidates if item.finding.id not in ids]
+    notes = _write(allow_findings(chosen, reason, others), "Added", "to")
     keys = [entry_key(item) for item in chosen]
-    if any(item.finding.id not in ids and entry_key(item) in keys for item in candidates):
+    if any(entry_key(item) in keys for item in others):
         notes.append(
             "The function holds the same finding more than once. Entries have no line numbers, "
             "so the earliest ones count as allowed."

@@ -14,19 +14,27 @@ import tomli
 import tomlkit
 
 from detlint.config.errors import UsageError
-from detlint.config.files import OWN_FILE, PYPROJECT, is_under_tool, read_text
+from detlint.config.files import OWN_FILE, PYPROJECT, is_under_tool
 from detlint.config.layout import entry_extents, statements
 from detlint.config.settings import AllowEntry, Settings
+from detlint.config.validate import KEYS
 
 
-def file_to_edit(settings: Settings) -> tuple[str, str]:
-    """Its path and text. A project without settings gets them in pyproject.toml if it has one."""
-    if settings.file and settings.text:
-        return settings.file, settings.text
+def file_to_edit(settings: Settings) -> str:
+    """A project without settings gets them in pyproject.toml if it has one."""
     path = settings.file or os.path.join(settings.base, PYPROJECT)
-    if os.path.isfile(path):
-        return path, read_text(path)
-    return os.path.join(settings.base, OWN_FILE), ""
+    return path if os.path.isfile(path) else os.path.join(settings.base, OWN_FILE)
+
+
+def entries_in(file: str, text: str) -> tuple[AllowEntry, ...]:
+    document = _load(file, text)
+    try:
+        entries: tuple[AllowEntry, ...] = KEYS["allow"](
+            _allow_list(document, _prefix(file, document))
+        )
+    except UsageError as error:
+        raise UsageError(f"{file}: left as it was: {error}") from None
+    return entries
 
 
 def add_entries(file: str, text: str, entries: Sequence[AllowEntry]) -> str:

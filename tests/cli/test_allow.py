@@ -1,8 +1,13 @@
 import os
+import subprocess
+import sys
 
 import pytest
 import tomli
 from workspaces import BROKEN, UNSTABLE
+
+from detlint.project.allowing import allow_findings, prune_entries
+from detlint.project.run import Request, run
 
 REPORT = """\
 def unique(names):
@@ -120,3 +125,28 @@ def test_wrong_usage_writes_nothing(workspace, arguments, expected):
     status, _, err = workspace.run("allow", *arguments)
     assert (status, os.path.exists("detlint.toml")) == (2, False)
     assert expected in err
+
+
+def test_several_at_once_keep_every_entry(workspace):
+    names = [f"m{number}.py" for number in range(4)]
+    workspace.write({"pyproject.toml": "", **dict.fromkeys(names, UNSTABLE)})
+    assert len(workspace.places()) == 4  # and the cache is warm, so that the runs end together
+    command = [sys.executable, "-m", "detlint", "allow", "--quiet", "--reason", "x"]
+    processes = [subprocess.Popen([*command, f"{name}:2"]) for name in names]
+    assert [process.wait() for process in processes] == [0] * 4
+    assert workspace.places() == []
+
+
+def test_edits_that_were_planned_on_the_same_text_all_take_effect_once(workspace):
+    dead = ENTRY.format("gone.py") + ENTRY.format("lost.py")
+    workspace.write({"detlint.toml": dead, "a.py": UNSTABLE, "b.py": UNSTABLE})
+    result = run(Request(["."]))
+    first, second = result.reported[:2]
+    plans = [prune_entries(result.stale[:1]), allow_findings([first], "x")]
+    plans += [allow_findings([first, second], "y"), prune_entries(result.stale)]
+    workspace.write({"detlint.toml": "# Typed meanwhile.\n\n" + dead})
+    for [edit] in plans:
+        edit.write()
+    text = workspace.read("detlint.toml")
+    entries = [(entry["path"], entry["reason"]) for entry in tomli.loads(text)["allow"]]
+    assert (entries, "# Typed meanwhile." in text) == ([("a.py", "x"), ("b.py", "y")], True)
