@@ -48,6 +48,19 @@ class Workspace:
     def places(self, *arguments):
         return [f"{f['path']}:{f['line']} {f['code']}" for f in self.findings(*arguments)]
 
+    def git(self, *arguments):
+        identity = ["-c", "user.name=A", "-c", "user.email=a@example.org"]
+        done = subprocess.run(["git", *identity, *arguments], capture_output=True, check=True)
+        return done.stdout.decode()
+
+    def commit(self, files=()):
+        """Write the files, and commit all there is."""
+        self.write(dict(files))
+        if not os.path.exists(".git"):
+            self.git("init", "--initial-branch=main", "--template=")
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message=A change")
+
     def python(self, *arguments, env=None, **options):
         command = [sys.executable, *arguments]
         environment = {**os.environ, **(env or {})}

@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import os
+import re
 import sys
 import time
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from detlint.config.errors import UsageError
 from detlint.config.paths import from_working_folder
 from detlint.project.analyser import collector_paused
 from detlint.project.fixing import Fixer
+from detlint.project.hook import hook_paths
 from detlint.project.run import Request, Result, run
 from detlint.report.formats import FORMATS, Report, render
 from detlint.report.formats.text import statistics
@@ -42,6 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files and folders (default: .); - is stdin")
     add("--stdin-filename", metavar="NAME", help="the file that standard input stands for")
+    add("--hook", action="store_true", help="the PATHs are a commit's files; ignore untracked ones")
     add("--fix", action="store_true", help="apply the safe fixes, then report what is left")
     add("--diff", action="store_true", help="print those fixes as a patch, and change nothing")
     add("--unsafe-fixes", action="store_true", help="include the fixes that are only likely right")
@@ -71,6 +74,8 @@ def main(argv: Sequence[str]) -> int:
         # Makes every object old, or the first collection would scan the whole analysis.
         gc.freeze()
         gc.unfreeze()
+    for warning in result.warnings:
+        complain(f"warning: {warning}")
     for failure in fixer.failures:
         complain(failure)
     if arguments.diff:
@@ -95,9 +100,16 @@ def main(argv: Sequence[str]) -> int:
 def _parse(argv: list[str]) -> argparse.Namespace:
     # Before Python 3.12, intermixed parsing loses track of "--".
     end = argv.index("--") if "--" in argv else len(argv)
-    arguments = build_parser().parse_intermixed_args(argv[:end])
+    words = [os.path.join(".", word) if _is_dashed_file(word) else word for word in argv[:end]]
+    arguments = build_parser().parse_intermixed_args(words)
     arguments.paths = [*arguments.paths, *argv[end + 1 :]]
     return arguments
+
+
+def _is_dashed_file(word: str) -> bool:
+    """pre-commit puts no "--" before the names of files."""
+    is_like_a_flag = re.fullmatch(r"-|-[qh]|--[a-z-]+(=.*)?", word) is not None
+    return word.startswith("-") and not is_like_a_flag and os.path.lexists(word)
 
 
 def _schema(name: str) -> str:
@@ -110,7 +122,11 @@ def _schema(name: str) -> str:
 def _request(arguments: argparse.Namespace) -> Request:
     paths, name = arguments.paths, arguments.stdin_filename
     if "-" not in paths and name is None:
-        return request_from(arguments, paths or ["."])
+        request = request_from(arguments, paths or ["."])
+        if not arguments.hook:
+            return request
+        overrides = request.overrides._replace(hook=True)
+        return request._replace(paths=hook_paths(request.paths, overrides), overrides=overrides)
     if not name:
         raise UsageError("reading standard input needs --stdin-filename NAME")
     if paths not in ([], ["-"]):

@@ -83,6 +83,7 @@ class Overrides(NamedTuple):
     evidence: str | None = None
     exclude: tuple[str, ...] = ()  # from the working folder
     confidence: str | None = None
+    hook: bool = False  # a commit is being checked, so untracked files play no part
 
     def applied_to(self, settings: Settings) -> Settings:
         return settings._replace(

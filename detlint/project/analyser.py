@@ -39,6 +39,7 @@ class Outcome(NamedTuple):
     causes: list[Cause]
     comments: dict[str, tuple[Comment, ...]]
     refusals: dict[str, Refusal]
+    unmatched_names: tuple[tuple[str, str], ...] = ()  # of the settings, each with its warning
 
 
 class Analyser:
@@ -74,7 +75,7 @@ class Analyser:
         modules = {path: module for path, (_, module) in self._modules.items()}
         causes = self._analyse(modules, [path for path in tests if path in modules])
         comments = {path: module.comments for path, module in modules.items() if module.comments}
-        outcome = Outcome(causes, comments, refusals)
+        outcome = Outcome(causes, comments, refusals, self._unmatched_names(modules))
         repeatable = all(refusal[3] and path not in modules for path, refusal in refusals.items())
         self._unsaved = _state(contents, tests) if repeatable and self._cache else b"", outcome
         return outcome
@@ -94,6 +95,12 @@ class Analyser:
     def close(self) -> None:
         if self._pool:
             self._pool.close()
+
+    def _unmatched_names(self, modules: dict[str, Module]) -> tuple[tuple[str, str], ...]:
+        from detlint.project.declared_names import unmatched_names
+
+        texts = (content.data for content in self.analysed.values())
+        return () if self._resident else tuple(unmatched_names(self._options, modules, texts))
 
     def _has_drifted(self, digests: dict[str, bytes]) -> bool:
         """Redoing a few files on each run takes less time than saving the whole analysis."""
@@ -223,7 +230,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _outcome_from(causes: Any, comments: Any, refusals: Any) -> Outcome:
+def _outcome_from(causes: Any, comments: Any, refusals: Any, unmatched: Any) -> Outcome:
     def exit_from(evidence: str, reaches: str, phrase: str, trace: Any, *judgement: Any) -> Exit:
         return Exit(evidence, reaches, phrase, tuple(map(Step._make, trace)), *judgement)
 
@@ -236,4 +243,5 @@ def _outcome_from(causes: Any, comments: Any, refusals: Any) -> Outcome:
         ],
         {path: tuple(map(Comment._make, found)) for path, found in comments.items()},
         dict(refusals),
+        unmatched,
     )

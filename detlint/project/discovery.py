@@ -5,8 +5,10 @@ from typing import Final, NamedTuple
 
 from detlint.config.files import PROJECT_MARKERS, is_home
 from detlint.config.paths import is_within, relative
-from detlint.config.patterns import matches
-from detlint.project.gitignore import Ignores, ignores_above
+from detlint.config.patterns import leaves_out
+from detlint.project.file_kinds import is_python
+from detlint.project.git import GitError, repository_of
+from detlint.project.gitignore import Ignores, ignore_files_above, listed_by_git
 from detlint.project.scope import Project
 
 _TOOL_FOLDERS: Final = frozenset(
@@ -26,6 +28,7 @@ class Listing(NamedTuple):
     files: tuple[str, ...]  # relative to the root, sorted
     nested: tuple[str, ...]  # the roots of projects inside this one
     unreadable: dict[str, str]  # folder -> why
+    warnings: tuple[str, ...] = ()
 
 
 def discover(project: Project) -> Listing:
@@ -38,16 +41,16 @@ def discover(project: Project) -> Listing:
             walk.start_at(target)
     walk.follow_links()
     files = sorted(relative(path, project.root) for path in walk.files)
-    return Listing(tuple(files), tuple(sorted(walk.nested)), walk.unreadable)
+    nested, warnings = tuple(sorted(walk.nested)), tuple(sorted(walk.warnings))
+    return Listing(tuple(files), nested, walk.unreadable, warnings)
 
 
 def is_excluded(project: Project, path: str, is_folder: bool = False) -> bool:
     """Excluded paths stay out even when named, so that a hook agrees with a full run."""
-    settings, slash = project.settings, "/" * is_folder
-    if settings.exclude and matches(settings.exclude, relative(path, settings.base) + slash):
+    settings, flags = project.settings, project.overrides.exclude
+    if settings.exclude and leaves_out(settings.exclude, relative(path, settings.base), is_folder):
         return True
-    flags = project.overrides.exclude
-    return bool(flags) and matches(flags, relative(path, os.getcwd()) + slash)
+    return bool(flags) and leaves_out(flags, relative(path, os.getcwd()), is_folder)
 
 
 class _Walk:
@@ -56,6 +59,7 @@ class _Walk:
         self.files: set[str] = set()
         self.nested: set[str] = set()
         self.unreadable: dict[str, str] = {}
+        self.warnings: set[str] = set()
         self._folders: set[str] = set()
         self._links: list[tuple[str, Ignores]] = []
 
@@ -66,7 +70,17 @@ class _Walk:
         if not is_folder:
             self.files.add(path)
         elif path not in self._folders:
-            self._descend(path, ignores_above(path, self.project.root), named=True)
+            self._descend(path, self._ignores_at(path), named=True)
+
+    def _ignores_at(self, start: str) -> Ignores:
+        try:
+            if (listed := listed_by_git(start)) is not None:
+                return listed.only_tracked() if self.project.overrides.hook else listed
+        except GitError as error:
+            marker = os.path.join(repository_of(start) or start, ".git")
+            if os.path.exists(os.path.join(marker, "index")):
+                self.warnings.add(f"tracked files that .gitignore matches are left out: {error}")
+        return ignore_files_above(start, self.project.root)
 
     def follow_links(self) -> None:
         """Links come last, and are followed only to what has not been seen under its own name."""
@@ -81,7 +95,7 @@ class _Walk:
             elif _identity(path) in seen or is_within(os.path.realpath(self.project.root), real):
                 continue
             elif os.path.isdir(path):
-                self._descend(path, ignores, named=False, seen=seen)
+                self._descend(path, ignores.beyond(path), named=False, seen=seen)
             else:
                 seen.add(_identity(path))
                 self.files.add(path)
@@ -97,8 +111,14 @@ class _Walk:
                     continue
                 seen.add(_identity(folder))
             entries = self._list(folder)
-            if not (named and folder == start) and self._stops_at(folder, entries):
-                continue
+            if not (named and folder == start):
+                if self._belongs_to_a_tool(folder, entries):
+                    if not ignores.tracks(folder):
+                        continue
+                    ignores = ignores.only_tracked()
+                if any(marker in entries for marker in PROJECT_MARKERS) and not is_home(folder):
+                    self.nested.add(folder)
+                    continue
             self._folders.add(folder)
             if ".gitignore" in entries:
                 ignores = ignores.entering(folder)
@@ -106,7 +126,7 @@ class _Walk:
                 entry = entries[name]
                 is_link = entry.is_symlink()
                 is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
-                if not self._wants(entry, is_folder, ignores):
+                if not self._wants(entry.path, is_folder, ignores):
                     continue
                 if is_link:
                     self._links.append((entry.path, ignores))
@@ -125,31 +145,24 @@ class _Walk:
             self.unreadable[relative(folder, self.project.root)] = error.strerror or str(error)
             return {}
 
-    def _stops_at(self, folder: str, entries: dict[str, os.DirEntry[str]]) -> bool:
-        if any(marker in entries for marker in _ENVIRONMENT_MARKERS):
-            return True
-        if any(marker in entries for marker in PROJECT_MARKERS) and not is_home(folder):
-            self.nested.add(folder)
-            return True
-        return False
+    def _belongs_to_a_tool(self, folder: str, entries: dict[str, os.DirEntry[str]]) -> bool:
+        return any(marker in entries for marker in _ENVIRONMENT_MARKERS) or self._is_tools(folder)
 
-    def _wants(self, entry: os.DirEntry[str], is_folder: bool, ignores: Ignores) -> bool:
-        if is_folder:
-            if self._is_tool_folder(entry):
-                return False
-        elif not entry.name.endswith(".py") or entry.name.startswith((".#", "._")):
-            return False  # the prefixes mark Emacs's locks and macOS's resource forks
-        return not (
-            ignores.hide(entry.path, is_folder) or is_excluded(self.project, entry.path, is_folder)
-        )
-
-    def _is_tool_folder(self, entry: os.DirEntry[str]) -> bool:
-        if entry.name in _BUILD_FOLDERS:
-            if os.path.dirname(entry.path) != self.project.root or _is_package(self.project.root):
-                return False
-        elif entry.name not in _TOOL_FOLDERS:
+    def _wants(self, path: str, is_folder: bool, ignores: Ignores) -> bool:
+        if ignores.hides(path, is_folder):
             return False
-        return not _is_package(entry.path)
+        if is_folder and self._is_tools(path) and not ignores.tracks(path):
+            return False
+        return (is_folder or is_python(path)) and not is_excluded(self.project, path, is_folder)
+
+    def _is_tools(self, folder: str) -> bool:
+        parent, name = os.path.split(folder)
+        if name in _BUILD_FOLDERS:
+            if parent != self.project.root or _is_package(parent):
+                return False
+        elif name not in _TOOL_FOLDERS:
+            return False
+        return not _is_package(folder)
 
 
 def _is_package(folder: str) -> bool:

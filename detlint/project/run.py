@@ -10,6 +10,7 @@ from detlint.config.settings import Overrides
 from detlint.project.analyser import Progress
 from detlint.project.scope import find_projects, marked_project
 from detlint.project.session import Session, ignore_progress
+from detlint.project.warnings import Warnings
 from detlint.report.ledger import StaleEntry, ledger_findings, stale_entries
 from detlint.report.review import Review
 from detlint.report.wording import Reported
@@ -31,11 +32,13 @@ class Result(NamedTuple):
     allowed: int
     hidden: int
     unreadable: int  # whether or not DET901 is selected
+    warnings: list[str]
 
 
 def run(request: Request, revise: Callable[[Session], None] | None = None) -> Result:
     """`revise` may change each project's files after they are analysed, and update its session."""
     reviews: list[Review] = []
+    warnings = Warnings()
     for session in _sessions(request):
         with closing(session):
             if session.has_anything_to_show():
@@ -43,6 +46,7 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
                 if revise:
                     revise(session)
                 session.save_cache()
+                warnings.gather(session)
             reviews.append(session.review())
     stale = stale_entries(reviews)
     reported = [item for review in reviews for item in review.reported] + ledger_findings(stale)
@@ -53,6 +57,7 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
         allowed=sum(review.allowed for review in reviews),
         hidden=sum(review.hidden for review in reviews),
         unreadable=sum(review.unreadable for review in reviews),
+        warnings=warnings.all(),
     )
 
 

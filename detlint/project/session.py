@@ -128,6 +128,10 @@ class Session:
         content = self._contents.get(name)
         return content.data if content and name not in self._outcome.refusals else None
 
+    def unmatched_names(self) -> dict[str, str]:
+        """A warning for each name in the settings that matches nothing in this project."""
+        return dict(self._outcome.unmatched_names)
+
     def save_cache(self) -> None:
         self._analyser.save()
 

@@ -1,0 +1,40 @@
+"""Telling the files that hold Python code from the rest."""
+
+import os
+import re
+from typing import Final
+
+_SUFFIXES: Final = (".py", ".pyw", ".pyt", ".tac", ".wsgi")
+# A script's backup or template has its first line and often its mode.
+_COPIES: Final = ("~", ".bak", ".orig", ".rej", ".in", ".j2", ".jinja", ".jinja2", ".tmpl", "tpl")
+_SHEBANG: Final = re.compile(
+    rb"(?:\xef\xbb\xbf)?#![^\r\n#]*?\b(?:(?:python|pypy)[\d.]*[a-z]?|uv[ \t]+run)(?![^\s\"'])"
+)
+FIRST_BYTES: Final = 256  # as much of a first line as Linux reads
+
+
+def has_python_suffix(name: str) -> bool:
+    # The prefixes mark Emacs's locks and macOS's resource forks.
+    return name.lower().endswith(_SUFFIXES) and not name.startswith((".#", "._"))
+
+
+def may_be_script(name: str, is_executable: bool) -> bool:
+    is_copy = name.endswith(_COPIES) or name.startswith(("#", ".#", "._"))
+    return (is_executable or "." not in name.lstrip(".")) and not is_copy
+
+
+def starts_like_script(content: bytes) -> bool:
+    return _SHEBANG.match(content[:FIRST_BYTES]) is not None
+
+
+def is_python(path: str) -> bool:
+    name = os.path.basename(path)
+    if has_python_suffix(name):
+        return True
+    if not (may_be_script(name, os.access(path, os.X_OK)) and os.path.isfile(path)):
+        return False
+    try:
+        with open(path, "rb") as stream:
+            return starts_like_script(stream.read(FIRST_BYTES))
+    except OSError:
+        return False

@@ -1,0 +1,21 @@
+"""What a run has to say beside its findings."""
+
+from detlint.project.session import Session
+
+
+class Warnings:
+    def __init__(self) -> None:
+        self._about_files: list[str] = []
+        self._unmatched: dict[str | None, dict[str, str]] = {}  # by settings file
+
+    def gather(self, session: Session) -> None:
+        self._about_files += session.listing.warnings
+        # Nested projects may share their settings, and a name need only match in one of them.
+        own = session.unmatched_names()
+        earlier = self._unmatched.setdefault(session.project.settings.file, own)
+        for name in earlier.keys() - own.keys():
+            del earlier[name]
+
+    def all(self) -> list[str]:
+        about_names = [text for names in self._unmatched.values() for text in names.values()]
+        return list(dict.fromkeys([*self._about_files, *about_names]))
