@@ -1,7 +1,7 @@
 """Which place to blame for a cause, and which of its ways out to show."""
 
-from detlint.taint.labels import PASSED_THROUGH, PUT_IN_ORDER, Label, Site
-from detlint.taint.summary import (
+from detlint.domain.labels import PASSED_THROUGH, PUT_IN_ORDER, Label, Site
+from detlint.domain.summary import (
     ESCAPE,
     Hit,
     Sink,

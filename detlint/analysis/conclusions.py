@@ -7,13 +7,10 @@ from detlint.analysis import choices, wording
 from detlint.analysis.problem import Program
 from detlint.analysis.reach import Reach
 from detlint.causes import Cause, Exit, Step
-from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
-from detlint.names.index import MEMBER
-from detlint.solve.solver import Round
-from detlint.taint.labels import SHARED, SORTABLE, UNSEEDED, WALK, Label, Site
-from detlint.taint.shapes import carried_labels, without_order
-from detlint.taint.stored import Origins
-from detlint.taint.summary import (
+from detlint.domain.labels import SHARED, SORTABLE, UNSEEDED, WALK, Label, Site
+from detlint.domain.shapes import carried_labels, without_order
+from detlint.domain.stored import Origins
+from detlint.domain.summary import (
     API,
     ASSERTION,
     ATTRIBUTE_CELL,
@@ -28,7 +25,10 @@ from detlint.taint.summary import (
     Hit,
     Sink,
 )
-from detlint.taint.values import DICT
+from detlint.domain.values import DICT
+from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
+from detlint.names.index import MEMBER
+from detlint.solve.solver import Round
 
 
 class Conclusions:

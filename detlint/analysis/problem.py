@@ -5,14 +5,17 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 from detlint.causes import Options
-from detlint.interpret import cells, function, news
+from detlint.domain.summary import ATTRIBUTE_CELL, GLOBAL_CELL, Cell, Context, Facts, Summary
+from detlint.domain.values import BOOL, NONE, NOTHING, Value
+from detlint.engine import function, news
+from detlint.engine.interpreter import Interpreter
+from detlint.heap import cells
 from detlint.ir.module import Function, Module, unpack_function
 from detlint.models import Models
 from detlint.names import index
 from detlint.names.index import NameIndex
 from detlint.solve.solver import Round, Solver
-from detlint.taint.summary import ATTRIBUTE_CELL, GLOBAL_CELL, Cell, Context, Facts, Summary
-from detlint.taint.values import BOOL, NONE, NOTHING, Value
+from detlint.testrules.interpreter import AssertingInterpreter
 
 Task = tuple[str, Context]
 # Set by the tests and benchmarks, so that a fault of ours is not passed off as DET905.
@@ -53,8 +56,11 @@ class Program:
         code = self.function(identifier)
         if code is None:
             return None, Facts()
+        is_test = not context and self.ask((index.IS_TEST, identifier.rpartition("::")[0]))
+        interpreter = AssertingInterpreter if is_test else Interpreter
+        frame = interpreter(self, identifier, code, context[-1] if context else 0)
         try:
-            summary, facts = function.evaluate(self, identifier, code, context)
+            summary, facts = function.evaluate(frame, context)
         except Exception as error:
             if os.environ.get(STRICT):
                 raise

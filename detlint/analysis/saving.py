@@ -4,9 +4,9 @@ import marshal
 from typing import Any
 
 from detlint.analysis.problem import Program
+from detlint.domain.codec import Decoder, Encoder
 from detlint.names.index import CODE
 from detlint.solve.solver import CELL, INPUT, TASK, Evaluation, Round
-from detlint.taint.codec import Decoder, Encoder
 
 
 def dump(program: Program) -> bytes:

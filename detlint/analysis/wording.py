@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from detlint.taint import labels
-from detlint.taint.labels import Label
+from detlint.domain import labels
+from detlint.domain.labels import Label
 
 _BY_CODE: Final = {
     "DET101": ("order of `{}`", "use dict.fromkeys() or sorted()"),

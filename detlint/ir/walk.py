@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from detlint.ir.nodes import CONSTANT, GLOBAL, LOCAL, TUPLE, Node
+from detlint.ir.nodes import ATTRIBUTE, CONSTANT, GLOBAL, LOCAL, TUPLE, Node
 
 
 def walk(tree: tuple[Any, ...]) -> Iterator[Node]:
@@ -18,6 +18,11 @@ def walk(tree: tuple[Any, ...]) -> Iterator[Node]:
 
 def name_of(node: Node) -> str | None:
     return node[2] if node[0] == LOCAL or node[0] == GLOBAL else None
+
+
+def callee_name(call: Node) -> str:
+    callee = call[2]
+    return callee[3] if callee[0] == ATTRIBUTE else name_of(callee) or ""
 
 
 def names_in(tree: tuple[Any, ...]) -> set[str]:

@@ -57,7 +57,7 @@ def test_an_error_in_one_function_is_reported_and_spares_the_rest(monkeypatch):
         raise ValueError("no such thing")
 
     monkeypatch.delenv("DETLINT_STRICT", raising=False)
-    monkeypatch.setattr("detlint.interpret.cells.write", fail)
+    monkeypatch.setattr("detlint.heap.cells.write", fail)
     text = "def keep(box):\n    box.rows = set()\ndef show(names):\n    print(list(set(names)))\n"
     causes = Analysis(OPTIONS).update({"main.py": lower_source(text)}, [])
     assert [(cause.code, cause.place.function) for cause in causes] == [

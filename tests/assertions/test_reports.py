@@ -2,7 +2,7 @@
 
 import pytest
 
-from detlint.interpret import assertions
+from detlint.testrules import interpreter
 
 APP = """\
 import datetime
@@ -58,8 +58,8 @@ def test_the_tests_setting_decides_which_files_are_judged(workspace):
 @pytest.mark.parametrize(("name", "is_read"), [("checks.py", False), ("test_checks.py", True)])
 def test_only_test_files_are_read_as_written(workspace, monkeypatch, name, is_read):
     read = []
-    script = assertions.Script
-    monkeypatch.setattr(assertions, "Script", lambda *given: read.append(given) or script(*given))
+    script = interpreter.Script
+    monkeypatch.setattr(interpreter, "Script", lambda *given: read.append(given) or script(*given))
     workspace.write({"app.py": APP, name: ORDER + "    case.assertEqual(1, 1)\n"})
     workspace.findings("--no-cache", "--jobs", "1")
     assert bool(read) == is_read

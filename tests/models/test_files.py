@@ -7,10 +7,10 @@ import pytest
 import tomli
 
 from detlint.causes import OUTPUT_GROUPS, Options
-from detlint.interpret import function  # noqa: F401  (registers the primitives)
-from detlint.interpret.primitives import TABLE
 from detlint.models import Models, tables
 from detlint.models.entries import READERS, expand
+from detlint.semantics import primitives  # noqa: F401  (registers them)
+from detlint.semantics.registry import TABLE
 
 LIBRARY_FILES = sorted(set(tables.INDEX.parent.glob("*.toml")) - {tables.INDEX})
 FILES = sorted(tables.FOLDER.glob("*.toml")) + LIBRARY_FILES

@@ -1,0 +1,148 @@
+"""Values, summaries and facts as tables of plain tuples, which refer to one another by number."""
+
+import marshal
+from typing import Any, Final
+
+from detlint.domain.labels import Label, Labels
+from detlint.domain.summary import Context, Facts, Hit, Signature, Sink, Summary
+from detlint.domain.values import Value, make
+
+_NO_FACTS: Final = Facts()
+
+
+class Encoder:
+    """Number 0 stands for None."""
+
+    def __init__(self) -> None:
+        self._values: list[Any] = [None]
+        self._summaries: list[Any] = [None]
+        self._value_numbers: dict[Value | None, int] = {None: 0}
+        self._summary_numbers = {id(None): 0}
+
+    def tables(self) -> tuple[list[Any], list[Any]]:
+        return self._values, self._summaries
+
+    def value(self, value: Value | None) -> int:
+        number = self._value_numbers.get(value)
+        if number is None:
+            assert value is not None
+            row = (
+                value.kind,
+                value.constant,
+                value.refs,
+                _plain(value.labels),
+                self.value(value.item),
+                self.value(value.key),
+                value.fields and self._pairs(value.fields),
+                value.parameters,
+            )
+            number = self._value_numbers[value] = len(self._values)
+            self._values.append(row)
+        return number
+
+    def context(self, context: Context) -> tuple[int, ...]:
+        return (*map(self.value, context[:-1]), context[-1])
+
+    def summary(self, summary: Summary | None) -> int:
+        number = self._summary_numbers.get(id(summary))
+        if number is None:
+            assert summary is not None
+            names, kinds, defaults, *rest = summary.signature
+            row: Any = (
+                (names, kinds, tuple(map(self.value, defaults)), *rest),
+                self.value(summary.result),
+                summary.result_parameters,
+                summary.wants,
+                summary.mutations and self._pairs(summary.mutations),
+                summary.emits and [(tuple(sink), distance) for sink, distance in summary.emits],
+                summary.appends,
+                summary.raises and [(error, _plain(labels)) for error, labels in summary.raises],
+                summary.suspends,
+                summary.weight,
+                summary.nearest_output,
+                summary.cut_short,
+                summary.hits and _plain_hits(summary.hits),
+                summary.writes and self._pairs(summary.writes),
+                summary.cells_read,
+            )
+            number = self._summary_numbers[id(summary)] = len(self._summaries)
+            self._summaries.append(marshal.dumps(row))
+        return number
+
+    def facts(self, facts: Facts) -> bytes:
+        if not any(facts):
+            return b""
+        stores = [(site, tuple(label)) for site, label in facts.stores]
+        hits, writes = _plain_hits(facts.hits), self._pairs(facts.writes)
+        return marshal.dumps((hits, writes, facts.cells_read, stores, *facts[4:]))
+
+    def _pairs(self, pairs: tuple[tuple[Any, Value], ...]) -> list[tuple[Any, int]]:
+        return [(name, self.value(value)) for name, value in pairs]
+
+
+class Decoder:
+    def __init__(self, tables: tuple[list[Any], list[Any]]) -> None:
+        self._values, self._summaries = tables
+
+    def value(self, number: int) -> Any:
+        row = self._values[number]
+        if type(row) is tuple:
+            kind, constant, refs, labels, item, key, fields, parameters = row
+            row = self._values[number] = make(
+                kind,
+                constant,
+                refs,
+                labels and _labels(labels),
+                self.value(item) if item else None,
+                self.value(key) if key else None,
+                fields and self._pairs(fields),
+                parameters,
+            )
+        return row
+
+    def context(self, context: tuple[int, ...]) -> Context:
+        return (*map(self.value, context[:-1]), context[-1])
+
+    def summary(self, number: int) -> Any:
+        if type(self._summaries[number]) is bytes:
+            saved = Summary._make(marshal.loads(self._summaries[number]))
+            self._summaries[number] = self._revived(saved)
+        return self._summaries[number]
+
+    def _revived(self, saved: Any) -> Any:
+        names, kinds, defaults, *rest = saved.signature
+        return saved._replace(
+            signature=Signature(names, kinds, tuple(map(self.value, defaults)), *rest),
+            result=self.value(saved.result),
+            mutations=self._pairs(saved.mutations),
+            emits=tuple([(Sink._make(sink), distance) for sink, distance in saved.emits]),
+            raises=tuple([(error, _labels(labels)) for error, labels in saved.raises]),
+            hits=_hits(saved.hits),
+            writes=self._pairs(saved.writes),
+        )
+
+    def facts(self, packed: bytes) -> Facts:
+        if not packed:
+            return _NO_FACTS
+        hits, writes, cells_read, stores, *rest = marshal.loads(packed)
+        stores = tuple([(site, Label._make(label)) for site, label in stores])
+        return Facts(_hits(hits), self._pairs(writes), cells_read, stores, *rest)
+
+    def _pairs(self, pairs: list[tuple[Any, int]]) -> tuple[tuple[Any, Value], ...]:
+        return tuple([(name, self.value(number)) for name, number in pairs])
+
+
+def _plain(labels: Labels) -> tuple[Any, ...]:
+    return labels and tuple(map(tuple, labels))
+
+
+def _labels(plain: Any) -> Labels:
+    return tuple(map(Label._make, plain))
+
+
+def _plain_hits(hits: tuple[Hit, ...]) -> list[Any]:
+    return [(tuple(label), tuple(sink)) for label, sink in hits]
+
+
+def _hits(plain: Any) -> tuple[Hit, ...]:
+    return tuple([(Label._make(label), Sink._make(sink)) for label, sink in plain])

@@ -1,0 +1,307 @@
+"""Questions about a value's structure, and rewrites of the whole tree."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Final
+
+from detlint.domain import labels as levels
+from detlint.domain.labels import Label, Labels, Site, frozen, normalise, of_content, union
+from detlint.domain.values import (
+    ANYTHING,
+    BURIED,
+    CONTAINER,
+    DICT,
+    EXACT,
+    FOREIGN,
+    INSTANCE,
+    KEPT,
+    LIBRARY,
+    MAX_FIELDS,
+    MAX_REFS,
+    NOTHING,
+    NUMBER,
+    OBJECT,
+    PART,
+    PARTIAL,
+    SET,
+    SOME_TEXT,
+    TEXT,
+    TOOL,
+    TUPLE,
+    UNKNOWN,
+    VARIES,
+    Value,
+    changed,
+    join,
+    join_optional,
+    labelled,
+    make,
+    part_of,
+)
+
+MAX_DEPTH: Final = 5
+_MAX_SIZE: Final = 160
+
+
+def is_seed_name(name: str) -> bool:
+    """An attribute whose being None decides whether a generator is seeded."""
+    return "seed" in name or name.endswith("random_state")
+
+
+def parts(value: Value) -> list[Value]:
+    found = [part for name, part in value.fields if name[0] != "~"]
+    if value.key is not None:
+        found.append(value.key)
+    if value.item is not None:
+        found.append(value.item)
+    return found
+
+
+@cache
+def all_labels(value: Value) -> Labels:
+    if not value.tainted:
+        return ()
+    labels = value.labels
+    for part in parts(value):
+        labels = union(labels, all_labels(part))
+    return labels
+
+
+@cache
+def carried_labels(value: Value) -> Labels:
+    """What anything computed from the value inherits, short of putting its sets in an order."""
+    if not value.unstable:
+        return ()
+    labels = levels.of_non_set(value.labels)
+    for name, part in value.fields:
+        # Code that we cannot see neither opens closures nor reads private attributes.
+        if name[0] not in "~^" and not name.startswith("._"):
+            labels = union(labels, carried_labels(part))
+    for inner in (value.key, value.item):
+        if inner is not None:
+            labels = union(labels, carried_labels(inner))
+    return labels
+
+
+def rebuild(value: Value, labels: Labels, rewrite: Callable[[Value], Value]) -> Value:
+    return make(
+        value.kind,
+        value.constant,
+        value.refs,
+        labels,
+        value.item and rewrite(value.item),
+        value.key and rewrite(value.key),
+        tuple([(name, rewrite(part)) for name, part in value.fields]),
+        value.parameters,
+    )
+
+
+def map_labels(value: Value, rewrite: Callable[[Label], Iterable[Label]]) -> Value:
+    done: dict[Value, Value] = {}
+    rewritten: dict[Labels, Labels] = {(): ()}
+
+    def visit(part: Value) -> Value:
+        if not part.tainted:
+            return part
+        if part not in done:
+            labels = rewritten.get(part.labels)
+            if labels is None:
+                labels = normalise(new for label in part.labels for new in rewrite(label))
+                rewritten[part.labels] = labels
+            done[part] = rebuild(part, labels, visit)
+        return done[part]
+
+    return visit(value)
+
+
+def keep_labels(value: Value, wanted: Callable[[Label], bool]) -> Value:
+    return map_labels(value, lambda label: (label,) if wanted(label) else ())
+
+
+@cache
+def traced(value: Value, site: Site, note: str) -> Value:
+    return map_labels(value, lambda label: (label.via(site, note),)) if value.tainted else value
+
+
+def without_order(value: Value) -> Value:
+    return changed(value, labels=of_content(value.labels)) if value.labels else value
+
+
+@cache
+def values_of(value: Value) -> Value:
+    """Any element of a sequence or value of a dict."""
+    result = value.item or NOTHING
+    for name, part in value.fields:
+        if name[0] in "[#":
+            result = join(result, part)
+    if value.kind & TEXT:
+        result = join(result, SOME_TEXT)
+    if value.kind & (UNKNOWN | OBJECT) and result is NOTHING:
+        result = FOREIGN if value.constant == FOREIGN.constant else ANYTHING
+    return part_of(labelled(result, of_content(value.labels)), value.parameters)
+
+
+@cache
+def keys_of(value: Value) -> Value:
+    result = value.key or NOTHING
+    if any(name[0] == "[" for name, _ in value.fields):
+        result = join(result, SOME_TEXT)
+    if value.kind & (UNKNOWN | OBJECT) and result is NOTHING:
+        result = ANYTHING
+    return part_of(labelled(result, of_content(value.labels)), value.parameters)
+
+
+def items_of(value: Value) -> Value:
+    """What iterating gives."""
+    if not value.kind & DICT:
+        return values_of(value)
+    if value.kind & CONTAINER == DICT:
+        return keys_of(value)
+    return join(keys_of(value), values_of(value))
+
+
+def is_numeric(value: Value) -> bool:
+    """A number or a tuple of numbers, whose hash is the same in every process."""
+    if not value.kind or value.kind & ~(NUMBER | TUPLE):
+        return False
+    return all(map(is_numeric, parts(value)))
+
+
+def is_comparable(value: Value) -> bool:
+    if value.kind == TUPLE:
+        return bool(parts(value)) and all(map(is_comparable, parts(value)))
+    if value.kind == OBJECT:
+        return value.refs == ((LIBRARY, "pathlib.Path"),)
+    return value.kind == TEXT or (value.kind != 0 and not value.kind & ~NUMBER)
+
+
+def bounded(value: Value, depth: int = MAX_DEPTH) -> Value:
+    """Cut the tree down to a size at which loops and recursion settle, keeping its labels."""
+    if value.depth > depth or len(value.fields) > MAX_FIELDS:
+        value = _bounded(value, depth)
+    while value.size > _MAX_SIZE and depth > 1:  # a document that is changed at every level
+        depth -= 1
+        value = _bounded(value, depth)
+    return value
+
+
+@cache
+def _bounded(value: Value, depth: int) -> Value:
+    if depth == 0:
+        below: Labels = ()
+        for part in parts(value):
+            below = union(below, carried_labels(part))
+        leaf = changed(value, item=None, key=None, fields=(), kind=value.kind | UNKNOWN)
+        if below and value.kind & OBJECT:
+            return changed(leaf, fields=((BURIED, make(UNKNOWN, labels=below)),))
+        return labelled(leaf, frozen(below))
+    if len(value.fields) > MAX_FIELDS:
+        value = _fold_fields(
+            value, lambda name, part: not (part.unstable if name[0] in "[#" else part.notable)
+        )
+        if len(value.fields) > MAX_FIELDS:
+            value = _fold_fields(value, lambda name, _: name[0] in "[#")
+    return rebuild(value, value.labels, lambda part: bounded(part, depth - 1))
+
+
+def _fold_fields(value: Value, folds: Callable[[str, Value], bool]) -> Value:
+    item, key, kept = value.item, value.key, []
+    for name, part in value.fields:
+        if not folds(name, part):
+            kept.append((name, part))
+        elif name[0] in "[#":
+            item = join_optional(item, part)
+            key = join_optional(key, SOME_TEXT) if name[0] == "[" else key
+    return changed(value, item=item, key=key, fields=tuple(kept))
+
+
+def without_positions(value: Value) -> Value:
+    return _fold_fields(value, lambda name, _: name[0] == "#") if value.fields else value
+
+
+@cache
+def portable(value: Value, constants: bool = False) -> Value:
+    """The value as another function sees it: without what only meant something in this one."""
+    constants = constants or any(tag in (TOOL, PARTIAL) for tag, _ in value.refs)
+    fields = tuple(
+        [
+            (name, portable(part, constants or is_seed_name(name)))
+            for name, part in value.fields
+            if name[0] != "~" and (name[0] != "." or _is_telling(value, name, part))
+        ]
+    )
+    result = make(
+        value.kind,
+        value.constant
+        if constants or value.constant in (None, PART) or value.kind == SET
+        else VARIES,
+        value.refs,
+        value.labels,
+        value.item and portable(value.item),
+        value.key and portable(value.key),
+        fields,
+    )
+    if constants or not fields or (result.item is not None and result.item.notable):
+        return result
+    # Keys with nothing to tell would only make equal cases look different.
+    return _fold_fields(result, lambda name, part: name[0] == "[" and not part.notable)
+
+
+@cache
+def shared(value: Value) -> Value:
+    """The value once other code can reach it, and change it behind our back."""
+    if not value.notable:
+        return value
+    classes = tuple([name for tag, name in value.refs if tag in (INSTANCE, EXACT)])
+    if not classes and (value.refs or not value.kind & UNKNOWN):
+        return rebuild(value, value.labels, shared)
+    fields = []
+    for name, part in value.fields:
+        if name[0] == "." or name == BURIED:
+            part = keep_labels(part, lambda label: _is_private(label, classes))
+            if not part.unstable and not is_seed_name(name):
+                continue
+        fields.append((name, part))
+    refs = {(INSTANCE, name) if tag == EXACT else (tag, name) for tag, name in value.refs}
+    value = changed(value, refs=tuple(sorted(refs)), fields=tuple(fields))
+    return rebuild(value, value.labels, shared)
+
+
+def _is_private(label: Label, classes: tuple[str, ...]) -> bool:
+    """Whether only this instance knows of the label; its class's cells hold all others."""
+    if label.level in (levels.SET, levels.CHOICE) or label.can_escape:
+        return False
+    return not any(name in label.place[0] for name in classes)
+
+
+@cache
+def faded(value: Value, least: int = 0) -> Value:
+    """Without the labels that have come too far to be believed."""
+    return keep_labels(value, lambda label: label.strength >= least) if value.unstable else value
+
+
+@cache
+def without_crowds(value: Value) -> Value:
+    """Forget the types of what may be any of many things. They say little, and cost much."""
+    if not value.notable:
+        return value
+    if value.kind & UNKNOWN and _is_crowd(value):
+        if not value.unstable:
+            return ANYTHING
+        return make(UNKNOWN, labels=levels.of_non_set(value.labels))
+    return rebuild(value, value.labels, without_crowds)
+
+
+def _is_crowd(value: Value) -> bool:
+    instances = sum([tag in (INSTANCE, EXACT) for tag, _ in value.refs])
+    shapes = (value.kind & (CONTAINER | TEXT)).bit_count()
+    return len(value.refs) >= MAX_REFS or instances + shapes > 3 + (not instances)
+
+
+def _is_telling(owner: Value, name: str, part: Value) -> bool:
+    """An attribute that was only set on something of unknown type is in a cell, if it matters."""
+    if owner.kind & UNKNOWN:
+        return part.unstable or is_seed_name(name)
+    if owner.refs and owner.refs[0][0] in (INSTANCE, EXACT) and (part.depth or part.refs):
+        return part.unstable or bool(part.offers & KEPT) or is_seed_name(name)
+    return part is not ANYTHING

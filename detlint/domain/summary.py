@@ -1,0 +1,83 @@
+"""What a function does, as its callers see it and as the project's report does."""
+
+from typing import Any, Final, NamedTuple
+
+from detlint.domain.labels import Label, Labels, Site
+from detlint.domain.values import Ref, Value
+
+OUTPUT: Final = "output"
+ESCAPE: Final = "escape"
+API: Final = "api"  # an escape only if its function turns out to be API
+ASSERTION: Final = "assertion"
+MAX_WEIGHT: Final = 512
+FAR: Final = 3
+
+# A cell holds what any function stored in one attribute or global: (sort, owner, name).
+Cell = tuple[str, str, str]
+ATTRIBUTE_CELL: Final = "attribute"
+CLASS_CELL: Final = "class"  # what a class's body assigned
+MODULE_CELL: Final = "module"  # what a module's body left in a global
+GLOBAL_CELL: Final = "global"  # what functions did to it
+# A function has handled the global (owner "": in any module), or set the attribute on its class.
+TOUCHED_CELL: Final = "touched"
+SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code
+SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
+
+
+class Sink(NamedTuple):
+    evidence: str
+    site: Site
+    phrase: str
+
+
+Hit = tuple[Label, Sink]
+Store = tuple[Site, Label]  # the site of a stand-in in a cell, and a label behind it
+# A parameter's index or a global's cell, and the steps from there to a list, dict or stream.
+Target = tuple[int | Cell, tuple[str, ...]]
+# One entry a parameter, then one a free variable, then the shared generators' seeds: a Value, or
+# None if nothing is known. Last comes how many calls deep it is below a generic context, which is
+# the empty tuple.
+Context = tuple[Any, ...]
+
+
+RETURNS_NUMBERS: Final = 1
+STORES_NUMBERS: Final = 2
+
+
+class Signature(NamedTuple):
+    names: tuple[str, ...]
+    kinds: tuple[int, ...]
+    defaults: tuple[Value | None, ...]
+    free: tuple[str, ...]
+    is_stub: bool  # its body leaves the work to an override
+    numbers: int  # RETURNS_NUMBERS and STORES_NUMBERS: what counts its calls
+
+
+class Summary(NamedTuple):
+    signature: Signature
+    result: Value
+    result_parameters: int  # the parameters that the result may be part of
+    wants: int  # WANT_BITS bits a context entry: what it would pay to know
+    mutations: tuple[tuple[int, Value], ...]  # context entries as the call leaves them
+    emits: tuple[tuple[Sink, int], ...]  # outputs that a call may add to, and how many calls down
+    appends: tuple[tuple[Target, int], ...]
+    raises: tuple[tuple[Ref, Labels], ...]
+    suspends: bool  # it awaits, so that calls of it can interleave
+    weight: int  # roughly how many statements a call runs, up to MAX_WEIGHT
+    nearest_output: int  # how many calls down something is written out, up to FAR
+    cut_short: bool  # too deep down to follow what it makes itself, which the generic one does
+    # Outside the generic context, what happened is the caller's to own.
+    hits: tuple[Hit, ...]
+    writes: tuple[tuple[Cell, Value], ...]
+    cells_read: tuple[Cell, ...]
+
+
+class Facts(NamedTuple):
+    """What one evaluation adds to the project's report. No caller depends on it."""
+
+    hits: tuple[Hit, ...] = ()
+    writes: tuple[tuple[Cell, Value], ...] = ()
+    cells_read: tuple[Cell, ...] = ()  # those that held something unstable
+    stores: tuple[Store, ...] = ()
+    replaced: tuple[str, ...] = ()  # callees whose generic summary was consulted but never applied
+    notices: tuple[tuple[str, Site, str], ...] = ()  # (code, site, text) of rules without a flow

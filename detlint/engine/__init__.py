@@ -1,0 +1,1 @@
+"""Evaluates one function in one context: statements, expressions, calls and the summary."""

@@ -1,0 +1,67 @@
+"""Comprehensions and generator expressions."""
+
+from detlint.domain import values as v
+from detlint.domain.labels import (
+    Labels,
+    frozen,
+    of_comparison,
+    union,
+)
+from detlint.domain.shapes import bounded
+from detlint.domain.values import NOTHING, Value, join, labelled
+from detlint.engine import conditions, loops, narrowing
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.machine.arguments import Argument
+from detlint.machine.frame import Frame, Loop
+from detlint.semantics import containers, dependence, effects, integers, passes
+
+
+def comprehension(frame: Frame, node: Node) -> Value:
+    _, _, form, key_node, element, clauses = node
+    outer = (frame.condition, len(frame.loops), len(frame.unordered), len(frame.guards))
+    labels: Labels = ()
+    for target, source, tests in clauses:
+        iterable = Argument(frame.evaluate(source), source)
+        item, order = loops.iterate_into(frame, target, iterable)
+        frame.loops.append(Loop(target, (node,)))
+        frame.loops[-1].source = source
+        if order:
+            passes.make_unordered(frame, frame.loops[-1], order)
+            dependence.note_unpacking(frame, frame.loops[-1], source)
+            frame.unordered.append(frame.loops[-1])
+        labels = union(labels, of_comparison(iterable.value.labels))
+        loops.bind_item(frame, target, source, item)
+        for test in tests:
+            labels = union(labels, conditions.choice(conditions.evaluate_test(frame, test)))
+            narrowing.narrow(frame, test, True)
+            frame.guards.append(test)
+    key = frame.evaluate(key_node) if key_node else NOTHING
+    item = frame.evaluate(element)
+    if form == "set":
+        item = integers.as_member(frame, item, element)
+    for loop in effects.active_loops(frame) if len(frame.unordered) > outer[2] else ():
+        if loop in frame.unordered[outer[2] :]:
+            if form == "dict" or loop.drained or dependence.depends(element, loop):
+                labels = union(labels, loop.labels)
+            if key_node and effects.may_collide(frame, loop, key_node, element):
+                item = labelled(item, frozen(loop.labels))
+    frame.condition = outer[0]
+    del frame.loops[outer[1] :], frame.unordered[outer[2] :], frame.guards[outer[3] :]
+    if form == "set":
+        return containers.new_set(frame, item, node, labels)
+    if form == "dict":
+        return containers.new_dict(
+            frame,
+            bounded(
+                v.make(
+                    v.DICT,
+                    v.PREFILLED if element[0] == n.CONSTANT else v.VARIES,
+                    labels=labels,
+                    item=item,
+                    key=key,
+                )
+            ),
+            node,
+        )
+    return bounded(v.sequence(join(item, NOTHING), labels))

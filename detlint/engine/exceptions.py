@@ -1,0 +1,89 @@
+"""Unstable text that travels in an exception to whoever catches it."""
+
+from detlint.domain import values as v
+from detlint.domain.labels import Labels, frozen, normalise, union
+from detlint.domain.shapes import carried_labels, values_of
+from detlint.domain.values import Ref, Value
+from detlint.engine import assignment
+from detlint.heap import classes
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.machine.arguments import Argument
+from detlint.machine.frame import Environment, Frame, merge
+from detlint.names import index
+from detlint.semantics import effects, outputs
+
+_MAX_RAISED = 4
+_LEAST_STRENGTH = 14  # or every caller of every caller would have to know
+
+
+def run_raise(frame: Frame, node: Node) -> None:
+    if node[2] is not None:
+        frame.raising = node[2]
+        error = frame.evaluate(node[2])
+        frame.raising = None
+        if frame.unordered:  # the first item that is at fault
+            error = v.labelled(error, effects.item_labels(frame, node[2]))
+        if error.unstable:
+            site = frame.site(node[2])
+            labels = normalise(label.via(site, "raised") for label in frozen(carried_labels(error)))
+            outputs.emit(
+                frame, "exceptions", labels, node[2], "reaches an exception", ordered=False
+            )
+            throw(frame, error.refs[0] if error.refs else (v.LIBRARY, "?"), labels)
+    frame.dead = True
+
+
+def throw(frame: Frame, error: Ref, labels: Labels) -> None:
+    labels = tuple([label for label in labels if label.strength > _LEAST_STRENGTH])
+    if labels and (error in frame.raised or len(frame.raised) < _MAX_RAISED):
+        frame.raised[error] = union(frame.raised.get(error, ()), labels)
+
+
+def run_try(frame: Frame, node: Node) -> None:
+    _, _, body, handlers, otherwise, final = node
+    outer_raised, frame.raised = frame.raised, {}
+    interrupted = frame.env.copy()
+    frame.execute(body)
+    interrupted = merge(interrupted, frame.env)
+    thrown, frame.raised = frame.raised, outer_raised
+    if not frame.dead:
+        frame.execute(otherwise)
+    after: Environment | None = None if frame.dead else frame.env
+    for named, target, handler in handlers:
+        frame.env, frame.dead = interrupted.copy(), False
+        caught = _catch(frame, thrown, named) if thrown else ()
+        if target is not None:
+            error = v.make(v.UNKNOWN, labels=caught)
+            assignment.bind(frame, target, Argument(error, (n.OPAQUE, node[1])))
+        frame.execute(handler)
+        if not frame.dead:
+            after = frame.env if after is None else merge(after, frame.env)
+    for error_class, labels in thrown.items():
+        throw(frame, error_class, labels)
+    frame.env, frame.dead = interrupted if after is None else after, False
+    frame.execute(final)
+    frame.dead |= after is None
+
+
+def _catch(frame: Frame, thrown: dict[Ref, Labels], named: Node | None) -> Labels:
+    wanted = None if named is None else frame.evaluate(named)
+    caught: Labels = ()
+    for error in list(thrown):
+        if wanted is None or _is_instance(frame, error, wanted):
+            caught = union(caught, thrown.pop(error))
+    return caught
+
+
+def _is_instance(frame: Frame, error: Ref, wanted: Value) -> bool:
+    names = [name for _, name in (values_of(wanted) if wanted.kind == v.TUPLE else wanted).refs]
+    lineage: tuple[str, ...] = (error[1],)
+    if "::" in error[1]:
+        order, bases, _, _ = frame.ask((index.CLASS_FACTS, error[1]))
+        lineage = order + bases
+    ancestors = [f"builtins.{base.__name__}" for own in lineage for base in _bases(own)]
+    return any(name in lineage or name in ancestors for name in names)
+
+
+def _bases(name: str) -> tuple[type, ...]:
+    return (classes.builtin_exception(name) or Exception).__mro__

@@ -1,0 +1,177 @@
+"""Evaluating one function in one context, from its parameters to its summary."""
+
+from typing import Final
+
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.labels import DECLARED
+from detlint.domain.shapes import (
+    map_labels,
+    portable,
+)
+from detlint.domain.summary import (
+    CLASS_CELL,
+    FAR,
+    SEED_CELL,
+    Context,
+    Facts,
+    Signature,
+    Summary,
+)
+from detlint.domain.values import ANYTHING, Value
+from detlint.engine import invocation, statements, summarising
+from detlint.engine.numbering import numbering_of
+from detlint.heap import attributes, cells, declared, exits, places, variables
+from detlint.ir import nodes as n
+from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Parameter
+from detlint.machine.arguments import Argument, Call
+from detlint.machine.frame import SEEDS, Frame
+from detlint.names.index import CODE
+from detlint.semantics import outputs, passes, seeding
+
+_NO_SIGNATURE: Final = Signature((), (), (), (), False, 0)
+
+
+def evaluate(frame: Frame, context: Context) -> tuple[Summary, Facts]:
+    function = frame.function
+    signature = _enter(frame, context)
+    frame.execute(function.body)
+    if not frame.dead:
+        frame.result = v.join(frame.result, v.NONE_VALUE)
+        statements.leave(frame)
+    if frame.recursion:
+        _repeat_effects(frame)
+    if frame.closures:
+        _run_uncalled_closures(frame)
+    if frame.generic:
+        _publish(frame)
+        frame.check_function()
+    return summarising.summarise(frame, signature)
+
+
+def unknown_summary(function: Function) -> Summary:
+    """For a function that could not be evaluated."""
+    signature = _signature(function, [None] * len(function.parameters), is_stub=True, numbers=0)
+    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, FAR, False, (), (), ())
+
+
+def _signature(
+    function: Function, defaults: list[Value | None], is_stub: bool, numbers: int
+) -> Signature:
+    names = tuple([parameter[0] for parameter in function.parameters])
+    kinds = tuple([parameter[1] for parameter in function.parameters])
+    return Signature(names, kinds, tuple(defaults), function.free, is_stub, numbers)
+
+
+def _enter(frame: Frame, context: Context) -> Signature:
+    function = frame.function
+    names = [*[parameter[0] for parameter in function.parameters], *function.free, SEEDS]
+    frame.entries = {name: position for position, name in enumerate(names)}
+    for position, name in enumerate(names):
+        told = context[position] if context else None
+        if position < len(function.parameters):
+            value = _parameter(frame, function.parameters[position], position, told)
+        elif name in function.local_functions:
+            value = variables.sibling_function(frame, name)
+        else:
+            value = told or ANYTHING
+        frame.env[name] = v.part_of(value, 1 << position * v.WANT_BITS)
+    if context:
+        return _NO_SIGNATURE  # callers go by the generic one
+    defaults = [
+        None if parameter[2] is None else portable(frame.evaluate(parameter[2]), True)
+        for parameter in function.parameters
+    ]
+    numbers = numbering_of(function, frame.ask((CODE, frame.identifier)))
+    return _signature(function, defaults, bool(function.owner) and _is_stub(function), numbers)
+
+
+def _is_stub(function: Function) -> bool:
+    body = function.body
+    if len(body) != 1:
+        return not body and "abstractmethod" in "".join(function.decorators)
+    return bool(body[0][0] == n.RAISE or (body[0][0] == n.EXPRESSION and body[0][2][0] == n.OPAQUE))
+
+
+def _parameter(frame: Frame, parameter: Parameter, position: int, told: Value | None) -> Value:
+    _, kind, _, annotation, site = parameter
+    function = frame.function
+    if (
+        position == 0
+        and function.owner
+        and kind < STAR_ARGS
+        and "staticmethod" not in function.decorators
+    ):
+        if told is not None and told.refs:
+            return told
+        on_class = "classmethod" in function.decorators or frame.key.endswith(
+            ("__new__", "_subclass__")
+        )
+        receiver = v.reference(
+            v.CLASS if on_class else v.INSTANCE, f"{frame.path}::{function.owner}"
+        )
+        return receiver if told is None else v.changed(told, kind=v.OBJECT, refs=receiver.refs)
+    known = ANYTHING
+    if annotation is not None:
+        known = declared.annotated(frame, annotation, (frame.identifier, site))
+    if told is None:
+        if kind == STAR_ARGS:
+            return v.sequence(known, kind=v.TUPLE)
+        return v.make(v.DICT, item=known, key=v.SOME_TEXT) if kind == STAR_KWARGS else known
+    if kind in (STAR_ARGS, STAR_KWARGS):
+        return told
+    if known.tainted:
+        told = map_labels(
+            told,
+            lambda each: (each._replace(detail=DECLARED) if each.level == levels.SET else each,),
+        )
+    return declared.refine(told, known)
+
+
+def _repeat_effects(frame: Frame) -> None:
+    """It calls itself in an unordered loop, so all that it adds to is added to in that order."""
+    frame.env, frame.dead = frame.exit_env or frame.env, False
+    names = list(frame.entries)
+    with passes.for_each(frame, frame.recursion):
+        for sink, _ in list(frame.emits.values()):
+            exits.report(frame, frame.recursion, sink)
+        for root, steps in list(frame.appends):
+            is_own_global = not isinstance(root, int) and root[1] == frame.path
+            if (isinstance(root, int) or is_own_global) and all(step[0] != "#" for step in steps):
+                start = (
+                    (n.LOCAL, 0, names[root]) if isinstance(root, int) else (n.GLOBAL, 0, root[2])
+                )
+                outputs.grow(
+                    frame,
+                    places.follow(frame, start, steps),
+                    (n.OPAQUE, frame.recursion[0].trace[-1][0][1]),
+                )
+
+
+def _run_uncalled_closures(frame: Frame) -> None:
+    """Someone else will call them, with the unstable variables that they have captured."""
+    frame.env, frame.dead = (frame.exit_env or frame.env).copy(), False
+    for identifier, node in list(frame.closures.items()):
+        closure = variables.make_closure(frame, node) if node else ANYTHING
+        if node is not None and closure.tainted:
+            call = Call(node, node[2].rpartition(".")[2], [])
+            call.star = call.made(v.sequence(ANYTHING))
+            result = invocation.invoke(frame, identifier, call, None, Argument(closure, node))
+            outputs.expose(frame, result, node, "is returned by a closure of")
+
+
+def _publish(frame: Frame) -> None:
+    if frame.is_module:
+        variables.declare_globals(frame)
+        if seeding.state(frame).fields:
+            frame.write((SEED_CELL, frame.path, ""), portable(seeding.state(frame)))
+    elif frame.key.endswith(CLASS_BODY):
+        owner = frame.identifier.removesuffix(CLASS_BODY)
+        for name, value in (frame.exit_env or {}).items():
+            if value.notable or (value.kind & v.CONTAINER and name[0] != "<" and "." not in name):
+                frame.write((CLASS_CELL, owner, name), cells.storable(value))
+            # A descriptor is collected by its framework, so its class's methods must know of it.
+            for field, part in value.fields if value.unstable and value.refs else ():
+                if field[0] == "." and part.unstable:
+                    for cell in attributes.attribute_cells(frame, value, field[1:]):
+                        cells.write(frame, cell, part, (n.OPAQUE, 0))

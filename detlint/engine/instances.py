@@ -1,0 +1,155 @@
+"""Calling a class."""
+
+from typing import Final
+
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.shapes import bounded, is_seed_name, keep_labels, portable, values_of
+from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL
+from detlint.domain.values import NOTHING, Value, labelled
+from detlint.heap import attributes, cells, classes, lending, places
+from detlint.ir import nodes as n
+from detlint.machine.arguments import Argument, Call
+from detlint.machine.frame import Frame
+from detlint.names import index
+from detlint.semantics import containers, derivation, library, rendering
+
+_COLLECTING: Final = ("__getitem__", "__iter__")
+_IMMUTABLE: Final = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.tuple")
+_NEW: Final = "<new>"  # the variable that holds an instance while it is being built
+
+
+def construct(frame: Frame, identifier: str, call: Call) -> Value:
+    _, bases, _, fields = frame.ask((index.CLASS_FACTS, identifier))
+    if any(base.endswith("TypedDict") for base in bases):
+        return library.call_external(frame, "builtins.dict", call)
+    if any(base.startswith("enum.") for base in bases):
+        return labelled(v.reference(v.INSTANCE, identifier), derivation.derive(frame, call).labels)
+    if frame.raising is call.node and not any(each.value.tainted for each in call.everything()):
+        return v.reference(v.INSTANCE, identifier)
+    if any(base in _IMMUTABLE for base in bases):
+        content = _content(frame, identifier, call)
+        if content.unstable:
+            return v.changed(
+                content, kind=content.kind | v.OBJECT, refs=((v.INSTANCE, identifier),)
+            )
+    for each in (*call.arguments, *call.keywords.values()):
+        if (
+            each.node[0] == n.CALL
+            and each.value.offers & v.IDENTITY
+            and each.value.kind == v.OBJECT
+        ):
+            each.value = v.changed(each.value, constant=v.PART)
+    variable = (n.LOCAL, call.node[1], _NEW)
+    frame.env[_NEW] = _empty(frame, identifier, bases, call)
+    built = frame.call_special(Argument(frame.env[_NEW], variable), "__init__", call=call)
+    if built is None and classes.is_record(frame, identifier):
+        frame.env[_NEW] = _fill_record(frame, frame.env[_NEW], identifier, fields, call)
+        instance = Argument(frame.env[_NEW], variable)
+        frame.call_special(instance, "__post_init__")
+        frame.call_special(instance, "__attrs_post_init__")
+    elif built is None and not classes.is_exception(bases) and call.everything():
+        frame.env[_NEW] = _fill_inherited(frame, frame.env[_NEW], call)
+    result = frame.env.pop(_NEW)
+    if classes.is_exception(bases):
+        text = frame.call_special(call.made(result), "__str__")
+        if text is not None or built is None:
+            shown = [call.made(text)] if text else call.positional()
+            result = labelled(result, rendering.render_all(frame, shown))
+    lending.note_loans(frame, result, identifier, call)
+    for argument in call.everything():
+        places.release(frame, argument)
+    return bounded(result)
+
+
+def _content(frame: Frame, identifier: str, call: Call) -> Value:
+    """What a subclass of an immutable builtin is made of."""
+    owner = call.made(v.reference(v.CLASS, identifier))
+    if not frame.ask((index.MEMBER, identifier, "__new__"))[0]:
+        return derivation.derive(frame, call)
+    return frame.call_method(owner, "__new__", call.with_arguments([owner, *call.arguments]))
+
+
+def _empty(frame: Frame, identifier: str, bases: tuple[str, ...], call: Call) -> Value:
+    # Each state of a large object would be another context for all of its methods.
+    is_large = frame.ask((index.IS_LARGE, identifier))
+    instance = v.reference(v.INSTANCE if is_large else v.EXACT, identifier)
+    if not is_large and any(classes.defines(frame, instance, name) for name in _COLLECTING):
+        instance = v.changed(instance, constant=v.PART)  # only its class says what its items are
+    forms = {frame.models.annotations.get(frame.models.canonical(base)) for base in bases}
+    if "set" in forms and any(base.startswith("builtins.") for base in bases):
+        made = containers.new_set(frame, v.ANYTHING, call.node)
+        return v.changed(made, kind=v.SET | v.OBJECT, refs=instance.refs)
+    kind = v.DICT if "dict" in forms else v.LIST if "list" in forms else 0
+    return v.changed(instance, kind=v.OBJECT | kind | v.TUPLE * ("typing.NamedTuple" in bases))
+
+
+def _fill_inherited(frame: Frame, instance: Value, call: Call) -> Value:
+    """The constructor is a library's."""
+    if instance.kind & v.CONTAINER:
+        name = "builtins.dict" if instance.kind & v.DICT else "builtins.list"
+        content = library.call_external(frame, name, call)
+        if instance.kind & v.SET:
+            return v.changed(instance, item=content.item)
+        return v.changed(content, kind=instance.kind, refs=instance.refs)
+    library.call_unknown(frame, call)
+    fields = {f".{name}": each.value for name, each in call.keywords.items() if each.value.notable}
+    return v.changed(instance, fields=v.sorted_fields(fields))
+
+
+def _fill_record(
+    frame: Frame, instance: Value, identifier: str, names: tuple[str, ...], call: Call
+) -> Value:
+    fields = {}
+    for position, name in enumerate(names):
+        given = call.find((position, (name, name.lstrip("_"))))
+        if given is None:
+            value = _default(frame, identifier, name, call)
+            if call.star_keywords is not None:
+                value = v.join(value, values_of(call.star_keywords.value))
+        else:
+            value = given.value
+            frame.want(value, v.KEPT)
+            _share_with_class(frame, instance, name, given)
+        has_more_to_tell = value.unstable or value.offers & v.KEPT
+        # A value that replaces an unstable default must be remembered to have done so.
+        replaces = given is not None and _default(frame, identifier, name, call).notable
+        if has_more_to_tell or replaces or (given and is_seed_name(name)):
+            fields[f".{name}"] = v.changed(
+                portable(value, is_seed_name(name)), kind=value.kind or v.TEXT
+            )
+            if not has_more_to_tell and not value.tainted and not is_seed_name(name):
+                fields[f".{name}"] = v.make(v.UNKNOWN | v.TEXT)
+        if instance.kind & v.TUPLE:
+            fields[f"#{position}"] = value
+    return v.changed(instance, fields=v.sorted_fields(fields))
+
+
+def _default(frame: Frame, identifier: str, name: str, call: Call) -> Value:
+    value = NOTHING
+    for definition in frame.ask((index.MEMBER, identifier, name))[0]:
+        if definition[0] == "variable":
+            value = cells.read(frame, (CLASS_CELL, definition[1], name), call.node)
+    return value
+
+
+def _share_with_class(frame: Frame, instance: Value, name: str, given: Argument) -> None:
+    """The class's methods learn the field's type, and of what could escape through it."""
+    if given.value.notable:
+        value = keep_labels(
+            given.value, lambda label: label.level == levels.SET or label.can_escape
+        )
+        for cell in attributes.attribute_cells(frame, instance, name):
+            cells.write(frame, (ATTRIBUTE_CELL, cell[1], name), value, given.node)
+
+
+def initialised(frame: Frame, instance: Value, identifier: str, call: Call) -> Value | None:
+    """After `super().__init__(...)`, where that is a record's or a builtin container's."""
+    _, bases, _, fields = frame.ask((index.CLASS_FACTS, identifier))
+    if classes.is_record(frame, identifier):
+        return _fill_record(frame, instance, identifier, fields, call)
+    empty = _empty(frame, identifier, bases, call)
+    if not empty.kind & v.CONTAINER:
+        return None
+    content = _fill_inherited(frame, empty, call)
+    return v.changed(v.join(instance, content), refs=instance.refs)

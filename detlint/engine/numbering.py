@@ -1,0 +1,93 @@
+"""Functions that return or store the next number, which depends on the order of their calls."""
+
+from itertools import islice
+
+from detlint.domain.summary import RETURNS_NUMBERS, STORES_NUMBERS
+from detlint.ir import nodes as n
+from detlint.ir.module import Function
+from detlint.ir.nodes import Node
+from detlint.ir.walk import assigned_pairs, callee_name, contains, name_of, walk
+
+_MAX_STATEMENTS = 6
+_MAX_NODES = 120
+
+
+def numbering_of(function: Function, packed: bytes) -> int:
+    """Such as `self.last += 1; return self.last` and `self.ids[key] = len(self.ids)`."""
+    body = function.body
+    if not 0 < len(body) <= _MAX_STATEMENTS:
+        return 0
+    if b"len" not in packed and b"next" not in packed and not any(map(_adds, body)):
+        return 0  # much quicker than looking
+    nodes = list(islice(walk(body), _MAX_NODES + 1))
+    if len(nodes) > _MAX_NODES:
+        return 0
+    counters = [counter for node in nodes if (counter := _counter(node, nodes))]
+    if not counters:
+        return 0
+    stored = tuple([value for node in nodes for value in _stored(node)])
+    if not stored and body[-1][0] != n.RETURN:
+        return 0
+    copies = _copies_of(counters, nodes)
+    variables = [each for each in copies if each[0] == n.LOCAL]
+    stores = any(contains(stored, each) for each in counters + variables)
+    returns = body[-1][0] == n.RETURN and any(
+        contains(body[-1], each) for each in counters + copies
+    )
+    return RETURNS_NUMBERS * returns | STORES_NUMBERS * stores
+
+
+def _copies_of(counters: list[Node], nodes: list[Node]) -> list[Node]:
+    """The targets that are assigned a counter's value, or an earlier copy's."""
+    copies: list[Node] = []
+    for node in nodes:
+        for target, source in assigned_pairs(node) if node[0] == n.ASSIGN and node[3] else ():
+            if any(contains(source, each) for each in counters + copies):
+                copies.append(target)
+    return copies
+
+
+def _stored(node: Node) -> tuple[Node, ...]:
+    """What the node puts under a computed key of a table that outlives the call."""
+    if node[0] == n.ASSIGN and node[3]:
+        entries = [each for each in node[2] if each[0] == n.SUBSCRIPT and _outlives(each[2])]
+        return (node[3],) if any(each[3][0] != n.CONSTANT for each in entries) else ()
+    is_default = node[0] == n.CALL and callee_name(node) == "setdefault"
+    return node[3][1:] if is_default and node[2][0] == n.ATTRIBUTE and _outlives(node[2][2]) else ()
+
+
+def _adds(statement: Node) -> bool:
+    if statement[0] == n.ASSIGN and statement[3]:
+        return any(source[0] == n.BINARY for _, source in assigned_pairs(statement))
+    return bool(statement[0] == n.AUGMENT)
+
+
+def _counter(node: Node, nodes: list[Node]) -> Node | None:
+    if node[0] == n.AUGMENT and node[3] == "+" and _is_step(node[4]):
+        return node[2] if _outlives(node[2]) else None
+    if node[0] == n.ASSIGN and node[3]:
+        for target, source in assigned_pairs(node):
+            if _outlives(target) and source[0] == n.BINARY and source[3][0][0] == "+":
+                return target if contains(source[2], target) and _is_step(source[3][0][1]) else None
+    if node[0] != n.CALL or len(node[3]) != 1 or not _outlives(node[3][0]):
+        return None
+    name = name_of(node[2])
+    grows = name == "len" and any(_adds_to(other, node[3][0]) for other in nodes)
+    return node if grows or name == "next" else None
+
+
+def _is_step(node: Node) -> bool:
+    if node[0] == n.CALL:
+        return name_of(node[2]) == "len"
+    return node[0] == n.LOCAL or (node[0] == n.CONSTANT and type(node[2]) is int)
+
+
+def _outlives(node: Node) -> bool:
+    return node[0] in (n.ATTRIBUTE, n.GLOBAL)
+
+
+def _adds_to(node: Node, container: Node) -> bool:
+    if node[0] == n.ASSIGN:
+        return any(each[0] == n.SUBSCRIPT and contains(each[2], container) for each in node[2])
+    is_adding = node[0] == n.CALL and callee_name(node) in ("append", "setdefault")
+    return is_adding and contains(node[2], container)

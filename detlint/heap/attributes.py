@@ -1,0 +1,310 @@
+"""Reading and writing attributes of modules, classes, instances and library objects."""
+
+from typing import Final
+
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.labels import of_content
+from detlint.domain.shapes import bounded, is_seed_name, keep_labels
+from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL, Cell
+from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, part_of
+from detlint.heap import cells, classes, declared, exits, namespaces
+from detlint.ir import nodes as n
+from detlint.ir.module import CLASS_BODY
+from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of
+from detlint.machine.arguments import Argument, Call
+from detlint.machine.frame import Frame
+from detlint.names import index
+from detlint.names.scopes import Symbol
+
+_STRUCTURAL: Final = frozenset({"shape", "ndim", "dtype"})  # of an array, whatever it holds
+_OF_DICTS: Final = ("items", "keys", "values")
+_STABLE_ATTRIBUTES: Final = frozenset({"__name__", "__qualname__", "__module__"})
+
+
+def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
+    value = owner.value
+    if value.fields:
+        own = value.field(name if name[0] == "^" else "." + name) or value.field("~" + name)
+        if own is not None:
+            if own.unstable:
+                frame.cells_read += attribute_cells(frame, value, name)
+            return part_of(labelled(own, of_content(value.labels)), value.parameters)
+    if value.labels and name in _STRUCTURAL:
+        return part_of(ANYTHING, value.parameters)
+    if name[0] in "_<^" and (special := _special(frame, owner, name, node)):
+        return special
+    if value.kind & v.CONTAINER and name in classes.ADDING and not value.refs:
+        return v.reference(v.BUILTIN_METHOD, name, ((v.RECEIVER, value),))
+    result = NOTHING
+    for tag, target in value.refs:
+        result = join(result, _load_from(frame, owner, tag, target, name, node))
+    if value.constant == v.FOREIGN.constant:
+        result = namespaces.library_attribute(frame, owner, "?", name, node)
+        result = v.FOREIGN if result is ANYTHING else result
+    elif value.kind & v.UNKNOWN and (
+        not value.refs or (result is ANYTHING and value.constant == v.PART)
+    ):
+        result = _load_by_name(frame, owner, name, node)
+    if result is NOTHING:
+        result = ANYTHING
+    if value.labels:
+        result = labelled(result, of_content(value.labels))
+    return part_of(result, value.parameters)
+
+
+def _special(frame: Frame, owner: Argument, name: str, node: Node) -> Value | None:
+    value = owner.value
+    if name == "__doc__":  # which a decorator may have filled in
+        return labelled(v.SOME_TEXT, cells.read(frame, (ATTRIBUTE_CELL, "", name), node).labels)
+    if name in _STABLE_ATTRIBUTES:
+        return v.SOME_TEXT
+    if name == "__dict__":
+        return as_dict(frame, owner, node)
+    if name == "__class__":
+        return class_of(value)
+    if name[0] == "^":
+        return part_of(ANYTHING, value.parameters)
+    if name[0] == "<":  # a positional pattern of a match statement
+        names = declared_names(frame, value)
+        position = int(name[1:-1])
+        return load(frame, owner, names[position], node) if position < len(names) else value
+    return None
+
+
+def class_of(value: Value) -> Value:
+    classes = [
+        v.reference(v.CLASS, name) for tag, name in value.refs if tag in (v.INSTANCE, v.EXACT)
+    ]
+    return v.join_all(classes) if classes else ANYTHING
+
+
+def declared_names(frame: Frame, value: Value) -> list[str]:
+    names: list[str] = []
+    for tag, target in value.refs:
+        if tag in (v.INSTANCE, v.EXACT):
+            names += frame.ask((index.ATTRIBUTE_NAMES, target))
+    names += [name[1:] for name, _ in value.fields if name[0] == "."]
+    return [name for name in dict.fromkeys(names) if not name.endswith("__")]
+
+
+def as_dict(frame: Frame, owner: Argument, node: Node) -> Value:
+    frame.might_want |= owner.value.parameters * v.IDENTITY
+    fields = {
+        f"[{name}": load(frame, owner, name, node) for name in declared_names(frame, owner.value)
+    }
+    labels = of_content(owner.value.labels)
+    item = None if fields else part_of(ANYTHING, owner.value.parameters)
+    return bounded(v.make(v.DICT, labels=labels, item=item, fields=v.sorted_fields(fields)))
+
+
+def _load_from(
+    frame: Frame, owner: Argument, tag: str, target: str, name: str, node: Node
+) -> Value:
+    if tag in (v.INSTANCE, v.EXACT, v.CLASS):
+        return _load_member(frame, owner, tag, target, name, node)
+    if tag == v.MODULE:
+        return namespaces.of_symbols(frame, frame.ask((index.MODULE_ATTRIBUTE, target, name)), node)
+    if tag in (v.EXTERNAL, v.MODELLED):
+        return namespaces.external(frame, f"{target}.{name}", node)
+    if tag in (v.LIBRARY, v.TOOL):
+        return namespaces.library_attribute(frame, owner, target, name, node)
+    if tag in (v.FUNCTION, v.DECORATED):  # such as a mark that a decorator left
+        return join(ANYTHING, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
+    if tag == v.SUPER:
+        instance = Argument(owner.value.field(v.RECEIVER) or ANYTHING, owner.node)
+        found = frame.ask((index.INHERITED, target, name))
+        return v.join_all([of_definition(frame, instance, each, name, node) for each in found])
+    return ANYTHING
+
+
+def _load_member(
+    frame: Frame, owner: Argument, tag: str, target: str, name: str, node: Node
+) -> Value:
+    definitions, overrides, holders, declaration = frame.ask((index.MEMBER, target, name))
+    result = NOTHING
+    if tag != v.EXACT and overrides:
+        definitions += overrides
+        frame.might_want |= owner.value.parameters * v.IDENTITY
+    for definition in definitions:
+        result = join(result, of_definition(frame, owner, definition, name, node))
+    if (
+        not definitions and not holders and tag != v.CLASS
+    ):  # set from outside, or by a library's base
+        result = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
+        result = join(result, ANYTHING)
+        if name == "value":
+            result = join(result, _enum_values(frame, target, node))
+    for holder in holders:
+        stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node)
+        is_own = stored.unstable and tag == v.EXACT
+        if is_own and frame.world.cell((TOUCHED_CELL, holder, name)) is None:
+            # This instance has been followed from the start, so the rest came from others.
+            stored = keep_labels(stored, lambda label: label.level == levels.SET)
+        elif stored.unstable or stored.offers & v.KEPT:
+            frame.might_want |= owner.value.parameters * v.IDENTITY
+        result = join(result, stored)
+    if holders and not result.kind & (v.OBJECT | v.SET):
+        result = join(result, ANYTHING)  # cells leave out what has nothing to tell
+    if declaration is not None:
+        result = declared.refine(result, declared.of_type(frame, declaration, frame.site(node)))
+    return result
+
+
+def _enum_values(frame: Frame, target: str, node: Node) -> Value:
+    if not any(base.startswith("enum.") for base in frame.ask((index.CLASS_FACTS, target))[1]):
+        return NOTHING
+    body = frame.world.function(target + CLASS_BODY)
+    names = [name_of(each[2][0]) for each in (body.body if body else ()) if each[0] == n.ASSIGN]
+    cells_of_members = [(CLASS_CELL, target, name) for name in names if name and name[0] != "_"]
+    values = v.join_all([cells.read(frame, cell, node) for cell in cells_of_members])
+    return values if values.tainted else NOTHING
+
+
+def literal(frame: Frame, text: Argument) -> Value:
+    """With its constant, if it is `self.name` and the class's body gives that a literal."""
+    node, owner = text.node, frame.function.owner
+    if text.value.constant is not v.VARIES or node[0] != n.ATTRIBUTE or not owner:
+        return text.value
+    definitions, overrides, _, _ = frame.ask((index.MEMBER, f"{frame.path}::{owner}", node[3]))
+    if name_of(node[2]) not in ("self", "cls") or overrides != () or len(definitions) != 1:
+        return text.value
+    sort, holder = definitions[0][:2]
+    body = frame.world.function(holder + CLASS_BODY) if sort == "variable" else None
+    for each in body.body if body else ():
+        is_given = each[0] == n.ASSIGN and name_of(each[2][0]) == node[3]
+        if is_given and each[3] and each[3][0] == n.CONSTANT:
+            return v.constant_value(each[3][2])
+    return text.value
+
+
+def of_definition(
+    frame: Frame, owner: Argument, definition: Symbol, name: str, node: Node
+) -> Value:
+    if definition[0] == "variable":
+        value = cells.read(frame, (CLASS_CELL, definition[1], name), node)
+        return ANYTHING if value is NOTHING else value
+    if definition[0] == "class":
+        return v.reference(v.CLASS, definition[1])
+    _, (sort, identifier), flavour = definition
+    on_class = any(tag == v.CLASS for tag, _ in owner.value.refs)
+    if flavour == "property":
+        if on_class:
+            return ANYTHING
+        return frame.invoke(identifier, Call(node, name, []), owner)
+    plain = sort == "function"
+    if flavour == "static" or (on_class and flavour == "instance"):
+        return v.reference(v.FUNCTION if plain else v.DECORATED, identifier)
+    receiver = owner.value if on_class or flavour == "instance" else class_of(owner.value)
+    tag = v.METHOD if plain else v.DECORATED_METHOD
+    return bounded(v.reference(tag, identifier, ((v.RECEIVER, receiver),)))
+
+
+def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
+    """With no class to go by, the attribute's name may still tell the class."""
+    candidates = frame.ask((index.OWNERS_OF, name))
+    if candidates and name in _OF_DICTS and _is_property(frame, candidates[0], name):
+        return ANYTHING  # more likely a dict's method, kept for later
+    if not candidates:
+        modelled = namespaces.library_attribute(frame, owner, "?", name, node)
+        if modelled.notable:
+            return modelled
+        if candidates is None:
+            return join(modelled, _namesake_order(frame, name, node))
+        return join(modelled, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
+    found = []
+    bases = {frame.ask((index.CLASS_FACTS, each))[0][-1] for each in candidates[1:] and candidates}
+    are_siblings = len(bases) == 1
+    read_before = len(frame.cells_read)
+    for candidate in candidates:
+        if len(candidates) > 1 and frame.identifier == f"{candidate}.{name}":
+            continue  # a property that asks its parts the same is what they are
+        guess = v.changed(owner.value, refs=((v.INSTANCE, candidate),), kind=v.OBJECT)
+        found.append(
+            _load_member(frame, Argument(guess, owner.node), v.INSTANCE, candidate, name, node)
+        )
+        if found[-1] is ANYTHING and are_siblings:
+            found.pop()  # made from the same attribute of its parts, as likely as not
+        elif not found[-1].kind & v.SET:
+            break
+    if len(candidates) == 1:
+        return join(found[0], ANYTHING)
+    del frame.cells_read[read_before:]
+    if found and all(value.kind & v.SET for value in found):
+        return keep_labels(v.join_all(found), lambda label: label.level == levels.SET)
+    return join(ANYTHING, _namesake_order(frame, name, node))
+
+
+def _is_property(frame: Frame, owner: str, name: str) -> bool:
+    return any(each[0] == "method" for each in frame.ask((index.MEMBER, owner, name))[0])
+
+
+def _namesake_order(frame: Frame, name: str, node: Node) -> Value:
+    """What was stored under a common name escapes anyway. A likely reader only adds a route."""
+    read_before = len(frame.cells_read)
+    value = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
+    del frame.cells_read[read_before:]
+    order = tuple([label for label in value.labels if label.level == levels.ORDER])
+    return v.make(v.UNKNOWN | value.kind & (v.DICT | v.LIST) * bool(order), labels=order)
+
+
+def attribute_cells(frame: Frame, owner: Value, name: str) -> list[Cell]:
+    holders: list[str] = []
+    for tag, target in owner.refs:
+        if tag in (v.INSTANCE, v.EXACT, v.CLASS):
+            holders += frame.ask((index.MEMBER, target, name))[2] or [""]
+    if not holders:
+        candidates = frame.ask((index.OWNERS_OF, name))
+        holders += candidates if candidates and len(candidates) == 1 else [""]
+    return [(ATTRIBUTE_CELL, holder, name) for holder in holders]
+
+
+def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Value:
+    """The owner as it is afterwards."""
+    if name[0] == "^":
+        return v.with_field(owner, name, value)
+    if name == "__dict__":
+        return owner
+    if (
+        value.labels
+        and name[0] == "_"
+        and "hash" in name
+        and classes.defines(frame, owner, "__hash__")
+    ):
+        value = keep_labels(value, lambda label: label.code != "DET204")  # kept for `__hash__`
+    if owner.labels and value.labels:  # it inherits these again whenever it is read
+        own_labels = tuple([label for label in value.labels if label not in owner.labels])
+        value = v.changed(value, labels=own_labels)
+    frame.want(value, v.KEPT | (v.CONSTANTS if is_seed_name(name) else 0))
+    tags = {tag for tag, _ in owner.refs}
+    if tags & {v.EXTERNAL, v.MODELLED}:
+        exits.hand_over(frame, value, node, f"is stored in `{name}`")
+        return owner
+    in_constructor = frame.key.endswith("__init__")
+    if value.notable or value.kind & v.DEFAULTING or (in_constructor and value.kind & v.CONTAINER):
+        for cell in attribute_cells(frame, owner, name):
+            if (
+                value.unstable
+                and cell[1]
+                and classes.is_exception(frame.ask((index.CLASS_FACTS, cell[1]))[1])
+            ):
+                continue  # what an exception holds is for whoever catches it
+            if cell[1] and (tags or value.tainted or value.offers & v.KEPT):
+                cells.write(frame, cell, value, node)
+                if v.CLASS in tags and value.unstable:  # so that every instance sees it
+                    frame.write((TOUCHED_CELL, cell[1], name), cells.TOUCHED)
+            elif value.tainted and not cell[1]:
+                loose = keep_labels(
+                    value, lambda label: label.level == levels.SET or label.can_escape
+                )
+                cells.write(frame, cell, loose, node)
+    is_instance = bool(tags & {v.INSTANCE, v.CLASS})
+    if value.unstable or value.offers & v.KEPT or is_seed_name(name):
+        frame.want(owner, v.IDENTITY)
+        frame.touched_unstable |= value.unstable
+        own = not is_instance
+    else:
+        own = not is_instance and (owner.field("." + name) is not None or not tags)
+    owner = v.with_field(owner, ("~" if own else ".") + name, None) if owner.fields else owner
+    return bounded(v.with_field(owner, ("." if own else "~") + name, value))

@@ -1,0 +1,36 @@
+"""Questions about a value's class."""
+
+import builtins
+from typing import Final
+
+from detlint.domain import values as v
+from detlint.domain.values import Value
+from detlint.machine.frame import Frame
+from detlint.names import index
+
+ADDING: Final = frozenset({"append", "extend", "add", "update", "insert", "appendleft"})
+
+
+def is_exception(bases: tuple[str, ...]) -> bool:
+    return any(base.endswith(("Error", "Exception", "Warning", "Exit")) for base in bases)
+
+
+def defines(frame: Frame, value: Value, name: str) -> bool:
+    classes = [target for tag, target in value.refs if tag in (v.INSTANCE, v.EXACT)]
+    return any(frame.ask((index.MEMBER, each, name))[0] for each in classes)
+
+
+def is_record(frame: Frame, identifier: str) -> bool:
+    """A dataclass or the like, whose annotations are its constructor's parameters."""
+    _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, identifier))
+    records = frame.models.words["records"]
+    return any(frame.models.canonical(name) in records for name in (*bases, *decorators))
+
+
+def is_builtin_exception(name: str) -> bool:
+    return builtin_exception(name) is not None
+
+
+def builtin_exception(name: str) -> type[BaseException] | None:
+    found = getattr(builtins, name.removeprefix("builtins."), None)
+    return found if isinstance(found, type) and issubclass(found, BaseException) else None

@@ -1,0 +1,52 @@
+"""Recording that a value gets out, or goes where it cannot be followed."""
+
+from typing import Final
+
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.labels import Labels
+from detlint.domain.shapes import carried_labels, keep_labels
+from detlint.domain.summary import ESCAPE, OUTPUT, Sink
+from detlint.domain.values import Value, labelled
+from detlint.ir.nodes import Node
+from detlint.machine.frame import Frame
+
+SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
+IN_SCRATCH: Final = Sink("scratch", levels.NOWHERE, "")
+
+
+def without_volatile(frame: Frame, document: Value) -> Value:
+    """A document may hold volatile values under the top-level keys that the settings name."""
+    for key in frame.world.options.volatile_keys if document.fields else ():
+        for name in (f"[{key}", f".{key}"):
+            part = document.field(name)
+            if part is not None and part.tainted:
+                part = keep_labels(part, lambda label: label.code in levels.ORDER_CODES)
+                document = v.with_field(document, name, part)
+    return document
+
+
+def report(frame: Frame, labels: Labels, sink: Sink) -> None:
+    if sink == IN_SCRATCH:
+        keep_in_scratch(frame, labels)
+        return
+    if sink.evidence != OUTPUT:
+        labels = tuple([label for label in labels if label.slot >= 0 or label.can_escape])
+    frame.hit(labels, sink)
+
+
+def escape(frame: Frame, labels: Labels, node: Node, phrase: str) -> None:
+    report(frame, labels, Sink(ESCAPE, frame.site(node), phrase))
+
+
+def keep_in_scratch(frame: Frame, labels: Labels) -> None:
+    if labels:
+        frame.env[SCRATCH_CONTENT] = labelled(frame.env.get(SCRATCH_CONTENT, v.ANYTHING), labels)
+        if frame.depth:  # the caller, whose folder it may be, sees what becomes of it
+            frame.hit(labels, IN_SCRATCH)
+
+
+def hand_over(frame: Frame, value: Value, node: Node, phrase: str) -> None:
+    """The value goes where we cannot follow."""
+    if value.unstable:
+        escape(frame, carried_labels(without_volatile(frame, value)), node, phrase)

@@ -1,1 +1,0 @@
-"""Abstract interpretation of one function, given what is known of its arguments."""

@@ -1,0 +1,207 @@
+"""The state of one evaluation of one function."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Final, Protocol
+
+from detlint.causes import Options
+from detlint.domain.labels import Label, Labels, Site
+from detlint.domain.summary import FAR, Cell, Context, Sink, Summary, Target
+from detlint.domain.values import NOTHING, Ref, Value, join
+from detlint.ir.module import MODULE_BODY, Function
+from detlint.ir.nodes import Body, Node
+from detlint.machine.arguments import Argument, Call
+from detlint.models import Model, Models
+from detlint.names.index import IS_TEST
+
+Environment = dict[str, Value]
+SEEDS: Final = "<seeds>"  # the variable that says which shared generators have been seeded
+GLOBAL_VIEW: Final = "::"  # before a global's name: the function's own view of it
+
+
+class World(Protocol):
+    """All that an evaluation may read. The solver records each read."""
+
+    models: Models
+    options: Options
+    ask: Callable[[Hashable], Any]
+    cell: Callable[[Hashable], Value | None]
+    summary: Callable[[Hashable], Summary | None]
+
+    def function(self, identifier: str) -> Function | None: ...
+
+
+class Loop:
+    """A loop being run. The rest only matters if `labels` says that its order is unstable."""
+
+    def __init__(self, target: Node | None, body: Body) -> None:
+        self.target = target
+        self.body = body
+        self.source: Node | None = None  # what a `for` runs over
+        self.sieve: Node | None = None  # a test past which all passes do the same
+        self.labels: Labels = ()
+        self.breaks: Environment | None = None
+        self.continues: Environment | None = None
+        self.breaks_at_any_item = False  # not only at the one that a test singles out
+        self.items: set[str] = set()  # names that tell one item from every other
+        self.parts: set[str] = set()  # parts of an item, which several items may share
+        self.values: set[str] = set()  # those of them that do not come first
+        self.numbers: set[str] = set()  # what enumerate() counts the passes in
+        self.inner: set[str] = set()  # items of inner loops, which other passes may meet again
+        self.derived: set[str] = set()  # names that depend on the item
+        self.assigned: set[str] = set()
+        self.grown: dict[str, Node] = {}  # containers that it adds to
+        self.carried: dict[str, int] = {}  # variables that end up depending on the order, and how
+        self.counters: set[str] = set()  # those that only do while it runs
+        self.sorts_entries_of: list[Node] = []
+        self.overwritten: list[Node] = []
+        self.constants: dict[str, Any] = {}
+        self.drained: Node | None = None  # the call that takes each item from a worklist
+
+
+class Frame:
+    """Its last methods are the engine's, so that lower layers run code without importing it."""
+
+    # With this many attributes, Python would otherwise keep them in a slow dict.
+    __slots__ = (
+        "adding", "aliases", "appends", "ask", "awaited", "cells_read", "closures", "condition",
+        "consulted", "contexts", "cut_short", "dead", "depth", "discarded", "distance", "emits",
+        "entries", "env", "exit_env", "folds", "function", "generic", "guards", "has_overrides",
+        "hits", "holders", "identifier", "is_module", "is_test", "key", "lent", "loops",
+        "might_want", "models", "mutated", "nearest_output", "nesting", "notices", "parents",
+        "path", "raised", "raising", "recursion", "result", "spawned", "steps", "suspends",
+        "takes_seed", "tested", "touched_unstable", "unordered", "wants", "weight", "world",
+        "wrapped", "writes", "yielded",
+    )  # fmt: skip
+
+    def __init__(self, world: World, identifier: str, function: Function, depth: int) -> None:
+        self.world = world
+        self.models = world.models
+        self.ask = world.ask
+        self.identifier = identifier
+        self.path, _, self.key = identifier.rpartition("::")
+        self.function = function
+        self.depth = depth
+        self.generic = not depth
+        self.is_test = self.generic and world.ask((IS_TEST, self.path))
+        self.is_module = self.key == MODULE_BODY
+        self.entries: dict[str, int] = {}  # position in the context, by name
+
+        self.env: Environment = {}
+        self.dead = False
+        self.condition: Labels = ()
+        self.guards: list[Node] = []  # the tests that hold round the statement
+        self.loops: list[Loop] = []
+        self.unordered: list[Loop] = []
+        self.steps = 0
+        self.folds = 0
+        self.contexts: set[tuple[str, Context]] = set()  # those that it has asked for
+        self.nesting = 0
+        self.takes_seed = not self.models.words["seeds"].isdisjoint(
+            [each[0] for each in function.parameters]
+        )
+        self.has_overrides = False  # the method being called is one of several candidates
+        self.awaited: Node | None = None
+        self.discarded: Node | None = None  # the expression statement being run
+        self.tested: Node | None = None  # the condition being evaluated
+        self.raising: Node | None = None
+        self.adding = False  # evaluating a container that is about to be added to
+        self.spawned: Node | None = None  # the last call that started a worker
+
+        self.aliases: dict[str, Node] = {}  # where a variable's object was taken from
+        self.holders: dict[str, list[Node]] = {}  # where it has been put
+        self.wrapped: dict[int | str, Node] = {}  # under a wrapper or a method, by site or name
+        self.parents: dict[int, Node] = {}  # where a call put the object that it also returned
+        self.lent: dict[str, Cell] = {}  # variables whose object an instance keeps, and where
+        self.closures: dict[str, Node | None] = {}  # made here; None once called
+
+        self.result = NOTHING
+        self.yielded = NOTHING
+        self.exit_env: Environment | None = None
+        self.mutated: dict[str, Value] = {}
+        self.wants = 0
+        self.might_want = 0  # becomes a want if anything unstable happens here
+        self.touched_unstable = False
+        self.suspends = False
+        self.recursion: Labels = ()  # the order in which it calls itself
+        self.cut_short = False
+        self.weight = 0  # of its callees
+        self.nearest_output = FAR
+        self.emits: dict[str, tuple[Sink, int]] = {}  # the nearest of each evidence
+        self.appends: dict[Target, int] = {}  # and how many calls down
+        self.distance = 0  # of the callee whose effects are being applied
+        self.raised: dict[Ref, Labels] = {}
+        self.hits: dict[tuple[Label, Sink], None] = {}
+        self.writes: dict[Cell, Value] = {}
+        self.cells_read: list[Cell] = []
+        self.consulted: dict[str, bool] = {}  # callees, and whether the generic summary applied
+        self.notices: dict[tuple[str, Site, str], None] = {}
+
+    def site(self, node: Node) -> Site:
+        return self.identifier, node[1]
+
+    def want(self, value: Value, what: int) -> None:
+        """Ask callers that know this about the value to say so."""
+        self.wants |= value.parameters * what
+
+    def hit(self, labels: Labels, sink: Sink) -> None:
+        for label in labels:
+            self.hits[label, sink] = None
+
+    def write(self, cell: Cell, value: Value) -> None:
+        self.writes[cell] = join(self.writes.get(cell, NOTHING), value)
+
+    def evaluate(self, node: Node) -> Value:
+        raise NotImplementedError
+
+    def execute(self, body: Body) -> None:
+        raise NotImplementedError
+
+    def call_value(self, function: Argument, call: Call) -> Value:
+        raise NotImplementedError
+
+    def call_back(self, function: Argument, call: Call) -> Value:
+        """Call what was passed as a callback."""
+        raise NotImplementedError
+
+    def call_method(self, receiver: Argument, name: str, call: Call) -> Value:
+        raise NotImplementedError
+
+    def call_special(
+        self, receiver: Argument, name: str, *arguments: Argument, call: Call | None = None
+    ) -> Value | None:
+        """A special method's result, or None if the value's class does not define it."""
+        raise NotImplementedError
+
+    def invoke(self, identifier: str, call: Call, receiver: Argument | None) -> Value:
+        """Call one of the project's functions."""
+        raise NotImplementedError
+
+    def apply_model(self, model: Model, call: Call) -> Value:
+        raise NotImplementedError
+
+    def check_assertion(self, test: Node) -> None:
+        """What `assert` is given. This and the next two are for the rules for tests."""
+        self.evaluate(test)
+
+    def check_call(self, node: Node) -> bool:
+        """True if the statement is an assertion in the form of a call, and has been evaluated."""
+        return False
+
+    def check_function(self) -> None:
+        """The whole body has been evaluated."""
+
+
+def merge(first: Environment | None, second: Environment) -> Environment:
+    """Join the second into the first, which is changed."""
+    if first is None:
+        return second.copy()
+    if first == second:  # usual, and quick to find out
+        return first
+    for name, value in second.items():
+        other = first.get(name)
+        if other is None:
+            if name[0] != ":":
+                first[name] = value
+        elif other is not value:
+            first[name] = join(other, value)
+    return first

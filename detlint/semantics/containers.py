@@ -1,0 +1,209 @@
+"""Building containers, iterating over them, and getting and setting their items."""
+
+from typing import Final
+
+from detlint.domain import contents
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.labels import (
+    DECLARED,
+    PUT_IN_ORDER,
+    SORTABLE,
+    WALK,
+    Label,
+    Labels,
+    frozen,
+    new_label,
+    normalise,
+    of_comparison,
+    of_content,
+    of_order,
+    union,
+)
+from detlint.domain.shapes import (
+    bounded,
+    is_comparable,
+    is_numeric,
+    items_of,
+    keys_of,
+    values_of,
+    without_order,
+    without_positions,
+)
+from detlint.domain.values import ANYTHING, NOTHING, Value, changed, join, labelled, make
+from detlint.ir.nodes import Node
+from detlint.machine.arguments import Argument
+from detlint.machine.frame import Frame
+from detlint.semantics import effects, integers
+
+_INSTANCES: Final = (v.INSTANCE, v.EXACT)
+
+
+def new_set(frame: Frame, item: Value, node: Node, labels: Labels = ()) -> Value:
+    made = new_label(levels.SET, "DET101", frame.site(node), "`{}` is a set")
+    return bounded(v.sequence(item, union((made,), of_content(labels)), v.SET))
+
+
+def new_dict(frame: Frame, value: Value, node: Node) -> Value:
+    """Under the strict reading, any dict's order is one that its output must not depend on."""
+    if "DET105" not in frame.world.options.codes or of_order(value.labels):
+        return value
+    return labelled(value, (new_label(levels.ORDER, "DET105", frame.site(node), "`{}` is a dict"),))
+
+
+def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> Labels:
+    """The labels on the order in which the value gives up its items. A set gets its order here."""
+    if not value.labels:
+        return ()
+    found = []
+    for label in value.labels:
+        if label.level == levels.ORDER:
+            found.append(label)
+        elif label.level == levels.SET and _has_arbitrary_order(frame, value, node):
+            found.append(_ordered(frame, label, node, sortable and is_comparable(items_of(value))))
+    return normalise(found)
+
+
+def _has_arbitrary_order(frame: Frame, value: Value, node: Node) -> bool:
+    item = items_of(value)
+    frame.want(item, v.NUMBERS)
+    if value.kind & (v.NUMBER | v.TEXT | v.DICT) and (value.kind & ~v.NONE).bit_count() > 2:
+        return False  # one of the many things in a table of settings; hardly ever the set
+    if not item.kind & ~v.UNKNOWN and integers.is_named_number(frame, node):
+        return False
+    return value.constant != v.SINGLETON and not is_numeric(item)
+
+
+def _ordered(frame: Frame, label: Label, node: Node, sortable: bool) -> Label:
+    site = frame.site(node)
+    is_declared = label.detail == DECLARED and label.slot >= 0
+    detail = DECLARED if is_declared else SORTABLE if sortable else ""
+    trace = tuple(step for step in label.trace if step[0] != site or len(label.trace) == 1)
+    ordered = Label(levels.ORDER, label.code, label.slot, site, detail, trace)
+    return ordered.via(site, PUT_IN_ORDER)
+
+
+def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
+    """Any item, and the labels on their order."""
+    value = iterable.value
+    if value.refs and any(tag in _INSTANCES for tag, _ in value.refs):
+        iterator = frame.call_special(iterable, "__iter__")
+        if iterator is not None:
+            value = (
+                join(iterator, value)
+                if value.kind & v.SET
+                else labelled(iterator, of_content(value.labels))
+            )
+    if value.kind == v.UNKNOWN and value.parameters:
+        frame.want(value, v.KEPT)
+    item = items_of(value)
+    if frame.unordered and value.labels:
+        item = labelled(item, effects.so_far(frame, iterable.node))
+    return item, order_of(frame, value, iterable.node, sortable=True)
+
+
+def listed(frame: Frame, iterable: Argument, kind: int = v.LIST) -> Value:
+    item, order = iterate(frame, iterable)
+    return v.sequence(item, union(order, of_content(iterable.value.labels)), kind)
+
+
+def picked(frame: Frame, iterable: Argument) -> Value:
+    """One item, chosen by its position."""
+    item, order = iterate(frame, iterable)
+    order = tuple(label for label in order if label.detail != WALK)  # the top folder is first
+    return labelled(ANYTHING if item is NOTHING else item, frozen(order))
+
+
+def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
+    value = owner.value
+    if value.kind == v.UNKNOWN and value.parameters:
+        frame.want(value, v.KEPT)
+    name = contents.field_name(index) if value.fields else None
+    found = value.field(name) if name else None
+    if found is not None:
+        result = v.part_of(labelled(found, of_content(value.labels)), value.parameters)
+    elif name is not None and name[0] == "[":
+        result = values_of(changed(value, fields=()))
+        if result.kind & (v.NUMBER | v.TEXT) and result.kind & v.CONTAINER:
+            result = without_order(result)  # the entry with an unstable order is another one
+        elif result.kind & v.SET and any(field[0] == "[" for field, _ in value.fields):
+            result = _without_set(result)  # in a record, a set under a computed key is another one
+    else:
+        result = values_of(value)
+    if result is NOTHING:
+        result = ANYTHING
+    is_sequence = value.kind & (v.LIST | v.TUPLE) or index.kind & v.INT
+    is_mapping = value.kind & v.DICT or index.kind == v.TEXT or not is_sequence
+    if value.labels and not is_mapping:
+        result = labelled(result, frozen(_of_sequence(value)))
+    if index.tainted:
+        # A list of keys selects columns, in its order.
+        result = labelled(result, union(of_comparison(index.labels), _selection(index)))
+    return result
+
+
+def _of_sequence(value: Value) -> Labels:
+    """What can be indexed is no set, whatever was guessed of it."""
+    return tuple([label for label in value.labels if label.level == levels.ORDER])
+
+
+def _selection(index: Value) -> Labels:
+    if index.kind == v.TUPLE:
+        return of_comparison(values_of(index).labels)
+    return tuple(label for label in index.labels if label.level == levels.ORDER)
+
+
+def sliced(frame: Frame, owner: Argument, bounds: Labels) -> Value:
+    value = without_positions(owner.value)
+    labels = levels.computed(frozen(union(of_content(value.labels), _of_sequence(value))))
+    kind = value.kind if value.kind & (v.LIST | v.TUPLE | v.TEXT) else value.kind | v.UNKNOWN
+    item = value.item if not value.parameters else values_of(value)
+    return make(kind, refs=value.refs, labels=union(labels, bounds), item=item)
+
+
+def as_mapping(frame: Frame, source: Argument) -> Value:
+    """What `dict(source)` holds."""
+    value = source.value
+    if value.kind & v.DICT:
+        return changed(value, kind=v.DICT, refs=(), parameters=0, item=_own_item(value))
+    pair, order = iterate(frame, source)
+    if value.kind & (v.UNKNOWN | v.OBJECT) and not pair.fields:
+        return make(
+            v.DICT, labels=union(order, of_content(value.labels)), item=pair, key=keys_of(value)
+        )
+    key, item = unpacked(frame, Argument(pair, source.node), 2)
+    return make(v.DICT, labels=order, item=item, key=key)
+
+
+def _own_item(value: Value) -> Value | None:
+    return values_of(changed(value, fields=())) if value.kind & v.UNKNOWN else value.item
+
+
+def unpacked(frame: Frame, source: Argument, count: int) -> list[Value]:
+    value = source.value
+    if value.fields and not value.refs:
+        positions = [value.field(f"#{position}") for position in range(count)]
+        if all(positions):
+            inherited = frozen(value.labels)
+            if value.kind & v.LIST:  # whose items have been joined into every position
+                positions = [part and _unless_mixed(part) for part in positions]
+            return [
+                v.part_of(labelled(part, inherited), value.parameters) for part in positions if part
+            ]
+    if count == 1:  # there is only one order for one item
+        return [join(iterate(frame, source)[0], NOTHING)]
+    if value.refs and value.kind & v.TUPLE:
+        return [item_at(frame, source, v.constant_value(position)) for position in range(count)]
+    return [_unless_mixed(picked(frame, source))] * count
+
+
+def _unless_mixed(part: Value) -> Value:
+    """One place in a list that serves as a record, of which only another may be the set."""
+    if not part.kind & v.SET or not part.kind & ~(v.SET | v.NONE):
+        return part
+    return _without_set(part)
+
+
+def _without_set(value: Value) -> Value:
+    labels = levels.of_non_set(value.labels)
+    return changed(value, kind=value.kind & ~v.SET | v.UNKNOWN, labels=labels)

@@ -1,0 +1,287 @@
+"""What the order of an enclosing loop, or an unstable condition, does to each thing written."""
+
+from typing import Final
+
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.labels import Labels, at_level, frozen, normalise, union
+from detlint.domain.summary import Target
+from detlint.domain.values import Value, labelled
+from detlint.heap import places
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import callee_name, contains, name_of, names_in, shape, walk
+from detlint.machine.arguments import Argument
+from detlint.machine.frame import Frame, Loop
+from detlint.names import index
+from detlint.semantics import dependence
+
+_MAX_APPENDS: Final = 8
+_FURTHEST: Final = 3  # calls down; beyond that almost any call may add to something
+_COMMUTING_CALLS: Final = frozenset(
+    {"max", "min", "union", "intersection", "difference", "gcd", "filter"}
+)
+
+
+def active_loops(frame: Frame) -> list[Loop]:
+    """The unordered loops in which the statement can run for more than one item."""
+    return [
+        loop
+        for loop in frame.unordered
+        if not dependence.singles_out(frame, frame.guards, loop.items - loop.parts, loop.derived)
+        if not any(guard is loop.sieve for guard in frame.guards)
+    ]
+
+
+def sequence_labels(frame: Frame, node: Node, note: str = "done once for each item") -> Labels:
+    """The labels on the order in which this statement runs for the items of enclosing loops."""
+    site = frame.site(node)
+    return normalise(label.via(site, note) for loop in active_loops(frame) for label in loop.labels)
+
+
+def item_labels(frame: Frame, node: Node) -> Labels:
+    """The labels on an expression's value when only one pass of the enclosing loops gets to it."""
+    loops = [loop for loop in active_loops(frame) if dependence.depends(node, loop)]
+    return frozen(normalise(label for loop in loops for label in loop.labels))
+
+
+def growth(frame: Frame, container: Node, node: Node, outlives: bool = True) -> Labels:
+    """Note that something is added at the end of a container; say what that does to it."""
+    if outlives and (target := places.target_of(frame, container)):
+        note_append(frame, target)
+    labels = frame.condition
+    site = frame.site(node)
+    for loop in shared_by(frame, container) if frame.unordered else ():
+        labels = union(
+            labels, normalise(each.via(site, "added to once for each item") for each in loop.labels)
+        )
+    return labels
+
+
+def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
+    """An unordered loop does nothing to the list but append this, whatever the item."""
+    if len(frame.unordered) != 1 or frame.unordered[0].target is None:
+        return False
+    loop = frame.unordered[0]
+    if not (loop.assigned | loop.carried.keys() | loop.counters).isdisjoint(names_in(added)):
+        return False
+    if any(node[0] in (n.ATTRIBUTE, n.SUBSCRIPT, n.OPAQUE) for node in walk(added)):
+        return False
+    form, nodes = shape(container), list(walk(loop.body))
+    mentions = sum(node[0] == container[0] and shape(node) == form for node in nodes)
+    alike = sum(
+        node[0] == n.CALL and contains(node[2], container) and shape(node[3]) == shape((added,))
+        for node in nodes
+    )
+    return mentions in (1, alike)
+
+
+def note_append(frame: Frame, target: Target) -> None:
+    distance = frame.distance
+    if len(frame.appends) < _MAX_APPENDS and distance < frame.appends.get(target, _FURTHEST + 1):
+        frame.appends[target] = distance
+
+
+def shared_by(frame: Frame, container: Node) -> list[Loop]:
+    """The unordered loops in which every pass sees this same container."""
+    loops = [loop for loop in active_loops(frame) if not _is_per_item(frame, loop, container)]
+    for loop in loops:
+        loop.grown[repr(shape(container))] = container
+    return loops
+
+
+def so_far(frame: Frame, container: Node) -> Labels:
+    """Labels on what a pass finds in a container that the passes before it have added to."""
+    if container[0] == n.CALL and callee_name(container) in ("items", "values", "keys"):
+        container = container[2][2] if container[2][0] == n.ATTRIBUTE else container
+    form = repr(shape(container)) if places.as_place(container) else ""
+    loops = [loop for loop in frame.unordered if form in loop.grown and loop.drained is None]
+    return normalise(label.at(levels.CHOICE) for loop in loops for label in loop.labels)
+
+
+def steered(frame: Frame, place: Node) -> Labels:
+    """A greedy choice: what is left of a budget or a set decides whether an item takes from it."""
+    tests = [guard for guard in frame.guards if _weighs(guard, place)]
+    loops = [
+        loop
+        for loop in (active_loops(frame) if tests else ())
+        if loop.drained is None and not _is_per_item(frame, loop, place)
+        if any(dependence.depends(test, loop) for test in tests)
+    ]
+    return frozen(normalise(label for loop in loops for label in loop.labels))
+
+
+def _weighs(test: Node, place: Node) -> bool:
+    """Whether the test asks more of it than if it is empty, or holds one item."""
+    form = shape(place)
+    for node in walk(test):
+        if node[0] == n.BINARY or (node[0] == n.COMPARE and node[3][0][0][0] in "<>"):
+            operands = (node[2], *[operand for _, operand in node[3]])
+            if any(shape(operand) == form for operand in operands):
+                return True
+    return False
+
+
+def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
+    for _ in range(12):
+        place = places.as_place(node)
+        if place is None:
+            return node[0] != n.CALL or dependence.depends(node, loop)
+        name = name_of(place)
+        if name is None:
+            if place[0] == n.SUBSCRIPT and _selects_own_entry(frame, loop, place[3]):
+                return True
+            if place[0] == n.ATTRIBUTE and _is_class_variable(frame, place):
+                return False
+            node = place[2]
+        elif name in loop.assigned and name in frame.wrapped:
+            node = frame.wrapped[name]
+        elif name in loop.assigned and name in frame.aliases and name not in loop.items:
+            node = frame.aliases[name]
+        else:
+            return name in loop.assigned
+    return True
+
+
+def _is_class_variable(frame: Frame, attribute: Node) -> bool:
+    """Or something that every instance was given."""
+    if any(cell[2] == attribute[3] for cell in frame.lent.values()):
+        return True
+    owner = frame.env.get(name_of(attribute[2]) or "", v.ANYTHING)
+    return any(
+        tag in (v.INSTANCE, v.EXACT)
+        and any(each[0] == "variable" for each in frame.ask((index.MEMBER, name, attribute[3]))[0])
+        and attribute[3] not in frame.ask((index.ATTRIBUTE_NAMES, name))
+        for tag, name in owner.refs
+    )
+
+
+def _selects_own_entry(frame: Frame, loop: Loop, key: Node) -> bool:
+    if key[0] == n.CALL and not dependence.is_identifying(frame, callee_name(key), True):
+        return False  # lists are kept under a computed key in order to group by it
+    return dependence.distinguishes(frame, key, loop.items - loop.inner - loop.parts, sorting=True)
+
+
+def collisions(frame: Frame, container: Node, key: Node | None, value: Node) -> Labels:
+    """Labels on what a dict keeps under a key that several items may share."""
+    if _accumulates(value, container):
+        return ()
+    found: Labels = ()
+    for loop in shared_by(frame, container):
+        if may_collide(frame, loop, key, value):
+            found = union(found, frozen(loop.labels))
+    return found
+
+
+def reads_neighbours(frame: Frame, entry: Node, value: Node) -> Labels:
+    """An entry that is computed from other entries, which earlier passes may have replaced."""
+    table, key = shape(entry[2]), shape(entry[3])
+    read = [node for node in walk(value) if node[0] == n.SUBSCRIPT and shape(node[2]) == table]
+    if all(shape(node[3]) == key or node[3][0] == n.CONSTANT for node in read):
+        return ()
+    return frozen(normalise(label for loop in shared_by(frame, entry[2]) for label in loop.labels))
+
+
+def with_clashes(frame: Frame, container: Node, added: Argument) -> Value:
+    """A dict that is merged into another for each item, where the last to have a key wins."""
+    node, value = added.node, added.value
+    key = node[2][0][0] if node[0] == n.DICT and node[2] else None
+    return with_entries_labelled(value, collisions(frame, container, key, node))
+
+
+def with_entries_labelled(table: Value, labels: Labels) -> Value:
+    if not labels:
+        return table
+    fields = tuple([(name, labelled(entry, labels)) for name, entry in table.fields])
+    return v.changed(table, item=labelled(table.item or v.ANYTHING, labels), fields=fields)
+
+
+def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
+    """For `setdefault`, which is only called where keys are expected to come again."""
+    found: Labels = ()
+    for loop in shared_by(frame, container):
+        own = loop.items - loop.inner - loop.parts
+        is_whole = any(name_of(part) in own for part in (key[2] if key[0] == n.TUPLE else (key,)))
+        if (
+            not is_whole
+            and (names_in(value) - (names_in(key) - loop.items)) & loop.derived
+            and shape(key) != shape(value)
+        ):
+            found = union(found, frozen(loop.labels))
+    return found
+
+
+def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
+    if key is not None and dependence.distinguishes(frame, key, loop.items - loop.values):
+        return False
+    if key is not None and dependence.names_only_folder(loop, key):
+        return False
+    if any(contains(guard, value) and guard[0] == n.COMPARE for guard in frame.guards):
+        return False  # keeps the largest or smallest
+    return bool(
+        (names_in(value) - (names_in(key) - (loop.items - loop.values) if key else set()))
+        & loop.derived
+    )
+
+
+def _accumulates(value: Node, container: Node) -> bool:
+    return value[0] in (n.BINARY, n.CALL, n.BOOLEAN) and contains(value, container)
+
+
+def assignment(frame: Frame, name: str, source: Node, value: Value) -> None:
+    """Note what a variable will be once the enclosing unordered loops have run."""
+    for loop in active_loops(frame):
+        if name in names_in(source) and _is_update(source):
+            operator = source[3][0][0] if source[0] == n.BINARY else ""
+            update(loop, name, operator, source, value)
+        elif dependence.depends(source, loop):
+            if not any(_keeps_extreme(guard, name, source) for guard in frame.guards):
+                loop.carried[name] = levels.VALUE
+        elif loop.constants.setdefault(name, shape(source)) != shape(source):
+            loop.carried[name] = levels.VALUE
+
+
+def _is_update(source: Node) -> bool:
+    if source[0] == n.CALL:
+        return callee_name(source) in _COMMUTING_CALLS
+    return source[0] in (n.BINARY, n.BOOLEAN)
+
+
+def _keeps_extreme(guard: Node, name: str, source: Node) -> bool:
+    return name in names_in(guard) and contains(guard, source)
+
+
+def update(loop: Loop, name: str, operator: str, operand: Node, result: Value) -> None:
+    level = accumulation_level(operator, result)
+    if level is not None and dependence.depends(operand, loop):
+        loop.carried[name] = level
+    elif operator in ("+", "-", "*") and not result.kind & v.CONTAINER:
+        loop.counters.add(name)
+
+
+def accumulation_level(operator: str, result: Value) -> int | None:
+    """How the result of repeating an operation depends on the order, if it does."""
+    if result.kind & (v.DICT | (v.LIST | v.TUPLE) * (operator == "+")) and not (
+        operator == "+" and result.kind & v.NUMBER
+    ):
+        return levels.ORDER
+    if operator in ("+", "-", "*", "%") and result.kind & (v.TEXT | v.FLOAT):
+        return levels.VALUE
+    return None
+
+
+def settle(frame: Frame, loop: Loop, env: dict[str, Value]) -> None:
+    """Label the variables that carry something from one pass of the loop to what follows."""
+    for name, level in loop.carried.items():
+        if name in env:
+            env[name] = labelled(env[name], at_level(loop.labels, level))
+
+
+def key_order(frame: Frame, container: Node, node: Node) -> Labels:
+    """What storing under a computed key does to a dict's order."""
+    for guard in frame.guards:
+        if guard[0] == n.COMPARE and guard[3][0][0] == "in" and contains(guard[3], container):
+            return frame.condition  # the key is there already
+    name = container[3] if container[0] == n.ATTRIBUTE else name_of(container) or ""
+    is_memo = not frame.models.words["memos"].isdisjoint(name.lower().split("_"))
+    return growth(frame, container, node, outlives=not is_memo)

@@ -1,0 +1,200 @@
+"""The ways out: outputs, streams that lead to them, and a package's API."""
+
+import re
+from typing import Final
+
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.labels import Labels, frozen, of_order, union
+from detlint.domain.shapes import carried_labels
+from detlint.domain.summary import API, ESCAPE, OUTPUT, Sink
+from detlint.domain.values import Value, labelled
+from detlint.heap import classes, exits, places
+from detlint.ir.nodes import ATTRIBUTE, CALL, Node
+from detlint.ir.walk import name_of, names_in, texts_among
+from detlint.machine.frame import Frame
+from detlint.names import index
+from detlint.semantics import dependence, effects
+
+UNDERLYING: Final = "<underlying>"  # the field of a stream that wraps another
+BESIDE: Final = "<beside>"  # the attribute in which the wrapper's owner keeps that other stream
+APPENDING: Final = "<appending>"  # the field of a file whose earlier content stays
+NAMES_A_FILE: Final = "names a file that is written"
+_FURTHEST_EMIT: Final = 3
+_TEMPORARY: Final = re.compile(
+    r"::.*(tmp|temp(?!l))", re.IGNORECASE
+)  # a function that names such files
+_TEMPORARY_NAME: Final = re.compile(r"\.(tmp|temp|part|partial)\b")
+_NOT_OUTPUT: Final = (
+    "__hash__",
+    "__eq__",
+    "__ne__",
+    "__contains__",
+    "__len__",
+    "__bool__",
+    "__dir__",
+)
+
+
+def emit(
+    frame: Frame, group: str, labels: Labels, node: Node, phrase: str, ordered: bool = True
+) -> None:
+    """Write to an output. If it is `ordered`, then when each write happens shows there too."""
+    enabled = group in frame.world.options.outputs
+    if not enabled and group != "network":
+        return
+    if enabled:
+        frame.nearest_output = 0
+    sink = Sink(OUTPUT if enabled else ESCAPE, frame.site(node), phrase)
+    if ordered:
+        if node[0] != CALL or names_in(node[3:]) or not node[3]:  # else always the same text
+            note_emit(frame, sink)
+        loops = frame.unordered
+        if loops and all(dependence.says_the_same(node, loop, frame.guards) for loop in loops):
+            counted = {label[1:4] for loop in loops if loop.numbers for label in loop.labels}
+            labels = tuple([label for label in labels if label[1:4] not in counted])
+        else:
+            repeat(frame, sink, node)
+    exits.report(frame, labels, sink)
+
+
+def note_emit(frame: Frame, sink: Sink, distance: int = 0) -> None:
+    """Far enough down, almost any call may write something, though it hardly ever does."""
+    if distance < frame.emits.get(sink.evidence, (sink, _FURTHEST_EMIT + 1))[1]:
+        frame.emits[sink.evidence] = (sink, distance)
+
+
+def repeat(frame: Frame, sink: Sink, node: Node) -> None:
+    """This statement, or a function that it calls, adds to an output."""
+    if frame.unordered:
+        labels = effects.sequence_labels(frame, node)
+        if sink.evidence == ESCAPE and sink.phrase.startswith("reaches"):
+            # Requests that are made side by side are not meant to have an order.
+            labels = tuple([label for label in labels if label.detail != levels.SHARED])
+        exits.report(frame, labels, sink)
+    exits.report(frame, frame.condition, sink)
+
+
+def expose(frame: Frame, value: Value, node: Node, verb: str) -> None:
+    """The value goes to the function's caller, who may be outside the project."""
+    if frame.generic and value.unstable and not frame.key.endswith(_NOT_OUTPUT):
+        owner = frame.function.owner
+        if owner and classes.is_exception(
+            frame.ask((index.CLASS_FACTS, f"{frame.path}::{owner}"))[1]
+        ):
+            return  # its text is an output of its own
+        name = frame.key.rpartition(".")[2].partition("#")[0]
+        if "hash" in name and (name[0] == "_" or frame.key.count(".") > bool(owner)):
+            return  # made to serve as some class's `__hash__`
+        sink = Sink(API, frame.site(node), f"{verb} {name}()")
+        exits.report(frame, carried_labels(exits.without_volatile(frame, value)), sink)
+
+
+def groups_of(frame: Frame, stream: Value) -> list[str]:
+    types = frame.models.types
+    return [types[name].output for tag, name in stream.refs if tag == v.TOOL and name in types]
+
+
+def is_stream(frame: Frame, value: Value) -> bool:
+    return any(groups_of(frame, value)) or value.field(UNDERLYING) is not None
+
+
+def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str) -> None:
+    """One more piece goes to a stream."""
+    frame.want(stream, v.LIBRARY_TYPE)
+    if stream.parameters:
+        frame.nearest_output = 0
+    if stream.kind & v.UNKNOWN and place[0] == ATTRIBUTE and not any(groups_of(frame, stream)):
+        note_emit(frame, Sink(ESCAPE, frame.site(node), f"is written to a stream by {name}()"))
+    deliver(
+        frame, stream, place, union(labels, frozen(effects.growth(frame, place, node))), node, name
+    )
+
+
+def deliver(
+    frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str
+) -> None:
+    followed = set()  # after `out = wrap(out)`, the name leads back to the wrapper
+    while (underlying := stream.field(UNDERLYING)) is not None:
+        key = name_of(place) or place[1]
+        inner = None if key in followed else frame.wrapped.get(key) or _beside(stream, place)
+        stream = underlying
+        followed.add(key)
+        if inner is not None:
+            stream, place = places.peek(frame, inner), inner
+            effects.growth(frame, inner, node)
+    groups = list(filter(None, groups_of(frame, stream)))
+    for group in groups:
+        if group == "scratch":
+            exits.keep_in_scratch(frame, labels)
+        else:
+            ordered = group != "files" or stream.field(APPENDING) is not None
+            emit(frame, group, labels, node, f"reaches {name}()", ordered)
+    if not labels or groups:
+        return
+    is_known = any(tag in (v.TOOL, v.LIBRARY) for tag, _ in stream.refs)
+    if not is_known or (stream.kind & v.UNKNOWN and stream.refs[0][0] == v.TOOL):
+        exits.escape(frame, labels, node, f"is written to a stream by {name}()")
+    if is_known:
+        places.update(frame, place, lambda value: labelled(value, labels))
+
+
+def _beside(wrapper: Value, place: Node) -> Node | None:
+    name = (wrapper.field(BESIDE) or v.ANYTHING).constant
+    is_kept = place[0] == ATTRIBUTE and type(name) is str and name != place[3]
+    return (*place[:3], name) if is_kept else None
+
+
+def is_scratch(path: Value) -> bool:
+    return any(label.level == levels.SCRATCH for label in path.labels)
+
+
+def in_name(labels: Labels, parts: tuple[Node, ...]) -> Labels:
+    """In `f"{token}.tmp"`, the token names a temporary file."""
+    if not labels or not any(map(_TEMPORARY_NAME.search, texts_among(parts))):
+        return labels
+    return levels.normalise(
+        label
+        if label.code in levels.ORDER_CODES or label.level == levels.CHOICE
+        else label.at(levels.SCRATCH)
+        for label in labels
+    )
+
+
+def content_of(frame: Frame, path: Value) -> Labels:
+    """The labels on what is read from a file."""
+    labels = levels.of_comparison(path.labels)
+    if any(label.level == levels.SCRATCH for label in path.labels):
+        return frame.env.get(exits.SCRATCH_CONTENT, v.ANYTHING).labels
+    return tuple(label for label in labels if label.code not in ("DET203", "DET205"))
+
+
+def name_file(frame: Frame, path: Value, node: Node) -> None:
+    labels = tuple(
+        label
+        for label in path.labels
+        if label.level in (levels.VALUE, levels.TOKEN) and not _TEMPORARY.search(label.place[0])
+    )
+    if labels and not any(label.level == levels.SCRATCH for label in path.labels):
+        emit(frame, "files", labels, node, NAMES_A_FILE, ordered=False)
+
+
+def forget_file(frame: Frame, path: Value) -> None:
+    """The file is renamed or removed, so its name does not stay."""
+    causes = {label[1:4] for label in path.labels if not of_order((label,))}
+    for label, sink in list(frame.hits):
+        if sink.phrase == NAMES_A_FILE and label[1:4] in causes:
+            del frame.hits[label, sink]
+
+
+def grow(frame: Frame, container: Node, node: Node) -> None:
+    """A callee adds to a list, dict or stream that is known here by this expression."""
+    labels = effects.growth(frame, container, node)
+    if not labels:
+        return
+    value = places.peek(frame, container)
+    if is_stream(frame, value):
+        deliver(frame, value, container, frozen(labels), node, "write")
+    elif not value.kind & v.SET:
+        is_text = value.kind == v.TEXT or any(tag in (v.LIBRARY, v.TOOL) for tag, _ in value.refs)
+        places.mutate(frame, container, labelled(value, frozen(labels) if is_text else labels))

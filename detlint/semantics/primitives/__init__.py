@@ -1,0 +1,43 @@
+"""Importing this package registers every primitive."""
+
+from detlint.semantics.primitives import (
+    archives,
+    chance,
+    commands,
+    databases,
+    general,
+    iteration,
+    lookalikes,
+    machine,
+    mail,
+    orders,
+    patterns,
+    records,
+    routes,
+    streams,
+    tables,
+    templates,
+    trees,
+    workers,
+)
+
+__all__ = [
+    "archives",
+    "chance",
+    "commands",
+    "databases",
+    "general",
+    "iteration",
+    "lookalikes",
+    "machine",
+    "mail",
+    "orders",
+    "patterns",
+    "records",
+    "routes",
+    "streams",
+    "tables",
+    "templates",
+    "trees",
+    "workers",
+]

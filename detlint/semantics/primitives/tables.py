@@ -1,0 +1,114 @@
+"""Data frames and series.
+
+A table's own labels are on the order of its rows and columns, its key holds the labels on its
+cells, and its item is what indexing gives: a table that has only the order of the rows.
+"""
+
+from detlint.domain import values as v
+from detlint.domain.labels import ORDER, Labels, at_level, frozen, of_content, of_order, union
+from detlint.domain.shapes import carried_labels, without_order
+from detlint.domain.values import Value, make
+from detlint.heap import places
+from detlint.machine.arguments import Argument, Call
+from detlint.machine.frame import Frame
+from detlint.models import Model
+from detlint.semantics import containers
+from detlint.semantics.primitives.orders import gathered, without_any_order
+from detlint.semantics.primitives.records import written_names
+from detlint.semantics.registry import TABLE, primitive
+
+
+@primitive("table", typed=True)
+def _table(frame: Frame, call: Call, model: Model) -> Value:
+    """`option` says what becomes of the order: sorts, groups, picks, selects or drops."""
+    given = call.everything()
+    if call.name == "drop_duplicates" and call.get("0|subset") is None:  # whole rows are equal
+        model = model._replace(option="selects")
+    if model.option in ("selects", "drops"):
+        given = [without_any_order(each) for each in given]
+    source = call.receiver or call.role(model, "data") or call.made(v.ANYTHING)
+    if model.option == "sorts":
+        source, given = without_any_order(source), [without_any_order(each) for each in given]
+    others = [each for each in given if each.node is not source.node]
+    columns = _named_columns(call, model, source)
+    if source.value.kind & v.DICT:
+        source = Argument(v.changed(source.value, fields=()), source.node)
+    across = call.keywords.get("columns")
+    rows = gathered(frame, [_rows(each) for each in (source, *others) if each is not across])
+    labels = union(gathered(frame, [source, *others]), _computed(frame, call, model))
+    fields = []
+    for name, column in columns:
+        own = gathered(frame, [column])
+        rows = union(rows, of_order(own))
+        fields.append((name, _build(model, own, own)))
+    table = v.changed(_build(model, union(labels, rows), rows), fields=tuple(fields))
+    if call.receiver is not None and call.value("inplace").constant is True:
+        places.mutate(frame, call.receiver.node, table)
+    return table
+
+
+@primitive("load-table", typed=True)
+def _load_table(frame: Frame, call: Call, model: Model) -> Value:
+    """A table of what the primitive that `option` names gives."""
+    labels = TABLE[model.option](frame, call, model._replace(option="")).labels
+    return _build(model, labels, labels)
+
+
+@primitive("draw-rows", typed=True)
+def _draw_rows(frame: Frame, call: Call, model: Model) -> Value:
+    labels = TABLE["draw"](frame, call, model).labels
+    if call.value("frac").constant == 1 and "replace" not in call.keywords:  # only shuffles
+        kept = gathered(frame, [call.receiver] if call.receiver else [])
+        labels = union(kept, at_level(tuple(each for each in labels if each not in kept), ORDER))
+    else:
+        labels = frozen(labels)
+    return _build(model, labels, labels)
+
+
+@primitive("reduce-table")
+def _reduce_table(frame: Frame, call: Call, model: Model) -> Value:
+    """Order-free, unless the caller's own function is not."""
+    reduced = TABLE["order-free"](frame, call, model)
+    return v.labelled(reduced, _computed(frame, call, model))
+
+
+@primitive("column")
+def _column(frame: Frame, call: Call, model: Model) -> Value:
+    table = call.receiver or call.made(v.ANYTHING)
+    return containers.item_at(frame, table, v.constant_value(call.name))
+
+
+def _computed(frame: Frame, call: Call, model: Model) -> Labels:
+    """The labels on cells that the `function` argument makes."""
+    function = call.role(model, "function")
+    if function is None or not function.value.refs:
+        return ()
+    return frozen(carried_labels(frame.call_back(function, call.passing(v.ANYTHING))))
+
+
+def _named_columns(call: Call, model: Model, source: Argument) -> list[tuple[str, Argument]]:
+    """Columns under literal names are told apart, so that one can be left out."""
+    dropped = written_names(call.get("0|columns|labels")) if model.option == "drops" else None
+    return [
+        (name, Argument(column, source.node))
+        for name, column in (source.value.fields if source.value.kind & v.DICT else ())
+        if name[0] == "[" and name[1:] not in (dropped or ())
+    ]
+
+
+def _rows(argument: Argument) -> Argument:
+    """A mapping's order is that of the columns or the index, which a look-up leaves behind."""
+    value = argument.value
+    if value.item is not None and value.item.kind == v.DICT:
+        value = v.changed(value, item=without_order(value.item))
+    return Argument(without_order(value) if value.kind & v.DICT else value, argument.node)
+
+
+def _build(model: Model, labels: Labels, rows: Labels) -> Value:
+    rows = of_order(rows)
+    cell = make(v.UNKNOWN, labels=of_content(labels))
+    cell = v.labelled(cell, frozen(rows)) if model.option == "picks" else cell
+    kind, refs = v.OBJECT | v.DICT, ((v.LIBRARY, model.returns),)
+    part = make(kind, refs=refs, labels=rows, key=cell, item=v.labelled(cell, rows))
+    order = () if model.option == "groups" else of_order(labels)
+    return make(kind, refs=refs, labels=order, key=cell, item=part)

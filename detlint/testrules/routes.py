@@ -1,0 +1,112 @@
+"""Whether the route that a label took is one that this test is sure to take.
+
+A label says what may happen for some input, and a test is one input. A test that had to match a
+fresh uuid would never have passed, so where the code has another way, the test takes that one.
+"""
+
+from typing import Final
+
+from detlint.domain.labels import IN_A_CELL, ORDER_CODES, PASSED_THROUGH, Label
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import shape, walk
+from detlint.testrules.script import Script, last_name, text_of
+
+_BRANCHING: Final = (n.IF, n.CONDITIONAL, n.BOOLEAN, n.TRY, n.WHILE)
+_DRAWING_ITEMS: Final = ("choice", "choices", "sample")
+_SPLITTING: Final = ("split", "rsplit", "splitlines")
+_ARGUMENT: Final = "passed to"  # starts the note of a step into a function
+_MAX_FUNCTIONS: Final = 2
+
+
+def is_sure(test: Script, label: Label) -> bool:
+    sites = [site for site, _ in label.trace]
+    # How a set got to where it is put in an order only tells that it is a set.
+    start = sites.index(label.place) if label.place in sites else 0
+    if any(note.startswith((IN_A_CELL, PASSED_THROUGH)) for _, note in label.trace[start:]):
+        return False
+    outside = [site for site in sites[start:] if site[0] != test.identifier]
+    if len({identifier for identifier, _ in outside}) > _MAX_FUNCTIONS:
+        return False
+    steps = [(script, site) for name, site in outside if (script := test.other(name))]
+    if label.code in ORDER_CODES:
+        # The pieces of a text only have the order of its source if that was joined to make it.
+        is_split = any(each[3] in _SPLITTING for each in _methods_on(test, label))
+        is_blurred = any(_sorts(script) or _mixes(script) for script, _ in steps)
+        is_blurred |= any(_is_in_a_branch(script, site) for script, site in steps[:1])
+        return not is_blurred and (not is_split or joins(test, label))
+    # A test that hands an unstable value to code expects what does not depend on it.
+    if any(note.startswith(_ARGUMENT) for _, note in label.trace):
+        return False
+    is_certain = all(_always_runs(script, site) for script, site in steps)
+    return is_certain and not _may_have_no_choice(test.other(label.place[0]), label.place[1])
+
+
+def joins(test: Script, label: Label) -> bool:
+    """Whether its items may have been joined into a text, rather than one of them picked."""
+    return any(each[3] == "join" and text_of(each[2]) for each in _methods_on(test, label))
+
+
+def _methods_on(test: Script, label: Label) -> list[Node]:
+    identifiers = dict.fromkeys([test.identifier, *[site[0] for site, _ in label.trace]])
+    scripts = filter(None, map(test.other, identifiers))
+    return [call[2] for script in scripts for call in script.calls if call[2][0] == n.ATTRIBUTE]
+
+
+def class_of_origin(test: Script, label: Label) -> str:
+    """The class outside the test's file in whose method the route starts, if any."""
+    script = test.other(label.trace[0][0][0]) if label.trace else None
+    owner = script.function.owner if script and script.path != test.path else ""
+    return owner.rpartition(".")[2].partition("#")[0]
+
+
+def functions_on(label: Label) -> set[str]:
+    """The names of the functions and classes that it passed through."""
+    keys = [site[0].rpartition("::")[2] for site, _ in label.trace]
+    return {name.partition("#")[0] for key in keys for name in key.split(".")}
+
+
+def _sorts(script: Script) -> bool:
+    """If only under some option, which the test then sets."""
+    return any(last_name(call[2]) in ("sort", "sorted") for call in script.calls)
+
+
+def _mixes(script: Script) -> bool:
+    """It adds items in several places or several at once, so the unordered ones may be absent."""
+    methods = [call[2] for call in script.calls if call[2][0] == n.ATTRIBUTE]
+    appended = [shape(each[2]) for each in methods if each[3] in ("append", "insert")]
+    opcodes = [node[0] for node in script.nodes]
+    results = [node[2][0] for node in script.nodes if node[0] == n.RETURN and node[2]]
+    return (
+        len(appended) > len(set(appended))
+        or any(each[3] == "extend" for each in methods)
+        or opcodes.count(n.YIELD) + opcodes.count(n.YIELD_FROM) > 1
+        or n.BINARY in results
+    )
+
+
+def _may_have_no_choice(script: Script | None, site: int) -> bool:
+    """The site draws from a population that the test may have cut down to one."""
+    for call in script.calls if script else ():
+        if script and call[1] == site and last_name(call[2]) in _DRAWING_ITEMS and call[3]:
+            population = script.meanings(call[3][0])[0]
+            is_listed = population[0] in (n.LIST, n.TUPLE)
+            return len(population[2] if is_listed else text_of(population) or "") < 2
+    return False
+
+
+def _is_in_a_branch(script: Script, site: int) -> bool:
+    branches = [node for node in script.nodes if node[0] in (n.IF, n.CONDITIONAL, n.BOOLEAN)]
+    return any(each[1] == site for each in walk(tuple(branches)))
+
+
+def _always_runs(script: Script, site: int) -> bool:
+    """No branch skips the site, returns before it, or overwrites what it gave."""
+    for node in script.nodes:
+        if node[0] in _BRANCHING and any(each[1] == site or _decides(each) for each in walk(node)):
+            return False
+    return True
+
+
+def _decides(node: Node) -> bool:
+    return node[0] in (n.RETURN, n.ASSIGN)
