@@ -3,6 +3,9 @@ import os
 import pytest
 from workspaces import Workspace
 
+from detlint.project import worker
+from detlint.project.pool import Pool
+
 
 @pytest.fixture
 def workspace(tmp_path, monkeypatch, capsys):
@@ -14,3 +17,12 @@ def workspace(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.chdir(root)
     return Workspace(root, capsys)
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """Parse in the test's own process. Starting a worker takes longer than most tests do."""
+    monkeypatch.setattr(Pool, "warm_up", lambda self: None)
+    monkeypatch.setattr(
+        Pool, "lower", lambda self, files: [(key, worker._lower(files[key])) for key in files]
+    )

@@ -19,13 +19,17 @@ from detlint.rules import ALLOWABLE_CODES
 _ROUNDS: Final = 3
 
 
+class _NoFinding(UsageError):
+    pass
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="detlint allow",
         usage="detlint allow PATH:LINE ... --reason TEXT\n"
         "       detlint allow --all --reason TEXT [PATH ...]\n"
         "       detlint allow --prune [PATH ...]",
-        description="Record in the settings file why findings are acceptable.",
+        description="Record in the allowlist why findings are acceptable.",
         allow_abbrev=False,
     )
     parser.add_argument("places", nargs="*", metavar="PATH:LINE", help="where a finding is")
@@ -55,7 +59,7 @@ def main(argv: Sequence[str]) -> int:
         notes = _allow_all(arguments, reason)
     else:
         places = [_place(text) for text in arguments.places]
-        notes = _allow_places(_run(arguments, [path for path, _ in places]), places, reason)
+        notes = _allow_places_at_any_level(arguments, places, reason)
     if not arguments.quiet:
         for note in notes:
             tell(note)
@@ -114,6 +118,20 @@ def _allow_all(arguments: argparse.Namespace, reason: str) -> list[str]:
     return notes
 
 
+def _allow_places_at_any_level(
+    arguments: argparse.Namespace, places: list[tuple[str, int]], reason: str
+) -> list[str]:
+    """A place may come from a report that was made with a lower `--confidence`."""
+    paths = [path for path, _ in places]
+    try:
+        return _allow_places(_run(arguments, paths), places, reason)
+    except _NoFinding:
+        if arguments.confidence:
+            raise
+    arguments.confidence = "low"
+    return _allow_places(_run(arguments, paths), places, reason)
+
+
 def _allow_places(result: Result, places: list[tuple[str, int]], reason: str) -> list[str]:
     candidates = _allowable(result)
     ids = {item.finding.id for place in places for item in _findings_at(candidates, *place)}
@@ -139,4 +157,4 @@ def _findings_at(candidates: list[Reported], path: str, line: int) -> list[Repor
         return found
     lines = ", ".join(map(str, sorted({item.finding.line for item in in_file})))
     hint = f"; the lines with findings are {lines}" if lines else ""
-    raise UsageError(f"{name}:{line}: no finding to allow there{hint}")
+    raise _NoFinding(f"{name}:{line}: no finding to allow there{hint}")

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Final, TextIO
 
 from detlint.cli.options import add_shared_flags, request_from
+from detlint.cli.output_file import check_output_file, write_output_file
 from detlint.cli.progress import progress_bar
 from detlint.cli.streams import complain, counted, tell, wants_colour, write
 from detlint.config.errors import UsageError
@@ -18,9 +19,9 @@ from detlint.config.paths import from_working_folder
 from detlint.project.analyser import collector_paused
 from detlint.project.fixing import Fixer
 from detlint.project.hook import hook_paths
-from detlint.project.run import Request, Result, run
+from detlint.project.run import Request, Result, list_files, run
 from detlint.report.formats import FORMATS, Report, render
-from detlint.report.formats.text import statistics
+from detlint.report.formats.text import inert, shown_path, statistics
 from detlint.version import __version__
 
 _EPILOG: Final = """other commands:
@@ -44,6 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files and folders (default: .); - is stdin")
     add("--stdin-filename", metavar="NAME", help="the file that standard input stands for")
+    add("--since", metavar="REF", help="only findings that the merge base with REF does not have")
     add("--hook", action="store_true", help="the PATHs are a commit's files; ignore untracked ones")
     add("--fix", action="store_true", help="apply the safe fixes, then report what is left")
     add("--diff", action="store_true", help="print those fixes as a patch, and change nothing")
@@ -51,6 +53,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("--version", action="version", version=f"detlint {__version__}")
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=FORMATS, default="text", help="(default: text)")
+    add("-o", "--output-file", metavar="FILE", help="write to this file in place of stdout")
+    add("--show-files", action="store_true", help="list the files that would be checked, and exit")
     add("--statistics", action="store_true", help="also count the findings of each rule")
     add("--stable-output", action="store_true", help="leave `meta` out of the JSON")
     add("--exit-zero", action="store_true", help="exit 0 even if there are findings")
@@ -66,7 +70,13 @@ def main(argv: Sequence[str]) -> int:
         write(sys.stdout, _schema(arguments.print_schema))
         return 0
     atexit.register(gc.freeze)  # spares a last collection over the whole analysis
-    request = _request(arguments)
+    if arguments.output_file is not None:
+        check_output_file(arguments.output_file)
+    request = _request(arguments)._replace(since=arguments.since)
+    if arguments.show_files:
+        names = "".join(shown_path(name) + "\n" for name in list_files(request))
+        _deliver(inert(names), sys.stdout, arguments)
+        return 0
     fixer = Fixer(write=not (arguments.diff or request.overlays), unsafe=arguments.unsafe_fixes)
     with collector_paused(), progress_bar(arguments.quiet) as progress:
         revise = fixer.revise if arguments.fix or arguments.diff else None
@@ -78,16 +88,18 @@ def main(argv: Sequence[str]) -> int:
         complain(f"warning: {warning}")
     for failure in fixer.failures:
         complain(failure)
+    summary = _summary(result, fixer, arguments)
     if arguments.diff:
-        write(sys.stdout, fixer.patch(inert=sys.stdout.isatty()))
+        on_terminal = sys.stdout.isatty() and not arguments.output_file
+        _deliver(fixer.patch(inert=on_terminal), sys.stdout, arguments)
     elif arguments.fix and request.overlays:
         [(path, content)] = request.overlays.items()
         write(sys.stdout, fixer.changes[path].after if path in fixer.changes else content)
-        _print_findings(sys.stderr, result, arguments, started)
+        _print_findings(sys.stderr, result, summary, arguments, started)
     else:
-        _print_findings(sys.stdout, result, arguments, started)
+        _print_findings(sys.stdout, result, summary, arguments, started)
     if not arguments.quiet:
-        tell(_summary(result, fixer, arguments))
+        tell(summary)
         if fixer.withheld:
             more = counted(fixer.withheld, "more fix", "more fixes")
             tell(f"{more} can be made with --unsafe-fixes; review those with --diff.")
@@ -108,7 +120,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 def _is_dashed_file(word: str) -> bool:
     """pre-commit puts no "--" before the names of files."""
-    is_like_a_flag = re.fullmatch(r"-|-[qh]|--[a-z-]+(=.*)?", word) is not None
+    is_like_a_flag = re.fullmatch(r"-|-[qho]|--[a-z-]+(=.*)?", word) is not None
     return word.startswith("-") and not is_like_a_flag and os.path.lexists(word)
 
 
@@ -138,7 +150,7 @@ def _request(arguments: argparse.Namespace) -> Request:
 
 
 def _print_findings(
-    stream: TextIO, result: Result, arguments: argparse.Namespace, started: float
+    stream: TextIO, result: Result, summary: str, arguments: argparse.Namespace, started: float
 ) -> None:
     meta: dict[str, object] = {
         "version": __version__,
@@ -147,19 +159,30 @@ def _print_findings(
         "hidden": result.hidden,
         "duration_ms": round((time.perf_counter() - started) * 1000),
     }
-    report = Report(
-        result.reported, None if arguments.stable_output else meta, wants_colour(stream)
-    )
-    write(stream, render(arguments.format, report))
-    if arguments.statistics:
-        write(stream if arguments.format in ("text", "full") else sys.stderr, statistics(report))
+    colour = wants_colour(stream) and not arguments.output_file
+    report = Report(result.reported, None if arguments.stable_output else meta, colour, summary)
+    counts = statistics(report) if arguments.statistics else ""
+    is_prose = arguments.format in ("text", "full", "grouped")
+    _deliver(render(arguments.format, report) + counts * is_prose, stream, arguments)
+    if counts and not is_prose:
+        write(sys.stderr, counts)
+
+
+def _deliver(content: str | bytes, stream: TextIO, arguments: argparse.Namespace) -> None:
+    if arguments.output_file:
+        write_output_file(arguments.output_file, content)
+    else:
+        write(stream, content)
 
 
 def _summary(result: Result, fixer: Fixer, arguments: argparse.Namespace) -> str:
     if not (result.files or result.reported):
         return "No Python files to check: the paths hold none, or they are excluded."
-    found = counted(len(result.reported), "finding") if result.reported else "No findings"
-    notes = [f"{result.allowed} allowed"] if result.allowed else []
+    noun = "finding" if arguments.since is None else "new finding"
+    found = counted(len(result.reported), noun) if result.reported else f"No {noun}s"
+    notes = [f"{result.old} already in {arguments.since}"] if result.old else []
+    if result.allowed:
+        notes.append(f"{result.allowed} allowed")
     if result.hidden:
         notes.append(f"{result.hidden} of lower confidence hidden; see --confidence")
     if result.unreadable:

@@ -27,6 +27,12 @@ def _pattern(value: str) -> str:
     return check_pattern(value)
 
 
+def _output(value: str) -> str:
+    from detlint.config.validate import check_output
+
+    return str(check_output(value))
+
+
 def _jobs(value: str) -> int:
     if not value.isdecimal() or int(value) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {value!r}")
@@ -48,6 +54,13 @@ def add_shared_flags(parser: argparse.ArgumentParser) -> None:
         type=_comma_separated(_pattern),
         action="extend",
         help="leave out these paths as well",
+    )
+    rules.add_argument(
+        "--extend-outputs",
+        metavar="NAMES",
+        type=_comma_separated(_output),
+        action="extend",
+        help="count these groups, such as logging, or dotted functions as output too",
     )
     rules.add_argument(
         "--evidence",
@@ -81,5 +94,6 @@ def request_from(arguments: argparse.Namespace, paths: list[str]) -> Request:
         arguments.evidence,
         tuple(arguments.exclude or ()),
         arguments.confidence,
+        outputs=tuple(arguments.extend_outputs or ()),
     )
     return Request(paths, overrides, use_cache=not arguments.no_cache, jobs=arguments.jobs)

@@ -22,6 +22,8 @@ from detlint.config.validate import KEYS
 
 def file_to_edit(settings: Settings) -> str:
     """A project without settings gets them in pyproject.toml if it has one."""
+    if settings.allowlist:
+        return settings.allowlist.file
     path = settings.file or os.path.join(settings.base, PYPROJECT)
     return path if os.path.isfile(path) else os.path.join(settings.base, OWN_FILE)
 

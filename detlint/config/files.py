@@ -4,15 +4,33 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Final
 
 from detlint.config.errors import UsageError
 from detlint.config.paths import absolute, is_within, relative
-from detlint.config.settings import Overrides, Settings
+from detlint.config.settings import Ledger, Overrides, Settings
 
 OWN_FILE: Final = "detlint.toml"
 PYPROJECT: Final = "pyproject.toml"
 PROJECT_MARKERS: Final = (OWN_FILE, PYPROJECT, ".git")
+
+
+class Disk:
+    """Where settings are read from. A commit can stand in for it."""
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(path)
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(path)
+
+    def read(self, path: str) -> bytes:
+        with open(path, "rb") as stream:
+            return stream.read()
+
+
+DISK: Final = Disk()
 
 
 def is_home(folder: str) -> bool:
@@ -41,53 +59,75 @@ def find_repository(folder: str) -> str | None:
     return next((top for top in above if os.path.exists(os.path.join(top, ".git"))), None)
 
 
-def settings_for(root: str, overrides: Overrides) -> Settings:
+def settings_for(root: str, overrides: Overrides, disk: Disk = DISK) -> Settings:
     """The settings of the project in `root`: its own, or else the nearest ones above."""
     if overrides.config is not None:
         file = os.path.abspath(overrides.config)
         owner = find_project_root(os.path.dirname(file)) or os.path.dirname(file)
         base = owner if is_within(root, owner) else root
-        settings = read_settings(file, base) or Settings(base, file)
+        source = disk if disk.is_file(file) else DISK  # git may not have it, or it is a pipe
+        settings = read_settings(file, base, source) or Settings(base, file)
     elif overrides.isolated:
         settings = Settings(root)
     else:
-        settings = _nearest_settings(root) or Settings(root)
+        settings = _nearest_settings(root, disk) or Settings(root)
     return overrides.applied_to(settings)
 
 
-def _nearest_settings(root: str) -> Settings | None:
+def _nearest_settings(root: str, disk: Disk) -> Settings | None:
     # The home folder is nobody's project, but a run on that very folder can still be set up.
     for folder in list(folders_upwards(root)) or [root]:
         for name in (OWN_FILE, PYPROJECT):
             file = os.path.join(folder, name)
-            if os.path.isfile(file) and (settings := read_settings(file, folder)):
+            if disk.is_file(file) and (settings := read_settings(file, folder, disk)):
                 return settings
     return None
 
 
-def read_settings(file: str, base: str) -> Settings | None:
+def read_settings(file: str, base: str, disk: Disk = DISK) -> Settings | None:
     """None for a pyproject.toml that has no table for detlint."""
-    try:
-        with open(file, "rb") as stream:
-            data = stream.read()
+    with _errors_naming(file):
+        data = disk.read(file)
         # Another tool's pyproject.toml, a template perhaps, need not be valid for detlint's sake.
         if os.path.basename(file) == PYPROJECT and b"detlint" not in data.replace(b"\0", b""):
             return None
-        return _parse(_decode(data), file, base)
-    except OSError as error:
-        problem = f"cannot read the settings: {error.strerror}"
-    except UsageError as error:
-        problem = str(error)
-    raise UsageError(f"{relative(file, os.getcwd())}: {problem}")
+        settings = _parse(_decode(data), file, base, disk)
+    return settings and _with_allowlist(settings, disk)
 
 
 def read_text(file: str) -> str:
     """With its line ends and any byte-order mark."""
-    with open(file, "rb") as stream:
-        try:
-            return _decode(stream.read())
-        except UsageError as error:
-            raise UsageError(f"{relative(file, os.getcwd())}: {error}") from None
+    with _errors_naming(file):
+        return _decode(DISK.read(file))
+
+
+@contextmanager
+def _errors_naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UsageError) as error:
+        problem = (
+            f"cannot read the settings: {error.strerror}" if isinstance(error, OSError) else error
+        )
+        raise UsageError(f"{relative(file, os.getcwd())}: {problem}") from None
+
+
+def _with_allowlist(settings: Settings, disk: Disk) -> Settings:
+    """A file that does not exist yet is an empty allowlist."""
+    from detlint.config.validate import allowlist_entries
+
+    if not settings.allowlist:
+        return settings
+    file = settings.allowlist.file
+    with _errors_naming(file):
+        if file == settings.file or os.path.basename(file) in (OWN_FILE, PYPROJECT):
+            raise UsageError("this holds settings; the allowlist needs a file of its own")
+        if os.path.isdir(file):
+            raise UsageError("the allowlist must be a file, not a folder")
+        text = _decode(disk.read(file)) if disk.is_file(file) else ""
+        entries = allowlist_entries(_document(text))
+    allowlist = Ledger(file, text, len(entries))
+    return settings._replace(allow=settings.allow + entries, allowlist=allowlist)
 
 
 def _decode(data: bytes) -> str:
@@ -112,15 +152,19 @@ def _quoted_line(text: str, error: str) -> str:
     return ": " + repr(text.split("\n")[int(found[1]) - 1].removesuffix("\r")[:80]) if found else ""
 
 
-def _parse(text: str, file: str, base: str) -> Settings | None:
+def _document(text: str) -> dict[str, Any]:
     import tomli
 
-    from detlint.config.validate import settings_from
-
     try:
-        table = tomli.loads(text.removeprefix("\ufeff"))
+        return tomli.loads(text.removeprefix("\ufeff"))
     except (tomli.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"not valid TOML: {error}{_quoted_line(text, str(error))}") from None
+
+
+def _parse(text: str, file: str, base: str, disk: Disk) -> Settings | None:
+    from detlint.config.validate import settings_from
+
+    table = _document(text)
     if is_under_tool(file, table):
         if not isinstance(tools := table.get("tool"), dict) or "detlint" not in tools:
             return None
@@ -131,6 +175,6 @@ def _parse(text: str, file: str, base: str) -> Settings | None:
     for entry in settings.src:
         if not is_within(absolute(entry, base), base):
             raise UsageError(f"src: {entry!r} lies outside the project")
-        if not os.path.exists(absolute(entry, base)):
+        if not disk.exists(absolute(entry, base)):
             raise UsageError(f"src: {entry!r} does not exist")
     return settings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-from detlint.config.settings import Settings
+from detlint.config.settings import Ledger, Settings
 
 _STRINGS: Final = (
     r'"""(?:\\.|[^\\])*?"{3,5}',
@@ -67,10 +67,15 @@ def entry_extents(text: str) -> list[tuple[int, int]]:
 
 
 def entry_lines(settings: Settings) -> list[int]:
-    text = settings.text
+    """For each entry, its line in the file that holds it."""
+    return [line for ledger in settings.ledgers() for line in _lines_in(ledger)]
+
+
+def _lines_in(ledger: Ledger) -> list[int]:
+    text = ledger.text
     starts = [start for start, _ in entry_extents(text)] or [
         start for s in statements(text) if s.key in _ALLOW_KEYS for start in s.inline_tables
     ]
-    if len(starts) != len(settings.allow):  # all of detlint's table is one inline table
-        return [1] * len(settings.allow)
+    if len(starts) != ledger.entries:  # all of detlint's table is one inline table
+        return [1] * ledger.entries
     return [text.count("\n", 0, start) + 1 for start in starts]

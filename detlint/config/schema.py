@@ -58,5 +58,6 @@ def config_schema() -> dict[str, object]:
             "volatile-keys": _list_of(text, "Top-level keys that may hold volatile values."),
             "inline-exceptions": {"type": "boolean", "description": "Whether comments count."},
             "allow": _list_of(entry, "Accepted findings."),
+            "allowlist": {**text, "description": "The file that `detlint allow` writes to."},
         },
     }

@@ -32,6 +32,14 @@ class AllowEntry(NamedTuple):
         return is_glob(own) and matches(("/" + own,), path)
 
 
+class Ledger(NamedTuple):
+    """A file with `allow` entries."""
+
+    file: str  # absolute
+    text: str = ""  # empty if it does not exist yet
+    entries: int = 0
+
+
 class Settings(NamedTuple):
     base: str  # the folder that paths and patterns start from
     file: str | None = None
@@ -49,7 +57,18 @@ class Settings(NamedTuple):
     unordered_types: tuple[str, ...] = ()
     volatile_keys: tuple[str, ...] = ("meta",)
     inline_exceptions: bool = True
-    allow: tuple[AllowEntry, ...] = ()
+    allow: tuple[AllowEntry, ...] = ()  # those of the file, then those of the allowlist
+    allowlist: Ledger | None = None
+
+    def ledgers(self) -> list[Ledger]:
+        """The files that hold the entries, in the order of `allow`."""
+        own = len(self.allow) - (self.allowlist.entries if self.allowlist else 0)
+        found = [Ledger(self.file or "", self.text, own)]
+        return [*found, self.allowlist] if self.allowlist else found
+
+    def ledger_of(self, position: int) -> Ledger:
+        ledgers = self.ledgers()
+        return ledgers[0] if position < ledgers[0].entries else ledgers[-1]
 
     def reports(self, code: str, path: str) -> bool:
         return code in self.codes and not any(
@@ -84,12 +103,14 @@ class Overrides(NamedTuple):
     exclude: tuple[str, ...] = ()  # from the working folder
     confidence: str | None = None
     hook: bool = False  # a commit is being checked, so untracked files play no part
+    outputs: tuple[str, ...] = ()  # to add
 
     def applied_to(self, settings: Settings) -> Settings:
         return settings._replace(
             codes=self.selection.applied_to(settings.codes),
             evidence=self.evidence or settings.evidence,
             confidence=self.confidence or settings.confidence,
+            outputs=tuple(sorted({*settings.outputs, *self.outputs})),
         )
 
 

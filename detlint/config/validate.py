@@ -7,9 +7,16 @@ from typing import Any, Final
 
 from detlint.causes import CONFIDENCE, DEFAULT_OUTPUTS, OUTPUT_GROUPS
 from detlint.config.errors import UsageError, suggest
-from detlint.config.paths import normalise
+from detlint.config.paths import absolute, normalise
 from detlint.config.patterns import compile_patterns, is_glob
-from detlint.config.settings import EVIDENCE, AllowEntry, Selection, Settings, check_selector
+from detlint.config.settings import (
+    EVIDENCE,
+    AllowEntry,
+    Ledger,
+    Selection,
+    Settings,
+    check_selector,
+)
 from detlint.rules import ALLOWABLE_CODES, DEFAULT_CODES, RULES, SOURCE_CODES
 
 Reader = Callable[[object], Any]
@@ -119,7 +126,7 @@ def _dotted_name(value: object) -> str:
     return _text(value)
 
 
-def _output(value: object) -> Any:
+def check_output(value: object) -> Any:
     return _dotted_name(value) if "." in _text(value) else _one_of("group", OUTPUT_GROUPS)(value)
 
 
@@ -175,6 +182,22 @@ def _entries(value: object) -> tuple[AllowEntry, ...]:
     return tuple(entries)
 
 
+def _allowlist(value: object) -> str:
+    path = normalise(_text(value))
+    if not path or path.startswith(("/", "../")) or path == "..":
+        raise UsageError(f"{value!r} must be a file in or under the folder of the settings")
+    return path
+
+
+def allowlist_entries(document: object) -> tuple[AllowEntry, ...]:
+    """Those of the file that the setting `allowlist` names."""
+    for key in _table(document):
+        if key != "allow":
+            raise UsageError(f"unknown key {key!r}; an allowlist holds only [[allow]] tables")
+    entries: tuple[AllowEntry, ...] = _fields(document, KEYS).get("allow", ())
+    return entries
+
+
 _selectors: Final = _list_of(lambda value: check_selector(_text(value)))
 
 
@@ -192,14 +215,15 @@ KEYS: Final[Mapping[str, Reader]] = {
     "per-file-ignores": _table_of(check_pattern, _selected_codes),
     "evidence": _one_of("evidence", EVIDENCE),
     "confidence": _one_of("confidence", CONFIDENCE),
-    "outputs": _list_of(_output),
-    "extend-outputs": _list_of(_output),
+    "outputs": _list_of(check_output),
+    "extend-outputs": _list_of(check_output),
     "sanitizers": _list_of(_dotted_name),
     "sources": _table_of(_dotted_name, _code_among(SOURCE_CODES, "is not a DET1xx or DET2xx rule")),
     "unordered-types": _list_of(_dotted_name),
     "volatile-keys": _list_of(_text),
     "inline-exceptions": _boolean,
     "allow": _entries,
+    "allowlist": _allowlist,
 }
 
 
@@ -210,4 +234,6 @@ def settings_from(table: object, base: str) -> Settings:
     )
     outputs = {*fields.pop("outputs", DEFAULT_OUTPUTS), *fields.pop("extend_outputs", ())}
     codes = selection.applied_to(DEFAULT_CODES)
+    if "allowlist" in fields:
+        fields["allowlist"] = Ledger(absolute(fields["allowlist"], base))
     return Settings(base, codes=codes, outputs=tuple(sorted(outputs)), **fields)

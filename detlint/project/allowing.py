@@ -36,7 +36,8 @@ class SettingsEdit:
 
     @cached_property
     def before(self) -> str:
-        return self.settings.text if self.path == self.settings.file else self._current_text()
+        texts = {ledger.file: ledger.text for ledger in self.settings.ledgers()}
+        return texts.get(self.path) or self._current_text()
 
     @cached_property
     def after(self) -> str:
@@ -44,6 +45,7 @@ class SettingsEdit:
 
     def write(self) -> None:
         """Edits the file as it is now, which another process may have changed since the run."""
+        os.makedirs(os.path.dirname(self.path), exist_ok=True)
         with locked(self.path):
             self.before = self._current_text()
             self.after = self._edited(self.before)
@@ -129,7 +131,7 @@ def prune_entries(stale: Iterable[StaleEntry]) -> list[SettingsEdit]:
     edits: dict[str, SettingsEdit] = {}
     for item in stale:
         if item.can_be_pruned:
-            path = file_to_edit(item.settings)
+            path = item.settings.ledger_of(item.position).file
             edit = edits.setdefault(path, SettingsEdit(item.settings, path))
             edit.removed.append(item.settings.allow[item.position])
     return list(edits.values())

@@ -40,6 +40,7 @@ class Outcome(NamedTuple):
     comments: dict[str, tuple[Comment, ...]]
     refusals: dict[str, Refusal]
     unmatched_names: tuple[tuple[str, str], ...] = ()  # of the settings, each with its warning
+    keys: Mapping[str, tuple[str, ...]] = {}  # of the code in each file
 
 
 class Analyser:
@@ -75,7 +76,8 @@ class Analyser:
         modules = {path: module for path, (_, module) in self._modules.items()}
         causes = self._analyse(modules, [path for path in tests if path in modules])
         comments = {path: module.comments for path, module in modules.items() if module.comments}
-        outcome = Outcome(causes, comments, refusals, self._unmatched_names(modules))
+        keys = {path: tuple(module.code) for path, module in modules.items()}
+        outcome = Outcome(causes, comments, refusals, self._unmatched_names(modules), keys)
         repeatable = all(refusal[3] and path not in modules for path, refusal in refusals.items())
         self._unsaved = _state(contents, tests) if repeatable and self._cache else b"", outcome
         return outcome
@@ -91,6 +93,12 @@ class Analyser:
             self._saved_digests = digests
         if state:
             self._cache.write("causes", self._key(state), _plain(outcome))
+
+    def save_as_past(self) -> None:
+        """Keep only the outcome, and beside that of the work tree, which the next run needs too."""
+        if self._cache and self._unsaved and self._unsaved[0]:
+            self._cache.write("past-causes", self._key(self._unsaved[0]), _plain(self._unsaved[1]))
+        self._unsaved = None
 
     def close(self) -> None:
         if self._pool:
@@ -114,8 +122,9 @@ class Analyser:
 
     def _saved_outcome(self, state: bytes) -> Outcome | None:
         with suppress(TypeError, ValueError, AttributeError), collector_paused():
-            if self._cache and (record := self._cache.read("causes", self._key(state))):
-                return _outcome_from(*record)
+            for name in ("causes", "past-causes"):
+                if self._cache and (record := self._cache.read(name, self._key(state))):
+                    return _outcome_from(*record)
         return None
 
     def _read_lowerings(self, cache: Cache) -> None:
@@ -230,7 +239,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _outcome_from(causes: Any, comments: Any, refusals: Any, unmatched: Any) -> Outcome:
+def _outcome_from(causes: Any, comments: Any, refusals: Any, *plain: Any) -> Outcome:
     def exit_from(evidence: str, reaches: str, phrase: str, trace: Any, *judgement: Any) -> Exit:
         return Exit(evidence, reaches, phrase, tuple(map(Step._make, trace)), *judgement)
 
@@ -243,5 +252,5 @@ def _outcome_from(causes: Any, comments: Any, refusals: Any, unmatched: Any) -> 
         ],
         {path: tuple(map(Comment._make, found)) for path, found in comments.items()},
         dict(refusals),
-        unmatched,
+        *plain,
     )

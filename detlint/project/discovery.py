@@ -33,16 +33,18 @@ class Listing(NamedTuple):
 
 def discover(project: Project) -> Listing:
     walk = _Walk(project)
-    for path in project.extent:
+    for path in starting_points(project):
         walk.start_at(path)
-    for target in project.targets:
-        # A path that holds `src`, such as ".", is narrowed by it. Any other is analysed.
-        if not any(is_within(path, target) for path in project.extent):
-            walk.start_at(target)
     walk.follow_links()
     files = sorted(relative(path, project.root) for path in walk.files)
     nested, warnings = tuple(sorted(walk.nested)), tuple(sorted(walk.warnings))
     return Listing(tuple(files), nested, walk.unreadable, warnings)
+
+
+def starting_points(project: Project) -> list[str]:
+    # A path that holds `src`, such as ".", is narrowed by it. Any other is analysed.
+    extent = project.extent
+    return [*extent, *(t for t in project.targets if not any(is_within(p, t) for p in extent))]
 
 
 def is_excluded(project: Project, path: str, is_folder: bool = False) -> bool:

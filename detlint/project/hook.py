@@ -2,14 +2,21 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 
-from detlint.config.files import OWN_FILE, PYPROJECT
-from detlint.config.settings import Overrides
+from detlint.config.files import OWN_FILE, PYPROJECT, find_project_root, settings_for
+from detlint.config.settings import Overrides, Settings
 from detlint.project.file_kinds import is_python
 
 
 def hook_paths(changed: Iterable[str], overrides: Overrides) -> list[str]:
     """Python files stand for themselves, and settings for all that they govern."""
+
+    @cache
+    def settings_in(folder: str) -> Settings:
+        root = find_project_root(folder) or folder
+        return settings_in(root) if root != folder else settings_for(root, overrides)
+
     paths = []
     for path in changed:
         if os.path.isdir(path) or not os.path.lexists(path) or is_python(path):
@@ -18,4 +25,8 @@ def hook_paths(changed: Iterable[str], overrides: Overrides) -> list[str]:
             paths.append(".")
         elif os.path.basename(path) in (OWN_FILE, PYPROJECT):
             paths.append(os.path.dirname(path) or ".")
+        else:
+            settings = settings_in(os.path.dirname(os.path.abspath(path)))
+            if settings.allowlist and settings.allowlist.file == os.path.abspath(path):
+                paths.append(settings.base)
     return paths

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from detlint.config.paths import from_working_folder, is_within
+from detlint.config.paths import from_working_folder, is_within, rebase
 from detlint.config.settings import Overrides
 from detlint.project.analyser import Progress
 from detlint.project.scope import find_projects, marked_project
@@ -15,6 +15,9 @@ from detlint.report.ledger import StaleEntry, ledger_findings, stale_entries
 from detlint.report.review import Review
 from detlint.report.wording import Reported
 
+if TYPE_CHECKING:
+    from detlint.project.since import Past
+
 
 class Request(NamedTuple):
     paths: Sequence[str]
@@ -23,6 +26,7 @@ class Request(NamedTuple):
     use_cache: bool = True
     jobs: int | None = None
     progress: Progress = ignore_progress
+    since: str | None = None  # report only what the merge base with this ref does not have
 
 
 class Result(NamedTuple):
@@ -33,32 +37,73 @@ class Result(NamedTuple):
     hidden: int
     unreadable: int  # whether or not DET901 is selected
     warnings: list[str]
+    old: int  # findings left out by `since`
 
 
 def run(request: Request, revise: Callable[[Session], None] | None = None) -> Result:
     """`revise` may change each project's files after they are analysed, and update its session."""
     reviews: list[Review] = []
     warnings = Warnings()
+    past = _past(request)
     for session in _sessions(request):
         with closing(session):
+            if past:
+                past.commit_for(session.project.root)  # a bad ref is refused before the wait
             if session.has_anything_to_show():
                 session.update(progress=request.progress)
                 if revise:
-                    revise(session)
+                    _revise(session, revise, past)
                 session.save_cache()
                 warnings.gather(session)
-            reviews.append(session.review())
+            reviews.append(review := session.review())
+            if past and (review.reported or review.hidden or review.entries):
+                past.check(session)
     stale = stale_entries(reviews)
-    reported = [item for review in reviews for item in review.reported] + ledger_findings(stale)
+    found = [item for review in reviews for item in review.reported] + ledger_findings(stale)
+    reported, hidden = found, sum(review.hidden for review in reviews)
+    if past:
+        reported = past.new_among(found)
+        below = [item for review in reviews for item in review.list_hidden()]
+        ids = {item.finding.id for item in below}
+        hidden = sum(item.finding.id in ids for item in past.new_among(found + below, hidden=True))
     return Result(
         sorted(reported, key=Reported.order),
         stale,
         files=sum(review.files for review in reviews),
         allowed=sum(review.allowed for review in reviews),
-        hidden=sum(review.hidden for review in reviews),
+        hidden=hidden,
         unreadable=sum(review.unreadable for review in reviews),
         warnings=warnings.all(),
+        old=len(found) - len(reported),
     )
+
+
+def list_files(request: Request) -> list[str]:
+    """The files under the request's paths that a run would check, from the working folder."""
+    names = []
+    for session in _sessions(request):
+        with closing(session):
+            shown = filter(session.shows(), session.listing.files)
+            names += [rebase(name, session.project.root, os.getcwd()) for name in shown]
+    return sorted(names)
+
+
+def _past(request: Request) -> "Past | None":
+    if request.since is None:
+        return None
+    from detlint.project.since import Past
+
+    return Past(request.since, request.overrides, request.use_cache, request.jobs, request.progress)
+
+
+def _revise(session: Session, revise: Callable[[Session], None], past: "Past | None") -> None:
+    if past:  # old findings are left as they are
+        session.save_cache()
+        past.check(session)
+        session.update()
+        session.sieve = past.new_among
+    revise(session)
+    session.sieve = list
 
 
 def _sessions(request: Request) -> Iterator[Session]:

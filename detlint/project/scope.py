@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from detlint.causes import Options
-from detlint.config.files import find_project_root, is_home, settings_for
+from detlint.config.files import DISK, Disk, find_project_root, is_home, settings_for
 from detlint.config.paths import absolute, is_within, relative
 from detlint.config.settings import Overrides, Settings
 
@@ -22,7 +22,7 @@ class Project(NamedTuple):
 
     def options(self) -> Options:
         settings = self.settings
-        folders = (path for path in self.extent if path != self.root and os.path.isdir(path))
+        folders = (path for path in self.extent if path != self.root and not os.path.isfile(path))
         return Options(
             codes=settings.codes,
             outputs=settings.outputs,
@@ -55,8 +55,10 @@ def find_projects(
     return sorted(projects, key=lambda project: project.root)
 
 
-def marked_project(root: str, targets: Iterable[str], overrides: Overrides) -> Project:
-    settings = settings_for(root, overrides)
+def marked_project(
+    root: str, targets: Iterable[str], overrides: Overrides, disk: Disk = DISK
+) -> Project:
+    settings = settings_for(root, overrides, disk)
     src = [absolute(entry, settings.base) for entry in settings.src]
     extent = tuple(path for path in src if is_within(path, root)) or (root,)
     return Project(root, settings, tuple(sorted(set(targets))), extent, overrides)

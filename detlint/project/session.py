@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 
 from detlint.causes import Cause, Step
@@ -13,7 +13,9 @@ from detlint.project.cache import Cache
 from detlint.project.discovery import Listing, discover, is_excluded
 from detlint.project.scope import Project
 from detlint.report.excerpts import Excerpts
+from detlint.report.renames import Definitions
 from detlint.report.review import Review, Scope, Subject, review
+from detlint.report.wording import Reported
 from detlint.source import MAX_SOURCE_BYTES
 
 
@@ -48,6 +50,8 @@ class Session:
         self._tests: set[str] = set()
         self._stale: set[str] = set()
         self._outcome = Outcome([], {}, {})
+        self._borrows_analyser = False
+        self.sieve: Callable[[list[Reported]], list[Reported]] = list  # narrows what is reported
 
     def adopt(self, project: Project) -> bool:
         """Take new settings, to be followed by `discover`. False if they need a new session."""
@@ -84,6 +88,22 @@ class Session:
         contents = dict(sorted(self._contents.items()))
         self._outcome = self._analyser.update(contents, sorted(self._tests), progress)
 
+    def go_back(
+        self,
+        contents: Mapping[str, bytes],
+        nested: Iterable[str],
+        present: "Session | None",
+        progress: Progress,
+    ) -> None:
+        """Analyse these files alone, going on from the `present` analysis if it fits."""
+        root = self.project.root
+        if present and (present.project.root, present._options) == (root, self._options):
+            self._analyser, self._borrows_analyser = present._analyser, True
+        self.listing = Listing((), tuple(nested), {})
+        self._overlays = {relative(path, root): content for path, content in contents.items()}
+        self.update(contents, progress)
+        self._analyser.save_as_past()
+
     def review(self, shown: Collection[str] | None = None, today: date | None = None) -> Review:
         """The findings with a step in `shown`, which by default are the project's targets."""
         root = self.project.root
@@ -94,6 +114,7 @@ class Session:
             causes=[*self._outcome.causes, *self._unreadable()],
             comments=self._outcome.comments,
             excerpts=Excerpts(lambda name: analysed[name].data if name in analysed else ""),
+            definitions=Definitions(self._outcome.keys, self._options),
         )
         scope = Scope(
             files=sorted([*self._contents, *self._read_errors, *self.listing.unreadable]),
@@ -102,7 +123,8 @@ class Session:
             has_nested=bool(self.listing.nested),
             working_folder=root if self._resident else None,
         )
-        return review(subject, scope, today or date.today())
+        whole = review(subject, scope, today or date.today())
+        return whole._replace(reported=self.sieve(whole.reported))
 
     def shows(self, shown: Collection[str] | None = None) -> Callable[[str], bool]:
         """A test of whether a path, relative to the root, is or lies in one of `shown`."""
@@ -128,6 +150,11 @@ class Session:
         content = self._contents.get(name)
         return content.data if content and name not in self._outcome.refusals else None
 
+    def files(self) -> dict[str, bytes]:
+        """All that were read, by absolute path."""
+        root, contents = self.project.root, self._contents.items()
+        return {absolute(n, root): c.data for n, c in contents if isinstance(c.data, bytes)}
+
     def unmatched_names(self) -> dict[str, str]:
         """A warning for each name in the settings that matches nothing in this project."""
         return dict(self._outcome.unmatched_names)
@@ -136,7 +163,8 @@ class Session:
         self._analyser.save()
 
     def close(self) -> None:
-        self._analyser.close()
+        if not self._borrows_analyser:
+            self._analyser.close()
 
     def _read(self, name: str) -> None:
         root, settings = self.project.root, self.project.settings

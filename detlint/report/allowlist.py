@@ -10,9 +10,10 @@ from detlint.config.paths import rebase
 from detlint.config.settings import AllowEntry, Settings
 from detlint.report.excerpts import Excerpts
 from detlint.report.expressions import syntax_key
+from detlint.report.renames import Definitions, old_names
 
 
-@dataclass
+@dataclass(eq=False)
 class Case:
     """A cause on its way through the filters and exceptions."""
 
@@ -53,7 +54,10 @@ def _covers_some(entry: AllowEntry, exits: tuple[Exit, ...]) -> bool:
 class Allowlist:
     """Entries are known by their index in the settings."""
 
-    def __init__(self, root: str, settings: Settings, excerpts: Excerpts) -> None:
+    def __init__(
+        self, root: str, settings: Settings, excerpts: Excerpts, definitions: Definitions | None
+    ) -> None:
+        self._definitions = definitions
         self._root = root
         self._settings = settings
         self._excerpts = excerpts
@@ -89,7 +93,66 @@ class Allowlist:
         for number, case in enumerate(cases):
             for index in own[number] + earlier[number]:
                 fitted.setdefault(index, []).append(case)
+        if self._definitions and any(case.is_open for case in cases):
+            self._follow_renames(self._definitions, cases, taken, fitted, today)
         return fitted
+
+    def _follow_renames(
+        self,
+        definitions: Definitions,
+        cases: list[Case],
+        taken: dict[int, set[int]],
+        fitted: dict[int, list[Case]],
+        today: date,
+    ) -> None:
+        """Give the cases that are left to entries that would cover them under their old names."""
+        entries = self._settings.allow
+        narrow = [
+            index
+            for index, entry in enumerate(entries)
+            if (entry.function or entry.expression)
+            and not has_expired(entry, today)
+            and not (index in fitted and all(map(definitions.has, entry.reaches or ())))
+        ]
+        renamed: dict[tuple[int, ...], dict[str, str]] = {}  # so that an old name has one new one
+        for number, case in enumerate(cases):
+            if not case.is_open:
+                continue
+            steps = [case.cause.place, *earlier_steps(case.cause)]
+            group = tuple(
+                index
+                for index in narrow
+                if entries[index].code == case.cause.code
+                and len(taken[index] | {number}) <= (entries[index].limit or len(cases))
+                and any(self._once_described(entries[index], s, definitions) for s in steps)
+            )
+            if not group:
+                continue
+            left = case.exits
+            for index in group:
+                left = _uncovered(entries[index], left)
+            names = (name for index in group for name in entries[index].reaches or ())
+            gone = [name for name in names if left and not definitions.has(name)]
+            pairs = old_names([e.reaches for e in left], gone, renamed.get(group, {}))
+            if pairs is None:
+                continue
+            renamed[group] = pairs
+            # Twins of the case may need the entries that it can do without.
+            left = tuple(e._replace(reaches=pairs.get(e.reaches, e.reaches)) for e in case.exits)
+            for index in group:
+                if case.is_open and _covers_some(entries[index], left):
+                    taken[index].add(number)
+                    fitted.setdefault(index, []).append(case)
+                    if not (left := _uncovered(entries[index], left)):
+                        case.allow()
+
+    def _once_described(self, entry: AllowEntry, step: Step, definitions: Definitions) -> bool:
+        if not self._describes(entry, step):
+            return False
+        if entry.function is None or entry.function == step.function:
+            return True
+        is_exact = bool(entry.expression and entry.limit)
+        return is_exact and not definitions.has_in_file(step.path, entry.function)
 
     def _matching(self, cause: Cause, steps: Iterable[Step]) -> list[int]:
         """Narrowest first, so that a wide entry's count is kept for what only it can cover."""

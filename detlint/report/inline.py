@@ -10,7 +10,9 @@ from detlint.ir.module import Comment
 from detlint.report.allowlist import Case, earlier_steps
 from detlint.rules import RULES
 
-_IGNORE: Final = re.compile(r"#\s*detlint\s*:\s*ignore\b\s*(?:\[([^\]]*)\])?(.*?)(?=\s#\s|$)")
+_IGNORE: Final = re.compile(
+    r"#\s*detlint\s*:\s*ignore(-file)?\b\s*(?:\[([^\]]*)\])?(.*?)(?=\s#\s|$)"
+)
 _NOQA: Final = re.compile(r"#\s*noqa\s*:\s*((?:(?:[A-Z]+[0-9]+|(?-i:DET)\b)[,\s]*)+)", re.I)
 _MOST_NAMED: Final = 3
 
@@ -23,6 +25,7 @@ class _Directive(NamedTuple):
     codes: tuple[str, ...]
     lacks_reason: bool
     by_prefix: bool = False
+    whole_file: bool = False
 
     def naming(self, code: str) -> list[str]:
         """Those of its codes that stand for the rule."""
@@ -31,7 +34,7 @@ class _Directive(NamedTuple):
         ]
 
     def holds(self, step: Step) -> bool:
-        return self.comment.first_line <= step.span[0] <= self.comment.last_line
+        return self.whole_file or self.comment.first_line <= step.span[0] <= self.comment.last_line
 
     def problem(self, code: str, subject: str, remedy: str) -> Cause:
         line, column = self.comment.line, self.comment.column
@@ -41,8 +44,11 @@ class _Directive(NamedTuple):
 
 def _directives(path: str, comment: Comment) -> Iterator[_Directive]:
     for match in _IGNORE.finditer(comment.text):
-        codes = tuple((match[1] or "").replace(",", " ").split())
-        yield _Directive(path, comment, *match.span(), codes, not re.search(r"\w", match[2]))
+        codes = tuple((match[2] or "").replace(",", " ").split())
+        directive = _Directive(path, comment, *match.span(), codes, not re.search(r"\w", match[3]))
+        if match[1] and match[2] is None:
+            directive = directive._replace(codes=("DET",), by_prefix=True)
+        yield directive._replace(whole_file=bool(match[1]))
     for match in _NOQA.finditer(comment.text):
         if codes := tuple(re.findall(r"\bDET[0-9]*", match[1])):
             yield _Directive(path, comment, *match.span(), codes, False, by_prefix=True)
@@ -87,7 +93,8 @@ class InlineExceptions:
                     remedy = "write `detlint: ignore[CODE] the reason`"
                     yield directive.problem("DET902", "the exception names no rule", remedy)
                 elif directive.lacks_reason:
-                    remedy = "say after the brackets why the finding is acceptable"
+                    where = "at its end" if directive.by_prefix else "after the brackets"
+                    remedy = f"say {where} why the finding is acceptable"
                     yield directive.problem("DET904", "the exception gives no reason", remedy)
                 for own in dict.fromkeys(directive.codes):
                     codes = [code for code in RULES if own in directive.naming(code)]
@@ -102,7 +109,8 @@ class InlineExceptions:
                         )
                         yield directive.problem("DET902", subject, self._where_to_move(places))
                     elif any(was_looked_for(code, path) for code in codes):
-                        subject = f"the exception for {own} matches nothing"
+                        title = "this file" if directive.whole_file and own == "DET" else own
+                        subject = f"the exception for {title} matches nothing"
                         yield directive.problem("DET902", subject, "remove it")
 
     def _where_to_move(self, places: list[Step]) -> str:

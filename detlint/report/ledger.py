@@ -8,7 +8,7 @@ from typing import NamedTuple
 from detlint.causes import Cause, Step
 from detlint.config.layout import entry_lines
 from detlint.config.paths import relative
-from detlint.config.settings import AllowEntry, Settings
+from detlint.config.settings import AllowEntry, Ledger, Settings
 from detlint.report.excerpts import Excerpts
 from detlint.report.expressions import quotation, syntax_key
 from detlint.report.review import Review
@@ -47,16 +47,19 @@ def stale_entries(reviews: Iterable[Review]) -> list[StaleEntry]:
 
 def ledger_findings(stale: Iterable[StaleEntry]) -> list[Reported]:
     reported = []
-    for settings, entries in groupby(stale, key=lambda entry: entry.settings):
-        reported += _findings_in(settings, list(entries))
+    for (settings, ledger), entries in groupby(stale, key=_home):
+        reported += _findings_in(settings, ledger, list(entries))
     return reported
 
 
-def _findings_in(settings: Settings, stale: list[StaleEntry]) -> list[Reported]:
-    assert settings.file
-    folder = os.path.dirname(settings.file)
-    name = relative(settings.file, folder)
-    excerpts = Excerpts(lambda _: settings.text.removeprefix("\ufeff"))
+def _home(entry: StaleEntry) -> tuple[Settings, Ledger]:
+    return entry.settings, entry.settings.ledger_of(entry.position)
+
+
+def _findings_in(settings: Settings, ledger: Ledger, stale: list[StaleEntry]) -> list[Reported]:
+    folder = os.path.dirname(ledger.file)
+    name = relative(ledger.file, folder)
+    excerpts = Excerpts(lambda _: ledger.text.removeprefix("\ufeff"))
     lines = entry_lines(settings)
     causes = []
     for item in stale:
@@ -68,7 +71,7 @@ def _findings_in(settings: Settings, stale: list[StaleEntry]) -> list[Reported]:
         else:
             problem = "matches nothing"
             code, remedy = "DET902", "remove it with `detlint allow --prune`"
-        if settings.reports(code, relative(settings.file, settings.base)):
+        if settings.reports(code, relative(ledger.file, settings.base)):
             cause = Cause(code, place, f"the exception for {_title(entry)} {problem}", remedy, ())
             causes.append((cause, _identity(entry)))
     wording = Wording(folder, settings, excerpts, [cause for cause, _ in causes], dict(causes))

@@ -13,6 +13,7 @@ from detlint.ir.module import Comment
 from detlint.report.allowlist import Allowlist, Case, has_expired
 from detlint.report.excerpts import Excerpts
 from detlint.report.inline import InlineExceptions
+from detlint.report.renames import Definitions
 from detlint.report.wording import Reported, Wording, trace_of
 
 
@@ -24,6 +25,7 @@ class Subject(NamedTuple):
     causes: Sequence[Cause]
     comments: Mapping[str, tuple[Comment, ...]]
     excerpts: Excerpts
+    definitions: Definitions | None = None
 
 
 class Scope(NamedTuple):
@@ -52,6 +54,7 @@ class Review(NamedTuple):
     allowed: int
     hidden: int  # findings below the level of confidence that is shown
     unreadable: int
+    list_hidden: Callable[[], list[Reported]]
 
 
 def review(subject: Subject, scope: Scope, today: date) -> Review:
@@ -63,7 +66,7 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
         shown=lambda path: rebase(path, root, scope.working_folder or os.getcwd()),
     )
     inline.apply(cases)
-    fitted = Allowlist(root, settings, subject.excerpts).apply(cases, today)
+    fitted = Allowlist(root, settings, subject.excerpts, subject.definitions).apply(cases, today)
     coverage = _Coverage(subject, scope, cases)
     cases += [_case(cause, subject) for cause in inline.problems(coverage.was_looked_for)]
     shown = [
@@ -89,6 +92,7 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
         allowed=sum(case.is_allowed for case in shown),
         hidden=len(found) - len(sure),
         unreadable=sum(case.cause.code == "DET901" for case in shown),
+        list_hidden=lambda: [wording.report(c.cause, c.exits) for c in found if c not in sure],
     )
 
 

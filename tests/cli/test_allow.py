@@ -9,6 +9,8 @@ from workspaces import BROKEN, UNSTABLE
 from detlint.project.allowing import allow_findings, prune_entries
 from detlint.project.run import Request, run
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 REPORT = """\
 def unique(names):
     return list(set(names + ['x']))

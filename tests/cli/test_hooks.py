@@ -3,8 +3,11 @@
 import shlex
 from pathlib import Path
 
+import pytest
 import yaml
 from workspaces import UNSTABLE
+
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 MANIFEST = Path(__file__).resolve().parents[2] / ".pre-commit-hooks.yaml"
 HOOKS = {hook["id"]: hook for hook in yaml.safe_load(MANIFEST.read_text("utf-8"))}
@@ -42,3 +45,22 @@ def test_an_untracked_file_blocks_no_commit(workspace):
     assert hook(workspace, "detlint", "lib.py", "detlint.toml") == []
     workspace.git("add", "scratch.py")
     assert hook(workspace, "detlint", "lib.py") == ["scratch.py"]
+
+
+def test_a_changed_allowlist_counts_as_settings(workspace):
+    workspace.commit(
+        {"detlint.toml": 'allowlist = "ci/ok.toml"', "ci/ok.toml": "", "a.py": UNSTABLE}
+    )
+    assert hook(workspace, "detlint", "ci/ok.toml") == ["a.py"]
+
+
+def test_the_hook_for_new_findings_blocks_only_what_the_commit_adds(workspace):
+    workspace.git("init")
+    workspace.write({"old.py": UNSTABLE})
+    workspace.git("add", "old.py")
+    assert hook(workspace, "detlint-new", "old.py") == ["old.py"]  # the first commit
+    workspace.commit()
+    workspace.write({"old.py": "# Touched.\n" + UNSTABLE, "new.py": UNSTABLE})
+    assert hook(workspace, "detlint-new", "old.py") == []
+    workspace.git("add", "new.py")
+    assert hook(workspace, "detlint-new", "new.py") == ["new.py"]

@@ -1,5 +1,9 @@
 import re
 
+import pytest
+
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 FILES = {
     "app/__init__.py": "from app.bus import publish\n",
     "app/bus.py": """\

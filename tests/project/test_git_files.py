@@ -11,6 +11,8 @@ from detlint.config.settings import Overrides
 from detlint.project.discovery import discover
 from detlint.project.scope import find_projects
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 NAMES = ["a.py", "gen/keep.py", "gen/x.py", "gen/sub/keep.py", "p/gen/a.py", "p/q/c.py", "é x/a.py"]
 LINES = ["*", "*/", "*.py", "**", "/*", "gen", "gen/", "/gen", "gen/*", "gen/**", "gen/**/", "p/"]
 LINES += [

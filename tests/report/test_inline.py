@@ -64,3 +64,25 @@ def test_a_comment_where_the_value_gets_out_is_told_where_to_move(workspace, com
     finding, advice = workspace.findings()
     assert (finding["code"], advice["code"], advice["path"]) == ("DET101", "DET902", "main.py")
     assert advice["message"].endswith("move it to lib.py:2, where the finding is")
+
+
+@pytest.mark.parametrize(
+    ("comment", "expected"),
+    [
+        ("# detlint: ignore-file[DET101] generated", []),
+        ("# detlint: ignore-file generated", []),
+        ("# detlint: ignore-file", ["DET904"]),
+        ("# detlint: ignore-file[DET101]", ["DET904"]),
+        ("# detlint: ignore-file[DET203] dated on purpose", ["DET902", "DET101"]),
+        ("# detlint: ignore-file[] why", ["DET902", "DET101"]),
+        ("'# detlint: ignore-file in a string'", ["DET101"]),
+    ],
+)
+def test_a_comment_can_exempt_its_whole_file(workspace, comment, expected):
+    assert codes(workspace, f"{comment}\n\nlist(tags)\n") == expected
+
+
+def test_a_file_wide_comment_covers_no_other_file(workspace):
+    files = {"a.py": "list(tags)\n", "b.py": "# detlint: ignore-file generated\n"}
+    found = places(workspace, files, [cause(step(files, "a.py", "tags"))])
+    assert found == ["a.py:1 DET101", "b.py:1 DET902"]

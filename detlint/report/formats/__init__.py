@@ -9,10 +9,14 @@ from detlint.report.wording import Reported
 _MODULES: Final = {
     "text": "text",
     "full": "full",
+    "grouped": "grouped",
     "json": "document",
     "lsp": "diagnostics",
     "sarif": "sarif",
     "github": "github",
+    "gitlab": "gitlab",
+    "junit": "junit",
+    "html": "html",
 }
 FORMATS: Final = tuple(_MODULES)
 
@@ -21,6 +25,7 @@ class Report(NamedTuple):
     reported: Sequence[Reported]
     meta: dict[str, object] | None = None
     colour: bool = False
+    summary: str = ""
 
 
 def render(format_name: str, report: Report) -> str:

@@ -11,10 +11,10 @@ _COMMANDS: Final = {"high": "error", "medium": "warning", "low": "notice"}
 
 
 def render(report: Report) -> str:
-    return "".join(_annotation(item.finding) + "\n" for item in report.reported)
+    return "".join(annotation(item.finding) + "\n" for item in report.reported)
 
 
-def _annotation(finding: Finding) -> str:
+def annotation(finding: Finding) -> str:
     properties = {"file": finding.path, "line": finding.line, "endLine": finding.end_line}
     if finding.line == finding.end_line:  # columns are only accepted within one line
         properties |= {"col": finding.column, "endColumn": finding.end_column}

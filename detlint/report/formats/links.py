@@ -8,9 +8,11 @@ from detlint.config.paths import absolute, is_within, relative
 from detlint.report.wording import Reported
 
 
-def real_path(item: Reported, step: Step) -> str:
-    """From the working folder. A link that leads out of the repository is left as it is."""
+def real_path(item: Reported, step: Step, start: str | None = None) -> str:
+    """From `start` or the working folder. A link that leaves the repository stays as it is."""
     path = absolute(step.path, item.root)
     real, top = os.path.realpath(path), os.path.realpath(find_repository(item.root) or item.root)
-    is_inside = is_within(real, top) and os.path.exists(real)
-    return relative(real if is_inside else path, os.getcwd()) or "."
+    start = start or os.getcwd()
+    if is_within(real, top) and os.path.exists(real):
+        path, start = real, os.path.realpath(start)
+    return relative(path, start) or "."

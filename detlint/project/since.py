@@ -1,0 +1,128 @@
+"""`--since`: checking the projects as the merge base had them, to tell which findings are new."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from detlint.config.errors import UsageError
+from detlint.config.paths import is_within, relative
+from detlint.config.settings import Overrides
+from detlint.project.analyser import Progress
+from detlint.project.cache import FOLDER_NAME
+from detlint.project.commits import Commit, Entry, merge_base
+from detlint.project.discovery import is_excluded, starting_points
+from detlint.project.file_kinds import has_python_suffix, may_be_script, starts_like_script
+from detlint.project.git import repository_of
+from detlint.project.scope import Project, marked_project
+from detlint.project.session import Session
+from detlint.report.ledger import ledger_findings, stale_entries
+from detlint.report.novelty import added
+from detlint.report.review import Review
+from detlint.report.wording import Reported
+
+
+class Past:
+    def __init__(
+        self, ref: str, overrides: Overrides, use_cache: bool, jobs: int | None, progress: Progress
+    ) -> None:
+        self._ref = ref
+        self._overrides = overrides
+        self._use_cache = use_cache
+        self._jobs = jobs
+        self._progress = progress
+        self._commits: dict[str, Commit] = {}  # by the top of each repository
+        self._reviews: dict[str, Review] = {}  # by the root of each project
+
+    def commit_for(self, root: str) -> Commit:
+        if not (top := repository_of(root)):
+            place = relative(root, os.getcwd()) or "."
+            raise UsageError(
+                f"--since: {place} is not in a git repository; check it without --since"
+            )
+        if top not in self._commits:
+            outer = max((t for t in self._commits if is_within(top, t)), key=len, default=None)
+            found = self._commits[outer].submodule(top) if outer else merge_base(top, self._ref)
+            self._commits[top] = found
+        return self._commits[top]
+
+    def check(self, session: Session) -> None:
+        """Takes over the session's analysis, so that only what differs is analysed again."""
+        now = session.project
+        commit = self.commit_for(now.root)
+        if any(is_within(path, now.root) for path in commit.entries):
+            self._check(commit, commit.project_root(now.root), session)
+
+    def new_among(self, reported: Sequence[Reported], hidden: bool = False) -> list[Reported]:
+        """A finding that was `hidden` is new once it is sure enough to be shown."""
+        if added(reported, self._findings(hidden)):
+            # A file may have come from a project that this run has not looked at.
+            for commit, root in self._projects_that_lost_files():
+                self._check(commit, root, None)
+        return added(reported, self._findings(hidden))
+
+    def _findings(self, hidden: bool) -> list[Reported]:
+        reviews = list(self._reviews.values())
+        found = [item for review in reviews for item in review.reported]
+        found += [item for review in reviews for item in review.list_hidden()] if hidden else []
+        return found + ledger_findings(stale_entries(reviews))
+
+    def _projects_that_lost_files(self) -> Iterator[tuple[Commit, str]]:
+        for commit in self._commits.values():
+            for path in commit.entries:
+                root = commit.project_root(os.path.dirname(path))
+                is_wanted = root not in self._reviews and has_python_suffix(os.path.basename(path))
+                if is_wanted and not os.path.lexists(path):
+                    yield commit, root
+
+    def _check(self, commit: Commit, root: str, present: Session | None) -> None:
+        if root in self._reviews:
+            return
+        targets = present.project.targets if present else ()
+        try:
+            project = marked_project(root, targets, self._overrides, commit)
+        except UsageError:  # the change may be the one that mends the settings
+            project = marked_project(root, targets, self._overrides)
+        # A project that has gone, or was never checked, must not get a cache folder.
+        use_cache = self._use_cache and os.path.isdir(os.path.join(root, FOLDER_NAME))
+        with closing(Session(project, use_cache=use_cache, jobs=self._jobs)) as session:
+            contents, nested = _files(commit, project, present)
+            session.go_back(contents, nested, present, self._progress)
+            self._reviews[root] = session.review([root])
+
+
+def _files(
+    commit: Commit, project: Project, present: Session | None
+) -> tuple[dict[str, bytes], list[str]]:
+    """The content of each Python file of the project, and the roots of projects inside it."""
+    now = present.files() if present else {}
+    starts = starting_points(project)
+    starts = [project.root] if project.root in starts else starts
+    contents: dict[str, bytes] = {}
+    sources: dict[str, str] = {}  # of those that git has to give
+    nested = set()
+    for path in dict.fromkeys([*commit.entries, *now]):
+        name = os.path.basename(path)
+        source = commit.behind_links(path) if path in now else path
+        entry = commit.entries.get(source)
+        if not (path in now or has_python_suffix(name)) and not (
+            entry and may_be_script(name, entry.is_executable) and not os.path.lexists(path)
+        ):
+            continue
+        if not any(is_within(path, start) for start in starts) or is_excluded(project, path):
+            continue
+        if (root := commit.project_root(os.path.dirname(path))) != project.root:
+            nested.add(root)
+        elif not is_within(source, commit.top):
+            contents[path] = now[path]  # no change to the repository can have touched it
+        elif entry and path in now and _is_checkout_of(entry, now[path]):
+            contents[path] = now[path]
+        elif entry and entry.is_file:
+            sources[path] = source
+    for path, content in zip(sources, commit.read_all(list(sources.values())), strict=True):
+        if path in now or has_python_suffix(os.path.basename(path)) or starts_like_script(content):
+            contents[path] = content
+    return contents, sorted(nested)
+
+
+def _is_checkout_of(entry: Entry, content: bytes) -> bool:
+    return entry.holds(content) or entry.holds(content.replace(b"\r\n", b"\n"))

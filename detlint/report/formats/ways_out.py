@@ -1,0 +1,34 @@
+"""Findings grouped by the place where they get out, since one change there may settle them all."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from detlint.report.escaping import printable
+from detlint.report.wording import Reported
+
+
+class WayOut(NamedTuple):
+    path: str
+    line: int  # 0 for the findings of a file that follow no flow
+    phrase: str  # "reaches print()"
+    function: str
+    items: list[Reported]
+
+
+def ways_out(reported: Iterable[Reported]) -> list[WayOut]:
+    """The largest group first."""
+    groups: dict[tuple[str, int], WayOut] = {}
+    for item in reported:
+        if item.exits:
+            last, phrase = item.finding.trace[-1], printable(item.exits[0].phrase)
+            group = WayOut(last.path, last.line, phrase, item.steps()[-1].function, [])
+        else:
+            group = WayOut(item.finding.path, 0, "", "", [])
+        groups.setdefault(group[:2], group).items.append(item)
+    return sorted(groups.values(), key=lambda group: (not group.line, -len(group.items), group[:2]))
+
+
+def without_way_out(item: Reported, group: WayOut) -> str:
+    """The message, less what the group's heading says."""
+    said = f" {group.phrase} at {printable(group.path)}:{group.line}"
+    return item.finding.message.replace(said, "", 1)
