@@ -2,7 +2,7 @@
 
 Needs the extra `benchmark`. Times are wall times, and medians of --runs rounds in which the tools
 take turns. Memory is the sum over the process tree, sampled in a run of its own. The exit status is
-1 if outputs that must be identical differ; a missed target is only printed.
+1 if outputs that must be identical differ.
 """
 
 import argparse
@@ -18,11 +18,11 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
-from speed_runs import DETLINT, FLAKE8, copy_of, run, run_cold
+from speed_runs import DETLINT, FLAKE8, commit, copy_of, run, run_cold
 from speed_server import measure_server
 from wheels import BenchmarkError, add_cache_option, count_lines
 
-PARTS = ("times", "memory", "server", "identical", "scale")
+PARTS = ("times", "since", "memory", "server", "identical", "scale")
 # Together, ten times as many lines as Django.
 LARGE = """
     cirq-core==0.14.0 datasets==4.7.0 django==5.0 dvc==2.7.4 farm-haystack==1.7.0 fonttools==4.39.0
@@ -63,20 +63,37 @@ class Benchmark:
                 raise BenchmarkError("the function that was added got no finding")
             edited.append(warm.seconds)
         print(f"flake8: {_spread(self.flake8_seconds)}")
-        self._print_ratio("cold", self.cold_seconds, 0.8)
-        self._print_ratio(f"after adding a function to {self.arguments.edit}", edited, 0.12)
-        self._print_ratio("unchanged", unchanged, 0.03)
+        self._print_ratio("cold", self.cold_seconds)
+        self._print_ratio(f"after adding a function to {self.arguments.edit}", edited)
+        self._print_ratio("unchanged", unchanged)
         print(f"findings: {_findings(cold.output)}")
+
+    def since(self) -> None:
+        """Each round commits a function, so that neither side of the comparison is in the cache."""
+        self._time_flake8()
+        project = copy_of([self.arguments.wheel], self.arguments.cache, self.scratch / "repository")
+        file = project / self._file(self.arguments.edit).relative_to(self.project)
+        commit(project)
+        run(DETLINT, project)
+        seconds = []
+        for number in range(self.arguments.runs):
+            name = b"added_%d" % number
+            file.write_bytes(file.read_bytes() + ADDED_FUNCTION.replace(b"added_by", name))
+            commit(project)
+            done = run([*DETLINT, "--since", "HEAD~1"], project)
+            functions = [f["function"] for f in json.loads(done.output)["data"]["findings"]]
+            if functions != [f"added_{number}_the_benchmark"]:
+                raise BenchmarkError(f"--since found {functions}, not just the added function")
+            seconds.append(done.seconds)
+        self._print_ratio("--since, for a commit that adds a function", seconds)
 
     def memory(self) -> None:
         peak = self._peak_bytes / MEGABYTE
-        print(f"peak memory, cold: {peak:.0f} MB {_verdict(peak, 500)}")
+        print(f"peak memory, cold: {peak:.0f} MB")
 
     def server(self) -> None:
         file = self._file(self.arguments.open)
-        if not self.flake8_seconds:
-            self.flake8_seconds = self._repeat(lambda: run(FLAKE8, self.project))
-            print(f"flake8: {_spread(self.flake8_seconds)}")
+        self._time_flake8()
         run(DETLINT, self.project)
         found = measure_server(self.project, file, self.arguments.edits)
         lines = file.read_bytes().count(b"\n")
@@ -85,9 +102,9 @@ class Benchmark:
             f"first diagnostics after {found.first:.2f} s with a warm cache; "
             f"{found.resident_bytes / MEGABYTE:.0f} MB at the end"
         )
-        self._print_ratio("server, a harmless edit", found.harmless, 0.02)
+        self._print_ratio("server, a harmless edit", found.harmless)
         title = f"server, an edit that prints a set ({found.flagged} flagged)"
-        self._print_ratio(title, found.unstable, 0.02)
+        self._print_ratio(title, found.unstable)
 
     def identical(self) -> None:
         project = self.project
@@ -114,18 +131,20 @@ class Benchmark:
         print(f"large project: {len(releases)} wheels, {lines:,} lines, {size:.1f} times as many")
         cold = run_cold(large)
         growth = cold.seconds / median(self.cold_seconds) / size
-        print(f"large, cold: {cold.seconds:.1f} s, per line {growth:.2f} {_verdict(growth, 1.5)}")
+        print(f"large, cold: {cold.seconds:.1f} s, per line {growth:.2f}")
         print(f"large, findings: {_findings(cold.output)}")
         peak = run_cold(large, watch_memory=True).peak_bytes
         growth = peak / self._peak_bytes / size
-        print(
-            f"large, peak memory: {peak / MEGABYTE:.0f} MB, "
-            f"per line {growth:.2f} {_verdict(growth, 1.5)}"
-        )
+        print(f"large, peak memory: {peak / MEGABYTE:.0f} MB, per line {growth:.2f}")
 
     @cached_property
     def _peak_bytes(self) -> int:
         return run_cold(self.project, watch_memory=True).peak_bytes
+
+    def _time_flake8(self) -> None:
+        if not self.flake8_seconds:
+            self.flake8_seconds = self._repeat(lambda: run(FLAKE8, self.project))
+            print(f"flake8: {_spread(self.flake8_seconds)}")
 
     def _repeat(self, once) -> list[float]:
         return [once().seconds for _ in range(self.arguments.runs)]
@@ -145,17 +164,13 @@ class Benchmark:
         yield
         file.write_bytes(original)
 
-    def _print_ratio(self, title: str, seconds: list[float], target: float) -> None:
+    def _print_ratio(self, title: str, seconds: list[float]) -> None:
         ratio = median(seconds) / median(self.flake8_seconds)
-        print(f"{title}: {_spread(seconds)}, {ratio:.3f} of flake8 {_verdict(ratio, target)}")
+        print(f"{title}: {_spread(seconds)}, {ratio:.3f} of flake8")
 
 
 def _spread(seconds: list[float]) -> str:
     return f"{median(seconds):.3f} s ({min(seconds):.3f} to {max(seconds):.3f})"
-
-
-def _verdict(figure: float, target: float) -> str:
-    return f"[at most {target}: {'met' if figure <= target else 'MISSED'}]"
 
 
 def _findings(output: bytes) -> str:

@@ -37,6 +37,15 @@ def copy_of(releases: Sequence[str], cache: Path, folder: Path) -> Path:
     return folder
 
 
+def commit(project: Path) -> None:
+    settings = ("user.name=Benchmark", "user.email=benchmark@example.org", "commit.gpgsign=false")
+    git = ["git", *(word for setting in settings for word in ("-c", setting))]
+    for command in ("init", "add --all", "commit --no-verify --message=Round"):
+        done = subprocess.run([*git, *command.split()], cwd=project, capture_output=True, text=True)
+        if done.returncode:
+            raise BenchmarkError(f"git {command}: {done.stderr.strip()}")
+
+
 def run(command: Sequence[str], project: Path, *, watch_memory: bool = False) -> Run:
     """Watching takes processor time, so the seconds of such a run are not to be used."""
     peak = 0

@@ -6,20 +6,19 @@ finding accounts for one new one at most, so a copy is new.
 
 import os
 import re
-from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from keyword import iskeyword
-from typing import Final
+from typing import Final, NamedTuple
 
 from detlint.config.paths import absolute
 from detlint.report.excerpts import Excerpts
 from detlint.report.expressions import syntax_key
 from detlint.report.wording import Reported
 
-_TOKEN: Final = re.compile(r"[\w.]+|\S")
-_NAME: Final = re.compile(r"(?<![\w'\"])[^\W\d]\w*")
+_TOKEN: Final = re.compile(r'"[^"\n]*"|[\w.]+|\S')
+_WORD: Final = re.compile(r'"[^"\n]*"|\w+')
 _QUALIFIER: Final = re.compile(r"(?<![\w.])(?:[^\W\d]\w*\.)+")
 _ABOUT_NO_EXPRESSION: Final = ("DET901", "DET905")
 
@@ -27,16 +26,18 @@ _ABOUT_NO_EXPRESSION: Final = ("DET901", "DET905")
 def added(findings: Sequence[Reported], earlier: Sequence[Reported]) -> list[Reported]:
     disk = Excerpts(_read)
     new, old = ([_Mark(item, disk) for item in items] for items in (findings, earlier))
-    for key, may_pair in _ROUNDS:
+    for key, is_candidate, fits in _ROUNDS:
         if not (new and old):
             break
-        waiting: dict[object, deque[_Mark]] = {}
-        for mark in filter(may_pair, old):
-            waiting.setdefault((mark.code, key(mark)), deque()).append(mark)
+        waiting: dict[object, list[_Mark]] = {}
+        for mark in filter(is_candidate, old):
+            waiting.setdefault((mark.code, key(mark)), []).append(mark)
         paired: set[_Mark] = set()
         for mark in new:
-            if twins := waiting.get((mark.code, key(mark))):
-                paired.update((mark, twins.popleft()))
+            twins = waiting.get((mark.code, key(mark)), [])
+            if twin := next((twin for twin in twins if fits(twin, mark)), None):
+                twins.remove(twin)
+                paired.update((mark, twin))
         new, old = ([mark for mark in marks if mark not in paired] for marks in (new, old))
     return [mark.item for mark in new]
 
@@ -74,7 +75,16 @@ class _Mark:
 
     @property
     def shape(self) -> str:
-        return _NAME.sub(lambda name: name[0] if iskeyword(name[0]) else "_", self.line)
+        return _WORD.sub(lambda word: "_" if _is_name(word[0]) else word[0], self.line)
+
+    @property
+    def setting(self) -> tuple[str, str]:
+        """The first token of the expression, and the line round it."""
+        return self.expression.partition(" ")[0], self.line.replace(self.expression, "", 1)
+
+    def adds_or_drops_words(self, other: "_Mark") -> bool:
+        own, theirs = (set(_WORD.findall(mark.expression)) for mark in (self, other))
+        return own <= theirs or theirs <= own
 
     @cached_property
     def _function_now(self) -> str:
@@ -93,30 +103,38 @@ class _Mark:
         return self._function_now.count(wanted) < then.count(wanted)
 
     def has_lost_a_name(self) -> bool:
-        return not set(_NAME.findall(self.expression)) <= set(_NAME.findall(self._function_now))
+        lost = set(_WORD.findall(self.expression)) - set(_WORD.findall(self._function_now))
+        return any(map(_is_name, lost))
 
 
-def _always(mark: _Mark) -> bool:
-    return True
+class _Round(NamedTuple):
+    key: Callable[[_Mark], object]  # what the two must share
+    is_candidate: Callable[[_Mark], bool] = lambda old: True
+    fits: Callable[[_Mark, _Mark], bool] = lambda old, new: True
 
 
-# What two findings must share, and what must hold of the old one. The surest pairs come first.
-_ROUNDS: Final[tuple[tuple[Callable[[_Mark], object], Callable[[_Mark], bool]], ...]] = (
-    (lambda m: (m.path, m.function, m.expression, m.context), _always),
-    (lambda m: (m.path, m.function, m.expression, m.line), _always),
-    (lambda m: (m.path, m.function, m.syntax), _always),
+# The surest pairs come first.
+_ROUNDS: Final = (
+    _Round(lambda m: (m.path, m.function, m.expression, m.context)),
+    _Round(lambda m: (m.path, m.function, m.expression, m.line)),
+    _Round(lambda m: (m.path, m.function, m.syntax)),
     # Moved to another file or function, or in one that was renamed.
-    (lambda m: (m.file_name, m.function, m.expression, m.context), _Mark.has_left),
-    (lambda m: (m.function, m.expression, m.line, m.context), _Mark.has_left),
-    (lambda m: (m.path, m.expression, m.line), _Mark.has_left),
-    (lambda m: (m.expression, m.line), _Mark.has_left),
+    _Round(lambda m: (m.file_name, m.function, m.expression, m.context), _Mark.has_left),
+    _Round(lambda m: (m.function, m.expression, m.line, m.context), _Mark.has_left),
+    _Round(lambda m: (m.path, m.expression, m.line), _Mark.has_left),
+    _Round(lambda m: (m.expression, m.line), _Mark.has_left),
     # And laid out anew.
-    (lambda m: (m.function.replace("<module>", m.file_name), m.syntax), _Mark.is_homeless),
-    (lambda m: (m.path, m.syntax), _Mark.is_homeless),
-    # A name in the expression was changed.
-    (lambda m: (m.function, m.unqualified), _Mark.has_left),
-    (lambda m: (m.path, m.function, m.shape), _Mark.has_lost_a_name),
+    _Round(lambda m: (m.function.replace("<module>", m.file_name), m.syntax), _Mark.is_homeless),
+    _Round(lambda m: (m.path, m.syntax), _Mark.is_homeless),
+    # A name in the expression was changed, or the expression gained or lost an argument.
+    _Round(lambda m: (m.function, m.unqualified), _Mark.has_left),
+    _Round(lambda m: (m.path, m.function, m.shape), _Mark.has_lost_a_name),
+    _Round(lambda m: (m.path, m.function, m.setting), _Mark.has_left, _Mark.adds_or_drops_words),
 )
+
+
+def _is_name(word: str) -> bool:
+    return word.isidentifier() and not iskeyword(word)
 
 
 def _tokens(source: str) -> str:

@@ -42,10 +42,13 @@ def test_every_figure_is_printed_and_the_wheel_is_left_alone(speed, tmp_path):
 
     assert done.returncode == 0, done.stderr
     figures = dict(line.split(": ", 1) for line in done.stdout.splitlines()[1:])
-    assert [title for title, text in figures.items() if "[at most" in text] == [
+    assert [
+        title for title, text in figures.items() if re.search("of flake8|MB$|per line", text)
+    ] == [
         "cold",
         "after adding a function to tiny.py",
         "unchanged",
+        "--since, for a commit that adds a function",
         "peak memory, cold",
         "server, a harmless edit",
         "server, an edit that prints a set (2 flagged)",

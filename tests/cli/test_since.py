@@ -16,6 +16,7 @@ tags(["a", "b"])
 """
 MENDED = OLD.replace("list(", "sorted(")
 LIBRARY = "TAGS = {'a', 'b'}\n"
+LITERAL = "print(list({'a', 'b'}))\n"
 USER = "import lib\nprint(list(lib.TAGS))\n"
 
 
@@ -40,6 +41,7 @@ NOTHING_NEW = {
     "function renamed": ({"a.py": OLD}, {"a.py": renamed(OLD, "tags", "labels")}),
     "both renamed": ({"a.py": OLD}, {"a.py": None, "b.py": renamed(OLD, "tags", "labels")}),
     "variable renamed": ({"a.py": OLD}, {"a.py": renamed(OLD, "unique", "seen")}),
+    "item added": ({"a.py": LITERAL}, {"a.py": renamed(LITERAL, "'b'", "'b', 'c'")}),
     "function moved": ({"a.py": OLD + "x = 1\n", "b.py": ""}, {"a.py": "x = 1\n", "b.py": OLD}),
     "imported module moved": (
         {"lib.py": LIBRARY, "a.py": USER},
@@ -83,6 +85,7 @@ ADDED = {
         {"a.py": renamed(OLD, "print(list(unique))", "other = {*names}; print(list(other))")},
         "a.py:3",
     ),
+    "another in its place": ({"a.py": LITERAL}, {"a.py": renamed(LITERAL, "'b'", "'c'")}, "a.py:1"),
     "moved and added to": ({"a.py": OLD}, {"a.py": None, "b.py": OLD + UNSTABLE}, "b.py:7"),
     "in a file that was not touched": (
         {"lib.py": "TAGS = ['a', 'b']\n", "a.py": USER},
