@@ -6,6 +6,7 @@ import libcst as cst
 
 from detlint.fix.document import Document
 from detlint.fix.edits import Edit, Fix
+from detlint.fix.proof import Gap
 from detlint.fix.values import is_file_name
 from detlint.lower.literals import text_value
 
@@ -48,13 +49,14 @@ def _use_gzip_file(
     arguments = dict(zip(shared, positional, strict=False)) | keywords
     if "mode" not in arguments or text_value(arguments["mode"]) not in _BINARY_WRITE_MODES:
         return None
-    if "filename" not in arguments or not is_file_name(document, arguments["filename"]):
+    name = arguments.get("filename")
+    if name is None or not is_file_name(document, name, trusting=True):
         return None
+    risk = "" if is_file_name(document, name, trusting=False) else Gap.FILE_NAME.value
     end = document.extent(call.func)[1]
     edit = _add_mtime(document, call)
-    return (
-        Fix(_TITLE, (document.replace(end - len("open"), end, "GzipFile"), edit)) if edit else None
-    )
+    renaming = document.replace(end - len("open"), end, "GzipFile")
+    return Fix(_TITLE, (renaming, edit), risk) if edit else None
 
 
 def _add_mtime(document: Document, call: cst.Call) -> Edit | None:

@@ -1,24 +1,30 @@
 """A parsed file, with what a fix must know about it: positions, parents and variables."""
 
+import builtins
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, TypeVar
 
 import libcst as cst
 
 from detlint.fix.edits import Edit
+from detlint.fix.surroundings import Surroundings
 from detlint.ir import nodes as ir
 from detlint.ir.module import Binding, Span
 from detlint.ir.nodes import Body, Node, TypeRef
 from detlint.lower.cursor import LineTable
 from detlint.lower.lowerer import Lowerer
 from detlint.lower.scopes import Kind, Scope
-from detlint.lower.syntax import children, dotted_name
+from detlint.lower.syntax import children, dotted_name, identifier
 from detlint.source import split_lines
 
+_Node = TypeVar("_Node", bound=cst.CSTNode)
 
-@dataclass
+
+@dataclass(eq=False)
 class Variable:
     scope: Scope
     name: str
@@ -28,6 +34,10 @@ class Variable:
     @property
     def is_parameter(self) -> bool:
         return any(parameter[0] == self.name for parameter in self.scope.parameters)
+
+    @property
+    def all_bindings(self) -> set[Binding]:
+        return {*self.bindings, *self.scope.bindings.get(self.name, ())}
 
     @property
     def declared(self) -> TypeRef | None:
@@ -87,23 +97,97 @@ class _Recorder(Lowerer):
 
 
 class Document:
-    def __init__(self, original: str, text: str, tree: cst.Module) -> None:
+    def __init__(self, original: str, text: str, tree: cst.Module, around: Surroundings) -> None:
+        self.surroundings = around
+        self.has = cache(lambda pattern: bool(re.search(pattern, text)))
         self.text = text  # with LF line ends; all offsets are in this
         self._original_lines = split_lines(original)
         self._lines = LineTable(text)
         self._found = _Recorder(text)
         self._found.run(tree)
         self._parents: dict[cst.CSTNode, cst.CSTNode] = {}
-        pending: list[cst.CSTNode] = [tree]
-        while pending:
-            parent = pending.pop()
-            for child in children(parent):
-                self._parents[child] = parent
-                pending.append(child)
+        self._names: dict[str, list[cst.Name]] = {}
+        self._attributes: dict[str, list[cst.Attribute]] = {}
+        self._definitions: dict[str, list[cst.FunctionDef | cst.ClassDef]] = {}
+        for node in self.walk(tree):
+            self._parents.update((child, node) for child in children(node))
+            if type(node) is cst.Name:
+                self._names.setdefault(identifier(node), []).append(node)
+            elif type(node) is cst.Attribute:
+                self._attributes.setdefault(identifier(node.attr), []).append(node)
+            elif type(node) is cst.FunctionDef or type(node) is cst.ClassDef:
+                self._definitions.setdefault(identifier(node.name), []).append(node)
         self._by_span = {self._span(*self.extent(node)): node for node in self._found.located}
 
     def expression_at(self, span: Span) -> cst.CSTNode | None:
         return self._by_span.get(span)
+
+    def expressions(self) -> list[cst.CSTNode]:
+        """All that can run, which leaves out annotations."""
+        return list(self._found.located)
+
+    def is_expression(self, node: cst.CSTNode) -> bool:
+        return node in self._found.located
+
+    def is_allowed(self, node: cst.CSTNode) -> bool:
+        return self._span(*self.extent(node)) in self.surroundings.allowed
+
+    def code(self, node: cst.CSTNode) -> str:
+        return self.text[slice(*self.extent(node))]
+
+    @staticmethod
+    def walk(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        pending = [node]
+        while pending:
+            yield (node := pending.pop())
+            pending += children(node)
+
+    def own_nodes(self, function: cst.FunctionDef, kind: type[_Node]) -> list[_Node]:
+        """Those in a function's body, less those in the functions inside it."""
+        found, pending = [], list(children(function.body))
+        while pending:
+            if isinstance(node := pending.pop(), kind):
+                found.append(node)
+            if not isinstance(node, (cst.FunctionDef, cst.Lambda)):
+                pending += children(node)
+        return found
+
+    def names(self, name: str) -> list[cst.Name]:
+        """Wherever it is written: also as an attribute, a keyword or a definition's name."""
+        return self._names.get(name, [])
+
+    def attributes(self, name: str) -> list[cst.Attribute]:
+        return self._attributes.get(name, [])
+
+    def definitions(self, name: str) -> list[cst.FunctionDef | cst.ClassDef]:
+        return self._definitions.get(name, [])
+
+    def defines(self, name: str) -> bool:
+        """Whether the project has a function of that name, which a method call could mean."""
+        return bool(self.definitions(name)) or self.defines_elsewhere(name)
+
+    def defines_elsewhere(self, name: str) -> bool:
+        return self.surroundings.has(rf"def {name}\(")
+
+    def quotes(self, name: str) -> bool:
+        return self.has(rf"""['"]{name}['"]""")
+
+    def is_target(self, node: cst.CSTNode) -> bool:
+        """Whether it is assigned to or deleted."""
+        for outer in self.ancestors(node):
+            if not isinstance(outer, (cst.BaseElement, cst.Tuple, cst.List)):
+                return type(outer) is cst.AsName or getattr(outer, "target", None) is node
+            node = outer
+        return False
+
+    def is_bound_otherwise(self, variable: Variable) -> bool:
+        """By an import, a definition, `except` or `case`."""
+        if any(binding[0] in ("import", "def", "class") for binding in variable.all_bindings):
+            return True
+        captures = (cst.MatchAs, cst.MatchStar, cst.MatchMapping, cst.AsName, cst.ImportAlias)
+        unrecorded = (each for each in self.names(variable.name) if not self.variable(each))
+        is_starred = variable.scope.kind is Kind.MODULE and self._may_be_star_imported()
+        return is_starred or any(isinstance(self.parent(each), captures) for each in unrecorded)
 
     def extent(self, node: cst.CSTNode) -> tuple[int, int]:
         """Where an expression starts and ends, less parentheses that only group it."""
@@ -149,27 +233,26 @@ class Document:
 
     def assigned_values(self, variable: Variable) -> list[cst.BaseExpression]:
         """What plain assignments give it. If they are all that bind it, one for each binding."""
-        return [value for each in variable.mentions if (value := self._assigned_value(each))]
+        return [value for each in variable.mentions if (value := self.assigned_value(each))]
 
     def attribute_values(self, name: str) -> list[cst.BaseExpression]:
         """What the file assigns to an attribute of that name, on any object."""
-        targets = (
-            n for n in self._found.located if type(n) is cst.Attribute and n.attr.value == name
-        )
-        return [value for target in targets if (value := self._assigned_value(target))]
+        return [value for target in self.attributes(name) if (value := self.assigned_value(target))]
 
     def attribute_types(self, name: str) -> list[TypeRef | None]:
         """What the file's classes declare for an attribute of that name."""
         classes = (scope for scope in self._found.scopes if scope.kind is Kind.CLASS)
         return [each.annotations.get(name) or each.attributes.get(name) for each in classes]
 
-    def _assigned_value(self, target: cst.CSTNode) -> cst.BaseExpression | None:
+    def assigned_value(self, target: cst.CSTNode) -> cst.BaseExpression | None:
         holder = self.parent(target)
         if type(holder) is cst.AssignTarget:
             statement = self.parent(holder)
             assert type(statement) is cst.Assign
             return statement.value
-        return holder.value if type(holder) is cst.AnnAssign and holder.target is target else None
+        if isinstance(holder, (cst.AnnAssign, cst.NamedExpr)) and holder.target is target:
+            return holder.value
+        return None
 
     def only_value(self, node: cst.CSTNode) -> cst.BaseExpression | None:
         """The value of a name that is assigned exactly once."""
@@ -195,6 +278,17 @@ class Document:
             return None
         return ".".join(filter(None, (*binding[2:], *written.split(".")[1:])))
 
+    def is_imported(self, node: cst.CSTNode) -> bool:
+        while type(node) is cst.Attribute:
+            node = node.value
+        variable = self.variable(node)
+        return variable is not None and any(each[0] == "import" for each in variable.all_bindings)
+
+    def is_standard(self, node: cst.CSTNode) -> bool:
+        """Whether it names a builtin or something in the standard library."""
+        first = (self.full_name(node) or "").partition(".")[0]
+        return first in sys.stdlib_module_names or hasattr(builtins, first)
+
     def callee(self, node: cst.CSTNode | None) -> str | None:
         return self.full_name(node.func) if type(node) is cst.Call else None
 
@@ -207,6 +301,9 @@ class Document:
             scope = scope.parent
         # A comprehension's variable, wherever it is.
         is_loop_variable = any(known.startswith(f"{name}.") for _, known in self._found.variables)
+        patched = rf"builtins(?:__)?\.{name} *=[^=]"
+        if self.has(patched) or self.surroundings.has(patched):
+            return False
         return not is_loop_variable and not self._may_be_star_imported()
 
     def _may_be_star_imported(self) -> bool:

@@ -1,110 +1,150 @@
 """Fixes for a set's order: keep the order that its items were given in, or else sort them."""
 
+from collections.abc import Sequence
+
 import libcst as cst
 
-from detlint.fix.document import Document
+from detlint.fix.document import Document, Variable
 from detlint.fix.edits import Fix
+from detlint.fix.effects import is_pure
+from detlint.fix.families import Families, Family
+from detlint.fix.flow import Flow
+from detlint.fix.items import NUMBER, Types, are_comparable, are_incomparable
+from detlint.fix.keeping import keep_order
+from detlint.fix.proof import Gap, best, qualified, together
 from detlint.fix.sorting import wrap_in_sorted
-from detlint.fix.uses import is_collection_query, is_joined, is_only_iterated, local_reads
-from detlint.fix.values import has_comparable_items, may_be_unordered
-from detlint.ir import nodes as ir
-from detlint.lower.syntax import children
+from detlint.fix.twins import Twins
+from detlint.fix.uses import (
+    always_precedes,
+    is_collection_query,
+    is_echoed,
+    is_joined,
+    is_only_iterated,
+    is_sorted_by_key,
+    local_reads,
+)
 
 
-def fix_set_order(document: Document, place: cst.CSTNode, sortable: bool) -> Fix | None:
-    if not is_only_iterated(document, place):
-        return None
-    if fix := _keep_order(document, _maker(document, place)):
-        return fix
-    if sortable or is_joined(document, place) or has_comparable_items(document, place):
-        return wrap_in_sorted(document, place)
-    texts = _joined_texts(document, place)
-    return None if texts is None else wrap_in_sorted(document, texts)
+class SetFixes:
+    def __init__(self, flow: Flow, twins: Twins) -> None:
+        self._flow = flow
+        self._document = flow.document
+        self._twins = twins
+        self._families = Families(flow, twins)
 
-
-def fix_sort_ties(document: Document, place: cst.CSTNode, sortable: bool) -> Fix | None:
-    """A sort is stable, so sorting the items first settles the key's ties and no more."""
-    if type(place) is not cst.Call or document.callee(place) not in ("sorted", "min", "max"):
-        return None
-    unnamed = [argument for argument in place.args if not argument.keyword]
-    if len(unnamed) != 1 or unnamed[0].star or document.callee(unnamed[0].value) == "sorted":
-        return None
-    items = unnamed[0].value
-    is_safe = sortable or has_comparable_items(document, items)
-    return wrap_in_sorted(document, items) if is_safe else None
-
-
-def _maker(document: Document, place: cst.CSTNode) -> cst.CSTNode:
-    """The value of a local variable that is never used as a set, or else the place itself."""
-    value = document.only_value(place)
-    reads = None if value is None else local_reads(document, value)
-    if value is None or reads is None:
-        return place
-    harmless = (is_only_iterated(document, r) or is_collection_query(document, r) for r in reads)
-    return value if all(harmless) else place
-
-
-def _keep_order(document: Document, node: cst.CSTNode) -> Fix | None:
-    if type(node) is cst.Call:
-        if document.callee(node) not in ("set", "frozenset") or len(node.args) != 1:
+    def propose(self, use: cst.CSTNode, likely_sortable: bool) -> Fix | None:
+        """A sort is stable, so sorting first settles the ties of a later key and no more."""
+        if not (is_only_iterated(self._document, use) or is_sorted_by_key(self._document, use)):
             return None
-        sources: list[cst.CSTNode] = [node.args[0].value]
-        if node.args[0].star or node.args[0].keyword:
+        families = [self._families.of(use, with_strangers=True)]
+        if len(families[0].origins) > 1:
+            families.append(self._families.of(use, with_strangers=False))
+        return best(
+            qualified(fix, family.gaps)
+            for family in families
+            if Gap.LOST not in family.gaps
+            and not any(is_echoed(self._document, each) for each in family.uses)
+            for fix in self._candidates(family, likely_sortable)
+        )
+
+    def _candidates(self, family: Family, likely_sortable: bool) -> list[Fix | None]:
+        fixes = [self._keep_order(family), self._sort(family, likely_sortable)]
+        if any(is_sorted_by_key(self._document, use) for use in family.uses):
+            fixes.reverse()
+        return [*fixes, self._sort_texts(family)]
+
+    def _keep_order(self, family: Family) -> Fix | None:
+        document = self._document
+        shapes = {self._twins.shape(origin, ordered=True) for origin in family.origins}
+        if len(shapes) != 1 or not all(self._needs_no_set(each) for each in family.origins):
             return None
-    elif type(node) is cst.Set:
-        sources = [each.value for each in node.elements if type(each) is cst.StarredElement]
-    elif type(node) is cst.SetComp and not _is_asynchronous(node):
-        sources = [clause.iter for clause in _clauses(node)]
-    else:
-        return None
-    if any(may_be_unordered(document, source) for source in sources):
-        return None
+        if any(is_echoed(document, origin) for origin in family.origins):
+            return None
+        types = set[str]().union(*map(Types(self._flow).of_items, family.origins))
+        fix = together(keep_order(document, origin) for origin in family.origins)
+        return qualified(fix, [Gap.NUMBERS] if self._may_be_all_numbers(types, family) else [])
 
-    start, end = document.extent(node)
-    if type(node) is cst.Set and _is_distinct_constants(document, node):
-        is_single = len(node.elements) == 1 and type(node.elements[0].comma) is not cst.Comma
-        closing = document.replace(end - 1, end, ",)" if is_single else ")")
-        edits = document.replace(start, start + 1, "("), closing
-        return Fix("Use a tuple, which keeps the written order", edits)
-    if not document.has_builtin("dict", node):
-        return None
-    title = "Use dict.fromkeys(), which keeps the first-seen order"
-    if type(node) is cst.Call:
-        return Fix(title, (document.replace(*document.extent(node.func), "dict.fromkeys"),))
-    opening, closing_text = ("([", "])") if type(node) is cst.Set else ("(", ")")
-    first = document.replace(start, start + 1, "dict.fromkeys" + opening)
-    return Fix(title, (first, document.replace(end - 1, end, closing_text)))
+    def _may_be_all_numbers(self, types: set[str], family: Family) -> bool:
+        """One caller's integers beside another's strings, as opposed to one mixed collection."""
+        if NUMBER not in types:
+            return False
+        document = self._document
+        variables = (n for o in family.origins for n in document.walk(o) if document.variable(n))
+        sources = (origin for each in variables for origin in self._flow.origins(each).nodes)
+        return any(Types(self._flow).of_items(source) == {NUMBER} for source in sources)
+
+    def _needs_no_set(self, origin: cst.CSTNode) -> bool:
+        """Whether it, or the local variable that it is the only value of, is just iterated."""
+        document = self._document
+        reads: Sequence[cst.CSTNode] = local_reads(document, origin) or [origin]
+        tests = (is_only_iterated, is_collection_query, is_sorted_by_key)
+        return all(any(test(document, read) for test in tests) for read in reads)
+
+    def _sort(self, family: Family, likely_sortable: bool) -> Fix | None:
+        document, gaps = self._document, set()
+        for use in family.uses:
+            if self._holds_strings(use, family):
+                continue
+            types = Types(self._flow).of_items(use)
+            if not are_comparable(types):
+                is_likely = likely_sortable or any(is_joined(document, n) for n in family.uses)
+                gaps.add(Gap.ITEMS if is_likely and not are_incomparable(types) else Gap.LOST)
+        return qualified(together(wrap_in_sorted(document, use) for use in family.uses), gaps)
+
+    def _holds_strings(self, use: cst.CSTNode, family: Family) -> bool:
+        """`str.join` raises for anything else, here or on the way here."""
+        document = self._document
+        if is_joined(document, use):
+            return True
+        variable = document.variable(use)
+        if variable is None or family.is_changed or document.only_value(use) is None:
+            return False
+        return any(
+            is_joined(document, each) and always_precedes(document, each, use)
+            for each in variable.mentions
+        )
+
+    def _sort_texts(self, family: Family) -> Fix | None:
+        """In `", ".join(map(str, tags))` the strings can be sorted even if the items cannot.
+
+        That order is the texts' own, so it suits no second use, nor texts that differ each time.
+        """
+        document = self._document
+        if len(family.uses) != 1:
+            return None
+        [use] = family.uses
+        texts = _texts_made_of(document, use)
+        if texts is None or not is_joined(document, texts):
+            return None
+        gaps = set()
+        if isinstance(texts, cst.BaseSimpleComp):
+            own = set(map(document.variable, document.walk(texts.for_in.target)))
+            names = (n for n in document.walk(texts.elt) if not document.full_name(n))
+            if any(
+                v and v not in own and not _is_function(v) for v in map(document.variable, names)
+            ):
+                return None
+            if not all(is_pure(document, part) for part in (texts.elt, *texts.for_in.ifs)):
+                gaps.add(Gap.EFFECTS)
+        elif type(texts) is cst.Call and texts.args[0].value is not use:
+            function = texts.args[0].value
+            if document.code(function) != "None" and not document.is_standard(function):
+                variable = document.variable(function)
+                if variable is None or not _is_function(variable):
+                    return None
+                gaps.add(Gap.EFFECTS)
+        return qualified(wrap_in_sorted(document, texts), gaps)
 
 
-def _is_distinct_constants(document: Document, node: cst.Set) -> bool:
-    if any(type(element) is cst.StarredElement for element in node.elements):
-        return False
-    items = [document.lowered(element.value) for element in node.elements]
-    return len({item[2] for item in items if item[0] == ir.CONSTANT}) == len(items)
+def _is_function(variable: Variable) -> bool:
+    return {binding[0] for binding in variable.all_bindings} == {"def"}
 
 
-def _clauses(node: cst.BaseComp) -> list[cst.CompFor]:
-    clauses = [node.for_in]
-    while (inner := clauses[-1].inner_for_in) is not None:
-        clauses.append(inner)
-    return clauses
-
-
-def _is_asynchronous(node: cst.CSTNode) -> bool:
-    """As a generator expression, such a comprehension could not be iterated."""
-    if type(node) is cst.Await or (type(node) is cst.CompFor and node.asynchronous):
-        return True
-    return any(map(_is_asynchronous, children(node)))
-
-
-def _joined_texts(document: Document, place: cst.CSTNode) -> cst.CSTNode | None:
-    """In `", ".join(map(str, place))` the strings can be sorted even if the items cannot."""
-    parent = document.parent(place)
-    texts: cst.CSTNode | None = None
+def _texts_made_of(document: Document, use: cst.CSTNode) -> cst.CSTNode | None:
+    parent = document.parent(use)
     if type(parent) is cst.CompFor and parent.inner_for_in is None:
         texts = document.parent(parent)
-        if not isinstance(texts, (cst.GeneratorExp, cst.ListComp)):
-            return None
-    elif (call := document.call_taking(place)) and len(call.args) <= 2:
-        texts = call if document.callee(call) in ("map", "filter", "list", "tuple") else None
-    return texts if texts is not None and is_joined(document, texts) else None
+        return texts if isinstance(texts, (cst.GeneratorExp, cst.ListComp)) else None
+    call = document.call_taking(use)
+    is_mapped = document.callee(call) in ("map", "filter", "list", "tuple")
+    return call if call and is_mapped and len(call.args) <= 2 else None

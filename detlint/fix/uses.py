@@ -1,10 +1,12 @@
 """What the code around an expression does with its value."""
 
+from itertools import takewhile
 from typing import Final
 
 import libcst as cst
 
 from detlint.fix.document import Document, Variable
+from detlint.fix.proof import Gap
 from detlint.lower.scopes import Kind
 
 # Callees that only iterate over an argument, with the positions at which they take one.
@@ -33,6 +35,7 @@ _LAZY: Final = {
 }
 _STOPPING_EARLY: Final = ("iter", "zip", "itertools.islice")
 _EXHAUSTING_METHODS: Final = ("extend", "writelines", "writerow", "writerows")
+_RESIZING_METHODS: Final = ("add", "update", "remove", "discard", "clear", "difference_update")
 _SEPARATORS: Final = ("os.linesep", "os.pathsep", "os.sep", "os.path.sep")
 
 
@@ -48,29 +51,54 @@ def is_only_iterated(document: Document, node: cst.CSTNode) -> bool:
     return _is_drained(document, node) or _is_passed_to(document, node, _LAZY)
 
 
-def is_read_at_once(document: Document, node: cst.CSTNode) -> bool:
-    """Whether an iterator is run through where it stands, so that a list would do."""
+def run_through_by(document: Document, node: cst.CSTNode) -> cst.CSTNode | None:
+    """If an iterator is used up where it stands, so that a list would do: what runs meanwhile."""
     parent = document.parent(node)
     if type(parent) is cst.CompFor and parent.iter is node and not parent.asynchronous:
         whole = next(a for a in document.ancestors(parent) if type(a) is not cst.CompFor)
-        return type(whole) is not cst.GeneratorExp or is_read_at_once(document, whole)
+        return run_through_by(document, whole) if type(whole) is cst.GeneratorExp else whole
     if type(parent) is cst.For:
-        return is_only_iterated(document, node)
+        return parent if is_only_iterated(document, node) else None
     if _is_drained(document, node):
-        return True
+        return node
     if (call := document.call_taking(node)) is not None:
-        if document.callee(call) in ("sorted", "dict"):
-            return True
+        if document.callee(call) in ("sorted", "dict", "min", "max"):
+            return call
         is_wrapped = _is_passed_to(document, node, _LAZY)
         stops_early = document.callee(call) in _STOPPING_EARLY
-        return is_wrapped and not stops_early and is_read_at_once(document, call)
+        return run_through_by(document, call) if is_wrapped and not stops_early else None
     reads = local_reads(document, node)
-    return (
-        reads is not None
-        and len(reads) == 1
-        and _is_in_next_statement(document, node, reads[0])
-        and is_read_at_once(document, reads[0])
+    if reads is None or len(reads) != 1 or not _is_in_next_statement(document, node, reads[0]):
+        return None
+    return _statement_of(document, reads[0]) if run_through_by(document, reads[0]) else None
+
+
+def is_sorted_by_key(document: Document, node: cst.CSTNode) -> bool:
+    """In `sorted`, `min` or `max` with a key, whose ties are left in the order that they came."""
+    call = document.call_taking(node)
+    if call is None or document.callee(call) not in ("sorted", "min", "max"):
+        return False
+    others = [each for each in call.args if each.value is not node]
+    is_alone = all(each.keyword or each.star == "**" for each in others)
+    return is_alone and any(not each.keyword or each.keyword.value == "key" for each in others)
+
+
+def is_resized_in_its_loop(document: Document, node: cst.CSTNode) -> bool:
+    loop = document.parent(node)
+    inside = document.walk(loop.body) if type(loop) is cst.For else ()
+    return any(
+        type(each) is cst.Attribute
+        and each.attr.value in _RESIZING_METHODS
+        and each.value.deep_equals(node)
+        for each in inside
     )
+
+
+def gaps_in_reader(document: Document, node: cst.CSTNode) -> set[Gap]:
+    """`.extend` and the like may be the project's own, and treat their argument as a set."""
+    call = document.call_taking(node)
+    method = call.func.attr.value if call and type(call.func) is cst.Attribute else ""
+    return {Gap.CALLEE} if method in _EXHAUSTING_METHODS and document.defines(method) else set()
 
 
 def is_joined(document: Document, node: cst.CSTNode) -> bool:
@@ -141,13 +169,47 @@ def _is_passed_to(document: Document, node: cst.CSTNode, callees: dict[str, slic
 
 def _is_in_next_statement(document: Document, value: cst.CSTNode, read: cst.CSTNode) -> bool:
     """Whether nothing runs between the assignment of `value` and the statement with `read`."""
-    first, second = (
-        next(each for each in document.ancestors(node) if isinstance(each, cst.BaseStatement))
-        for node in (value, read)
-    )
+    first, second = _statement_of(document, value), _statement_of(document, read)
     block = document.parent(first)
     if type(block) is not cst.IndentedBlock or second not in block.body:
         return False
     is_alone = type(first) is cst.SimpleStatementLine and len(first.body) == 1
-    is_deferred = any(type(each) is cst.Lambda for each in document.ancestors(read))
-    return is_alone and not is_deferred and block.body.index(second) == block.body.index(first) + 1
+    return (
+        is_alone
+        and _runs_once(document, read)
+        and block.body.index(second) == block.body.index(first) + 1
+    )
+
+
+def _statement_of(document: Document, node: cst.CSTNode) -> cst.BaseStatement:
+    return next(each for each in document.ancestors(node) if isinstance(each, cst.BaseStatement))
+
+
+def _runs_once(document: Document, node: cst.CSTNode) -> bool:
+    """Whether its statement evaluates it at most once, and not later."""
+    for outer in document.ancestors(node):
+        if isinstance(outer, (cst.Lambda, cst.While)):
+            return False
+        if isinstance(outer, cst.BaseStatement):
+            break
+        if isinstance(outer, cst.BaseComp) and node is not outer.for_in:
+            return False
+        if type(outer) is cst.CompFor and node is not outer.iter:
+            return False
+        node = outer
+    return True
+
+
+def always_precedes(document: Document, first: cst.CSTNode, second: cst.CSTNode) -> bool:
+    """Whether `first` has been evaluated whenever a later statement gets to `second`."""
+    statement = _statement_of(document, first)
+    inner = takewhile(lambda each: each is not statement, document.ancestors(first))
+    is_optional = (cst.IfExp, cst.BooleanOperation, cst.Comparison, cst.Assert)
+    if type(statement) is not cst.SimpleStatementLine or not _runs_once(document, first):
+        return False
+    block = document.parent(statement)
+    if any(isinstance(each, is_optional) for each in inner):
+        return False
+    assert isinstance(block, (cst.IndentedBlock, cst.Module))
+    later = block.body[block.body.index(statement) + 1 :]
+    return not set(later).isdisjoint(document.ancestors(second))

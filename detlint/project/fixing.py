@@ -1,8 +1,8 @@
 """Applying fixes to the findings that are reported."""
 
 import os
-from collections.abc import Iterator
-from typing import Final, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from detlint.causes import Cause
 from detlint.config.paths import absolute, relative
@@ -11,6 +11,9 @@ from detlint.project.session import Session
 from detlint.report.escaping import printable
 from detlint.source import decode_source
 
+if TYPE_CHECKING:
+    from detlint.fix import Surroundings
+
 _ROUNDS: Final = 8  # a fix that overlaps another waits for the next round
 
 
@@ -18,6 +21,12 @@ class Change(NamedTuple):
     before: bytes
     after: bytes
     fixes: int
+
+
+class _Outcome(NamedTuple):
+    change: Change | None = None
+    withheld: int = 0
+    lines: frozenset[int] = frozenset()  # those of the expressions that it fixes
 
 
 class Fixer:
@@ -35,13 +44,10 @@ class Fixer:
         given_up: set[str] = set()
         withheld = 0
         for _ in range(_ROUNDS):
-            outcomes = {
-                path: _fixed(session.content(path), causes, self._unsafe)
-                for path, causes in _fixable(session).items()
-                if path not in given_up
-            }
-            withheld = sum(count for _, count in outcomes.values())
-            attempts = {path: change for path, (change, _) in outcomes.items() if change}
+            fixable = {p: causes for p, causes in _fixable(session).items() if p not in given_up}
+            outcomes = _fixed_together(session, fixable, self._unsafe)
+            withheld = sum(outcome.withheld for outcome in outcomes.values())
+            attempts = {path: each.change for path, each in outcomes.items() if each.change}
             if not attempts:
                 break
             _show(session, {path: change.after for path, change in attempts.items()})
@@ -82,6 +88,45 @@ class Fixer:
         return True
 
 
+def surroundings(
+    session: Session,
+    unlisted: Iterable[str] = (),
+    will_be_fixed: Callable[[tuple[str, int]], bool] = lambda line: False,
+) -> Callable[[str], "Surroundings"]:
+    """For a file's absolute path, what its fixes must know about the rest of the project."""
+    from detlint.fix import Surroundings
+
+    root = session.project.root
+    texts = {}
+    for name in (*session.listing.files, *(relative(path, root) for path in unlisted)):
+        if (content := session.content(absolute(name, root))) is not None:
+            texts[name] = content if isinstance(content, str) else content.decode(errors="replace")
+    allowed = _allowed(session)
+
+    def around(path: str) -> Surroundings:
+        name = relative(path, root)
+        spans = {cause.place.span for cause in allowed if cause.place.path == name}
+        return Surroundings(name, texts, spans, will_be_fixed)
+
+    return around
+
+
+def _allowed(session: Session) -> list[Cause]:
+    """What would be reported as well if there were no exceptions."""
+    project = session.project
+    review = session.review([project.root])
+    if not review.allowed:
+        return []
+    strict = project.settings._replace(allow=(), inline_exceptions=False)
+    session.adopt(project._replace(settings=strict))
+    try:
+        causes = [item.cause for item in session.review([project.root]).reported]
+    finally:
+        session.adopt(project)
+    reported = {(item.cause.code, item.cause.place) for item in review.reported}
+    return [cause for cause in causes if (cause.code, cause.place) not in reported]
+
+
 def _show(session: Session, contents: dict[str, bytes]) -> None:
     for path, content in contents.items():
         session.set_overlay(path, content)
@@ -99,28 +144,52 @@ def _fixable(session: Session) -> dict[str, list[Cause]]:
     return causes
 
 
+def _fixed_together(
+    session: Session, fixable: dict[str, list[Cause]], unsafe: bool
+) -> dict[str, _Outcome]:
+    """A fix may count on one in another file. Where that is not made, it is thought over."""
+    if not fixable:
+        return {}
+    root = session.project.root
+    unfixed: set[tuple[str, int]] = set()
+    around = surroundings(session, will_be_fixed=lambda line: line not in unfixed)
+    outcomes, relied_on = {}, {}
+    pending = list(fixable)
+    while pending:
+        for path in pending:
+            others = around(path)
+            outcomes[path] = _fixed(session.content(path), fixable[path], others, unsafe)
+            relied_on[path] = others.relied_on
+        fixed = {(relative(p, root), n) for p, outcome in outcomes.items() for n in outcome.lines}
+        pending = [path for path in fixable if relied_on[path] - fixed]
+        unfixed.update(*(lines - fixed for lines in relied_on.values()))
+    return outcomes
+
+
 def _fixed(
-    content: bytes | str | None, causes: list[Cause], unsafe: bool
-) -> tuple[Change | None, int]:
-    """The change to one file, and how many unsafe fixes it leaves out."""
-    from detlint.fix import apply_fixes, propose_fixes
+    content: bytes | str | None, causes: list[Cause], around: "Surroundings", unsafe: bool
+) -> _Outcome:
+    from detlint.fix import Fix, apply_fixes, propose_fixes
 
     if not isinstance(content, bytes):
-        return None, 0
+        return _Outcome()
     source = decode_source(content)
-    fixes = []
+    fixes: list[Fix] = []
     spans: list[tuple[tuple[int, int], tuple[int, int]]] = []
-    offered = dict.fromkeys(fix for fix in propose_fixes(source.text, causes) if fix)
+    # One fix may settle several findings, and counts once for each.
+    offered = [fix for fix in propose_fixes(source.text, causes, around) if fix]
     wanted = [fix for fix in offered if unsafe or not fix.risk]
     for fix in wanted:
         own = [(edit.span[:2], edit.span[2:]) for edit in fix.edits]
         # Leaving out what touches an earlier fix keeps the count true.
-        if not any(a <= d and c <= b for a, b in own for c, d in spans):
+        if fix in fixes or not any(a <= d and c <= b for a, b in own for c, d in spans):
             fixes.append(fix)
             spans += own
     text = apply_fixes(source.text, fixes)
     change = Change(content, text.encode(source.encoding), len(fixes))
-    return (None if text == source.text else change), len(offered) - len(wanted)
+    # A walk's fix starts the line below it.
+    lines = frozenset(line - (column == 1) for (line, column), _ in spans)
+    return _Outcome(None if text == source.text else change, len(offered) - len(wanted), lines)
 
 
 def _diff(path: str, change: Change) -> Iterator[bytes]:

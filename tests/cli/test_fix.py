@@ -45,6 +45,26 @@ def test_allowed_findings_and_files_that_were_not_named_are_left(workspace):
     assert {name: workspace.read(name) for name in files} == files
 
 
+def test_unsafe_fixes_are_counted_and_made_only_on_request(workspace):
+    likely = "def show(tags: set[str]):\n    print(','.join(tags))\n"
+    workspace.write({"a.py": UNSTABLE + likely})
+
+    status, _, err = workspace.run("--fix")
+    assert (status, workspace.read("a.py")) == (1, FIXED + likely)
+    assert err.splitlines()[1].startswith("1 more fix can be made with --unsafe-fixes")
+
+    status, _, err = workspace.run("--fix", "--unsafe-fixes")
+    assert (status, err) == (0, "Made 1 fix in 1 file. No findings left in 1 file.\n")
+    assert workspace.read("a.py") == FIXED + likely.replace("(tags))", "(sorted(tags)))")
+
+
+def test_a_set_is_left_whole_if_one_of_its_uses_is_allowed(workspace):
+    text = 'tags = {"a", "b"}\nprint(list(tags))\nprint(tuple(tags))  # noqa: DET101\n'
+    workspace.write({"a.py": text})
+    assert workspace.places("--fix", "--unsafe-fixes") == ["a.py:2 DET101"]
+    assert workspace.read("a.py") == text
+
+
 def test_a_diff_changes_nothing(workspace):
     workspace.write({"a.py": UNSTABLE.rstrip()})
     status, out, _ = workspace.run("--diff")
