@@ -6,6 +6,11 @@ from textwrap import dedent
 from lsprotocol import converters, types
 
 PATIENCE = 120  # seconds; only keeps a broken server from hanging the tests
+LITERALS = {
+    "textDocument": {
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}
+    }
+}
 PULLS = {"textDocument": {"diagnostic": {}}, "workspace": {"diagnostics": {"refreshSupport": True}}}
 
 
@@ -15,23 +20,35 @@ class Editor:
         self.workspace = workspace
         self.versions = {}
         self.registrations = []
+        self.edits = []
 
         # lsprotocol would take any action that has a command for a bare command.
         converter = client.protocol._converter
         converter.register_structure_hook(
             types.Command | types.CodeAction,
-            lambda action, _: converter.structure(action, types.CodeAction),
+            lambda action, _: converter.structure(
+                action,
+                types.Command if isinstance(action.get("command"), str) else types.CodeAction,
+            ),
         )
 
         @client.feature(types.CLIENT_REGISTER_CAPABILITY)
         def register(params):
             self.registrations += params.registrations
 
-    async def start(self, capabilities=None, *, has_folder=True):
+        @client.feature(types.WORKSPACE_APPLY_EDIT)
+        def apply_edit(params):
+            self.edits.append(params.edit)
+            return types.ApplyWorkspaceEditResult(applied=True)
+
+    async def start(self, capabilities=None, *, has_folder=True, literals=True):
         """Takes the client's capabilities, also as JSON, and returns the server's."""
         if not isinstance(capabilities, types.ClientCapabilities):
             structure = converters.get_converter().structure
-            capabilities = structure(capabilities or {}, types.ClientCapabilities)
+            given = dict(capabilities or {})
+            if literals:
+                given["textDocument"] = LITERALS["textDocument"] | given.get("textDocument", {})
+            capabilities = structure(given, types.ClientCapabilities)
         root = self.workspace.root.as_uri() if has_folder else None
         params = types.InitializeParams(capabilities, root_uri=root)
         return (await self.client.initialize_session(params)).capabilities

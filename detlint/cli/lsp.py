@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from importlib.util import find_spec
+from importlib import import_module
 
 from detlint.config.errors import UsageError
 
@@ -14,8 +14,12 @@ def main(argv: Sequence[str]) -> int:
     # VS Code's client library adds this flag by itself.
     parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
     parser.parse_args(argv)
-    if find_spec("pygls") is None:
-        raise UsageError("the language server needs the extra `lsp`: pip install 'pygls>=2,<3'")
+    try:
+        for name in ("pygls", "pygls.lsp.server"):  # releases before 2 lack the second
+            import_module(name)
+    except ImportError:
+        needs = "the language server needs the extra `lsp`, with pygls 2"
+        raise UsageError(f"{needs}: pip install 'pygls>=2,<3'") from None
     from detlint.lsp import serve
 
     return serve()

@@ -1,4 +1,4 @@
-"""Code actions: the safe fixes, and allowing a finding."""
+"""Code actions: the fixes, and allowing a finding."""
 
 from typing import Final
 
@@ -6,13 +6,15 @@ from lsprotocol import types
 
 from detlint.config.errors import UsageError
 from detlint.ir.module import Span
-from detlint.lsp.snapshot import Shown, Snapshot
+from detlint.lsp.snapshot import CONVERTER, Shown, Snapshot, count_mark
+from detlint.lsp.workspace import Workspace
 from detlint.project.allowing import allow_findings
 from detlint.report.formats.diagnostics import character
 from detlint.rules import ALLOWABLE_CODES
 from detlint.source import split_lines
 
 ALLOW_COMMAND: Final = "detlint.allow"
+FIX_COMMAND: Final = "detlint.fix"
 # The protocol has no way to ask for text, so the user is shown this to write over.
 _STAND_IN_REASON: Final = "Allowed from the editor, with no reason given."
 
@@ -30,34 +32,44 @@ def findings_in(snapshot: Snapshot, path: str, selection: types.Range) -> list[S
 
 
 def fix_actions(
-    snapshot: Snapshot, path: str, chosen: list[Shown], versioned: bool
+    snapshot: Snapshot, workspace: Workspace, path: str, chosen: list[Shown], versioned: bool
 ) -> list[types.CodeAction]:
     from detlint.fix import propose_fixes  # imports libcst
 
-    buffer = snapshot.buffers[path]
+    if (surroundings := workspace.surroundings(path)) is None:
+        return []
+    buffer, encoding = snapshot.buffers[path], snapshot.encoding
     lines = split_lines(buffer.text)
-    fixes = propose_fixes(buffer.text, [shown.item.cause for shown in chosen])
+    fixes = propose_fixes(buffer.text, [shown.item.cause for shown in chosen], surroundings)
     actions = []
     for shown, fix in zip(chosen, fixes, strict=True):
         if fix is None:
             continue
         edits = [
-            types.TextEdit(_range(lines, edit.span, snapshot.encoding), edit.new_text)
-            for edit in fix.edits
+            types.TextEdit(count_mark(_range(lines, span, encoding), buffer, encoding), new_text)
+            for span, new_text in fix.edits
         ]
         document = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version)
+        warning = f" [unsafe: {fix.risk}]" if fix.risk else ""
         actions.append(
             types.CodeAction(
-                f"{fix.title} ({shown.item.finding.code})",
+                f"{fix.title} ({shown.item.finding.code}){warning}",
                 types.CodeActionKind.QuickFix,
                 diagnostics=[shown.diagnostic],
-                is_preferred=True,
+                is_preferred=not fix.risk,  # editors apply a preferred fix unseen
                 edit=types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)])
                 if versioned
                 else types.WorkspaceEdit(changes={buffer.uri: edits}),
             )
         )
     return actions
+
+
+def as_command(action: types.CodeAction, snapshot: Snapshot, path: str) -> types.Command:
+    """For a client that takes no code action literals. A fix comes back to be applied."""
+    buffer = snapshot.buffers[path]
+    arguments = [buffer.uri, buffer.version, CONVERTER.unstructure(action.edit)]
+    return action.command or types.Command(action.title, FIX_COMMAND, arguments=arguments)
 
 
 def allow_actions(uri: str, chosen: list[Shown]) -> list[types.CodeAction]:

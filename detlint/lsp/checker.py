@@ -21,9 +21,9 @@ class Checker:
     def __init__(self, server: LanguageServer, publish: Callable[[Snapshot], None]) -> None:
         self.background = Background()
         self.latest = Snapshot()
+        self.workspace = Workspace()  # for the background thread
         self._server = server
         self._publish = publish
-        self._workspace = Workspace()
         self._progress = ProgressBar(server)
         self._task: asyncio.Task[None] | None = None
         self._is_wanted = asyncio.Event()
@@ -46,7 +46,7 @@ class Checker:
     def close(self) -> None:
         if self._task and not self._task.done():
             self._task.cancel()
-        self._workspace.close()
+        self.workspace.close()
 
     async def _keep_checking(self) -> None:
         while True:
@@ -54,10 +54,10 @@ class Checker:
                 await asyncio.wait_for(self._is_wanted.wait(), _IDLE_SECONDS)
             if self._is_wanted.is_set():
                 await self._check()
-            elif await self.background.run(self._workspace.settings_changed):
+            elif await self.background.run(self.workspace.settings_changed):
                 self.request(rescan=True)
             else:
-                await self.background.run(self._workspace.save_caches)
+                await self.background.run(self.workspace.save_caches)
 
     async def _check(self) -> None:
         self._is_wanted.clear()
@@ -70,7 +70,7 @@ class Checker:
 
         def check() -> Snapshot:
             texts = {path: buffer.text for path, buffer in buffers.items()}
-            checked = self._workspace.check(texts, folders, rescan, self._progress.note)
+            checked = self.workspace.check(texts, folders, rescan, self._progress.note)
             return Snapshot.of(buffers, checked, encoding)
 
         try:

@@ -2,22 +2,25 @@
 
 import logging
 import sys
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, Final
 
 from lsprotocol import types
 from pygls.capabilities import get_capability
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcInvalidParams, JsonRpcInvalidRequest
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from detlint.config.errors import UsageError, describe
 from detlint.config.files import OWN_FILE, PYPROJECT
 from detlint.lsp import actions
 from detlint.lsp.checker import Checker
 from detlint.lsp.publisher import Publisher, can_pull, relies_on_pulling, show_error
-from detlint.lsp.snapshot import open_buffers, path_of
+from detlint.lsp.snapshot import CONVERTER, open_buffers, path_of
 from detlint.version import __version__
 
+_LITERALS: Final = "text_document.code_action.code_action_literal_support"
 _WATCHED: Final = ("*.py", ".gitignore", OWN_FILE, PYPROJECT)
 _AFTER_WHICH_TO_RESCAN: Final = (
     types.TEXT_DOCUMENT_DID_OPEN,
@@ -29,10 +32,22 @@ _AFTER_WHICH_TO_RESCAN: Final = (
 )
 
 
+class _Protocol(LanguageServerProtocol):
+    def handle_message(self, message: Any) -> None:
+        # pygls drops a request that comes after shutdown, and its sender waits for ever.
+        if self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
+            error = JsonRpcInvalidRequest("the server has been shut down")
+            self._send_response(message.id, error=error.to_response_error())
+        else:
+            super().handle_message(message)
+
+
 class Server(LanguageServer):
     def __init__(self) -> None:
         # pygls misplaces incremental edits after a form feed.
-        super().__init__("detlint", __version__, types.TextDocumentSyncKind.Full)
+        super().__init__(
+            "detlint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol
+        )
         self.checker = Checker(self, Publisher(self).publish)
         self.was_shut_down = False
 
@@ -60,6 +75,7 @@ def serve() -> int:
         types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix])
     )(_code_actions)
     server.command(actions.ALLOW_COMMAND)(_allow)
+    server.command(actions.FIX_COMMAND)(_fix)
     try:
         server.start_io()
     finally:
@@ -68,6 +84,9 @@ def serve() -> int:
 
 
 def _initialize(ls: Server, params: types.InitializeParams) -> None:
+    if not get_capability(params.capabilities, _LITERALS):
+        # Options, in place of plain `true`, are only for a client that takes literals.
+        ls.protocol.fm.feature_options.pop(types.TEXT_DOCUMENT_CODE_ACTION, None)
     if can_pull(params.capabilities) and not relies_on_pulling(params.capabilities):
         # This client is pushed to, and would show each finding twice if it were invited to pull.
         ls.protocol.fm.feature_options[types.TEXT_DOCUMENT_DIAGNOSTIC] = None
@@ -103,7 +122,9 @@ async def _pull_diagnostics(
     return types.RelatedFullDocumentDiagnosticReport(found)
 
 
-async def _code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def _code_actions(
+    ls: Server, params: types.CodeActionParams
+) -> Sequence[types.CodeAction | types.Command]:
     uri, kinds = params.text_document.uri, params.context.only
     path = path_of(uri)
     # Editors ask at each move of the cursor, and some wait for the answer before saving.
@@ -113,11 +134,28 @@ async def _code_actions(ls: Server, params: types.CodeActionParams) -> list[type
     if not (chosen := actions.findings_in(snapshot, path, params.range)):
         return []
     versioned = ls.client_has("workspace.workspace_edit.document_changes")
-    propose = partial(actions.fix_actions, snapshot, path, chosen, versioned)
+    propose = partial(actions.fix_actions, snapshot, ls.checker.workspace, path, chosen, versioned)
     fixes = await ls.checker.background.run(propose)
     if open_buffers(ls.workspace).get(path) != snapshot.buffers[path]:
         return []  # the edits would land in the wrong places
-    return fixes + actions.allow_actions(uri, chosen)
+    allowing = actions.allow_actions(uri, chosen)
+    if ls.client_has(_LITERALS):
+        return fixes + allowing
+    usable = fixes if ls.client_has("workspace.apply_edit") else []
+    return [actions.as_command(action, snapshot, path) for action in usable + allowing]
+
+
+async def _fix(ls: Server, *arguments: Any) -> None:
+    try:
+        uri, version, given = arguments
+        edit = CONVERTER.structure(given, types.WorkspaceEdit)
+        buffer = open_buffers(ls.workspace).get(path_of(uri))
+    except Exception:  # the converter raises many kinds
+        raise JsonRpcInvalidParams("expected a URI, its version and an edit") from None
+    if buffer is None or buffer.version != version:
+        show_error(ls, "the file has changed since that fix was offered")
+    else:
+        await ls.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, "detlint"))
 
 
 async def _allow(ls: Server, *arguments: Any) -> None:

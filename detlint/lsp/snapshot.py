@@ -14,11 +14,13 @@ from detlint.causes import Step
 from detlint.config.paths import absolute
 from detlint.lsp.workspace import Checked
 from detlint.report.excerpts import Excerpts
-from detlint.report.formats.diagnostics import diagnostic
+from detlint.report.formats.diagnostics import character, diagnostic
 from detlint.report.wording import Reported
+from detlint.rules.doubts import DOUBTS
 from detlint.source import split_lines
 
-_CONVERTER: Final = converters.get_converter()
+_MARK: Final = "\ufeff"
+CONVERTER: Final = converters.get_converter()
 # "Go to definition" opens these. They are not the user's to mend, nor part of the project.
 _LIBRARY_FOLDERS: Final = frozenset({"site-packages", "dist-packages"})
 
@@ -26,7 +28,8 @@ _LIBRARY_FOLDERS: Final = frozenset({"site-packages", "dist-packages"})
 class Buffer(NamedTuple):
     uri: str  # as the editor spells it
     version: int | None
-    text: str
+    text: str  # without a byte-order mark
+    has_mark: bool = False  # the editor's own text starts with one, and counts it
 
 
 class Shown(NamedTuple):
@@ -45,7 +48,7 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def of(cls, buffers: Mapping[str, Buffer], checked: Checked, encoding: str) -> "Snapshot":
-        placer = _Placer({path: buffers[path].text for path in checked.unparsed}, encoding)
+        placer = _Placer(buffers, checked.unparsed, encoding)
         findings = {
             path: [Shown(item, placer.diagnostic(path, item)) for item in items]
             for path, items in checked.findings.items()
@@ -67,10 +70,21 @@ def path_of(uri: str) -> str:
 
 def open_buffers(editor: Editor) -> dict[str, Buffer]:
     return {
-        path: Buffer(document.uri, document.version, document.source.removeprefix("\ufeff"))
+        path: Buffer(document.uri, document.version, text, text != document.source)
         for document in editor.text_documents.values()
         if (path := path_of(document.uri)) and _is_checked(path, document.language_id)
+        for text in [document.source.removeprefix(_MARK)]
     }
+
+
+def count_mark(found: types.Range, buffer: Buffer, encoding: str) -> types.Range:
+    """Moves a range that is on the first line past the editor's byte-order mark."""
+    width = character(_MARK, 2, encoding) * buffer.has_mark
+    found.start, found.end = (
+        types.Position(each.line, each.character + width * (each.line == 0))
+        for each in (found.start, found.end)
+    )
+    return found
 
 
 def _is_checked(path: str, language: str | None) -> bool:
@@ -81,22 +95,31 @@ def _is_checked(path: str, language: str | None) -> bool:
 class _Placer:
     """Makes diagnostics that fit the buffers, also those that do not parse at the moment."""
 
-    def __init__(self, unparsed: Mapping[str, str], encoding: str) -> None:
-        self._unparsed = unparsed
+    def __init__(
+        self, buffers: Mapping[str, Buffer], unparsed: frozenset[str], encoding: str
+    ) -> None:
+        self._buffers = buffers
+        self._unparsed = {path: buffers[path].text for path in unparsed}
         self._encoding = encoding
         self._movers: dict[str, Callable[[int], int]] = {}
 
     def diagnostic(self, path: str, item: Reported) -> types.Diagnostic:
         if item.cause.code == "DET901" and path in self._unparsed:
-            return self._convert(item._replace(excerpts=Excerpts(lambda _: self._unparsed[path])))
-        result = self._convert(item)
-        self._move(result.range, item, item.cause.place)
-        for step, related in zip(item.steps(), result.related_information or (), strict=True):
-            self._move(related.location.range, item, step)
+            now = item._replace(excerpts=Excerpts(lambda _: self._unparsed[path]))
+            result = self._convert(now)
+        else:
+            result = self._convert(item)
+            for found, step in _ranges(result, item):
+                self._move(found, item, step)
+        for found, step in _ranges(result, item):
+            if buffer := self._buffers.get(absolute(step.path, item.root)):
+                count_mark(found, buffer, self._encoding)
+        for doubt in item.finding.doubts:
+            result.message += f"\n{doubt}: {DOUBTS[doubt].summary}."
         return result
 
     def _convert(self, item: Reported) -> types.Diagnostic:
-        return _CONVERTER.structure(diagnostic(item, self._encoding), types.Diagnostic)
+        return CONVERTER.structure(diagnostic(item, self._encoding), types.Diagnostic)
 
     def _move(self, found: types.Range, item: Reported, step: Step) -> None:
         if (path := absolute(step.path, item.root)) not in self._unparsed:
@@ -107,6 +130,11 @@ class _Placer:
         for position in (found.start, found.end):
             position.line = self._movers[path](position.line)
         found.end = max(found.start, found.end)
+
+
+def _ranges(found: types.Diagnostic, item: Reported) -> list[tuple[types.Range, Step]]:
+    related = (each.location.range for each in found.related_information or ())
+    return [(found.range, item.cause.place), *zip(related, item.steps(), strict=True)]
 
 
 def _line_mover(before: list[str], after: list[str]) -> Callable[[int], int]:

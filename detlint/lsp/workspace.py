@@ -5,17 +5,21 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from detlint.config.errors import describe
 from detlint.config.files import OWN_FILE, PYPROJECT, find_project_root, folders_upwards
 from detlint.config.paths import absolute, is_within
 from detlint.config.settings import Overrides
 from detlint.project.analyser import Progress
+from detlint.project.fixing import surroundings
 from detlint.project.scope import find_projects, outermost_package
 from detlint.project.session import Session
 from detlint.report.ledger import ledger_findings, stale_entries
 from detlint.report.wording import Reported
+
+if TYPE_CHECKING:
+    from detlint.fix import Surroundings
 
 # Editors close one file before they open the next, which must not cost a whole analysis.
 _IDLE_SESSIONS: Final = 2
@@ -67,6 +71,13 @@ class Workspace:
         for item in [item for review in reviews for item in review.reported] + stale:
             findings.setdefault(absolute(item.cause.place.path, item.root), []).append(item)
         return Checked(findings, frozenset(unparsed), frozenset(problems))
+
+    def surroundings(self, path: str) -> "Surroundings | None":
+        """Those of an open file at the last check, or None if it was not checked."""
+        for anchor, session in reversed(self._sessions.items()):
+            if path in (buffers := self._buffers.get(anchor, {})):
+                return surroundings(session, buffers)(path)
+        return None
 
     def settings_changed(self) -> bool:
         """For editors that watch no files, and for settings above the folder that they watch."""

@@ -59,6 +59,76 @@ async def test_what_is_offered_where(editor):
     assert await editor.actions("app.py", 3) == await editor.actions("app.py", 4) == []
 
 
+async def test_an_unsafe_fix_says_so_and_is_not_preferred(editor):
+    await editor.start()
+    editor.open("app.py", UNSTABLE + "def show(tags: set[str]):\n    print(','.join(tags))\n")
+    await editor.pull("app.py")
+
+    (safe, _), (unsafe, _) = await editor.actions("app.py", 2), await editor.actions("app.py", 4)
+
+    assert ("unsafe" in safe.title, safe.is_preferred) == (False, True)
+    assert unsafe.title == "Sort with sorted() (DET101) [unsafe: it may not always be a set]"
+    assert unsafe.is_preferred is False
+
+
+async def test_no_fix_for_a_set_that_another_open_file_uses(editor):
+    await editor.start()
+    editor.open("lib.py", 'TAGS = {"a", "b"}\nprint(list(TAGS))\n')
+    await editor.pull("lib.py")
+    assert len(await editor.actions("lib.py", 2)) == 2
+
+    editor.open("app.py", "from lib import TAGS\nfirst, second = TAGS\n")
+
+    assert [a.title for a in await editor.actions("lib.py", 2)] == ["Allow this finding (DET101)"]
+
+
+@pytest.mark.parametrize(("encoding", "codec"), [("utf-8", "utf-8"), ("utf-16", "utf-16-le")])
+async def test_places_on_line_1_count_a_byte_order_mark(editor, encoding, codec):
+    text = "\ufeffprint(list({'a', 'b'}))\n"
+    await editor.start({"general": {"positionEncodings": [encoding]}})
+    editor.open("app.py", text)
+    [found] = await editor.pushed("app.py")
+
+    fix, _ = await editor.actions("app.py", 1)
+
+    def covered(where):
+        data, unit = text.encode(codec), len("a".encode(codec))
+        return data[where.start.character * unit : where.end.character * unit].decode(codec)
+
+    assert covered(found.range) == "{'a', 'b'}"
+    assert covered(found.related_information[0].location.range) == "{'a', 'b'}"
+    assert [covered(edit.range) for edit in fix.edit.changes[editor.uri("app.py")]] == ["{", "}"]
+
+
+async def test_a_client_without_literals_gets_commands(editor):
+    server = await editor.start({"workspace": {"applyEdit": True}}, literals=False)
+    editor.open("app.py", UNSTABLE)
+    await editor.pull("app.py")
+
+    fix, allow = await editor.actions("app.py", 2)
+    await editor.execute(fix)
+
+    assert server.code_action_provider is True
+    assert (fix.command, allow.command) == ("detlint.fix", "detlint.allow")
+    [edit] = editor.edits
+    assert "dict.fromkeys(names)" in applied(UNSTABLE, edit.changes[editor.uri("app.py")])
+
+    editor.edit("app.py", "\n" + UNSTABLE)
+    await editor.execute(fix)
+    with pytest.raises(JsonRpcInvalidParams):
+        await editor.execute(fix, "more")
+    assert len(editor.edits) == 1
+    assert editor.messages() == ["detlint: the file has changed since that fix was offered"]
+
+
+async def test_a_client_that_takes_no_edits_can_still_allow(editor):
+    await editor.start(literals=False)
+    editor.open("app.py", UNSTABLE)
+    await editor.pull("app.py")
+
+    assert [action.command for action in await editor.actions("app.py", 2)] == ["detlint.allow"]
+
+
 async def allow_command(editor, capabilities=None):
     await editor.start(capabilities)
     editor.open("app.py", CLOCK + UNSTABLE)

@@ -6,6 +6,7 @@ import os
 import pytest
 from editors import PATIENCE
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidRequest
 from workspaces import UNSTABLE
 
 pytestmark = pytest.mark.asyncio
@@ -49,6 +50,27 @@ async def test_shutting_down_does_not_wait_for_the_analysis(editor, pipe):
     await asyncio.wait_for(editor.client.shutdown_session(), PATIENCE)
 
     assert await exit_status(editor) == 0
+
+
+async def test_a_request_after_shutdown_gets_an_error(editor):
+    await editor.start()
+    await asyncio.wait_for(editor.client.shutdown_async(None), PATIENCE)
+
+    editor.open("app.py", UNSTABLE)
+    with pytest.raises(JsonRpcInvalidRequest):
+        await editor.pull("app.py")
+
+    editor.client.exit(None)
+    assert await exit_status(editor) == 0
+
+
+async def test_an_old_pygls_gets_the_install_hint(workspace):
+    workspace.write({f"../old/pygls/{name}.py": "" for name in ("__init__", "lsp/__init__")})
+
+    done = workspace.spawn("lsp", env={"PYTHONPATH": str(workspace.root.parent / "old")}, input=b"")
+
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+    assert b"pip install 'pygls>=2,<3'" in done.stderr
 
 
 async def test_the_server_ends_quietly_when_the_editor_vanishes(editor, capsys):
