@@ -1,4 +1,4 @@
-"""What library code does, as data. The TOML files here are described in docs/models.md."""
+"""What library code does, as data. docs/writing-models.md describes the TOML files here."""
 
 from functools import cached_property
 from typing import Any, Final

@@ -1,4 +1,4 @@
-"""The behaviours that a model can name with `does`. docs/models.md lists them."""
+"""The behaviours that a model can name with `does`. docs/writing-models.md lists them."""
 
 from collections.abc import Callable
 from typing import Final

@@ -76,21 +76,22 @@ function allowView(finding) {
     }
   });
   refresh();
-  const heading = make("h3", "", "Or allow it");
+  const heading = make("h3", "", "If it is meant to vary");
   return make("div", "allow", heading, reason, make("div", "command", command, copy));
 }
 
 function bodyView(finding) {
-  const body = make("div", "body", make("ol", "", ...finding.steps.map(stepView)));
+  const body = make("div", "body");
   const addNote = (className, title, ...texts) =>
     body.append(make("div", className, make("h3", "", title), ...texts.map((t) => prose("p", t))));
+  if (finding.remedy) addNote("remedy", "Remedy", capitalised(finding.remedy));
+  body.append(make("ol", "", ...finding.steps.map(stepView)));
   if (finding.others.length) {
     addNote("", "Also gets out in", finding.others.map((name) => `\`${name}\``).join(", "));
   }
   if (finding.doubts.length) {
     addNote("", `Why only ${finding.confidence}`, ...finding.doubts.map((d) => report.doubts[d]));
   }
-  if (finding.remedy) addNote("remedy", "Remedy", capitalised(finding.remedy));
   if (finding.command) body.append(allowView(finding));
   return body;
 }
