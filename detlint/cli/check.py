@@ -112,16 +112,19 @@ def main(argv: Sequence[str]) -> int:
 def _parse(argv: list[str]) -> argparse.Namespace:
     # Before Python 3.12, intermixed parsing loses track of "--".
     end = argv.index("--") if "--" in argv else len(argv)
-    words = [os.path.join(".", word) if _is_dashed_file(word) else word for word in argv[:end]]
+    words = [
+        os.path.join(".", word) if _is_dashed_file(word, "--hook" in argv) else word
+        for word in argv[:end]
+    ]
     arguments = build_parser().parse_intermixed_args(words)
     arguments.paths = [*arguments.paths, *argv[end + 1 :]]
     return arguments
 
 
-def _is_dashed_file(word: str) -> bool:
-    """pre-commit puts no "--" before the names of files."""
-    is_like_a_flag = re.fullmatch(r"-|-[qho]|--[a-z-]+(=.*)?", word) is not None
-    return word.startswith("-") and not is_like_a_flag and os.path.lexists(word)
+def _is_dashed_file(word: str, in_hook: bool) -> bool:
+    """pre-commit puts no "--" before the names of files, which must not be obeyed as flags."""
+    flags = r"--hook" if in_hook else r"-|-[qho]|--[a-z-]+(=.*)?"
+    return word.startswith("-") and not re.fullmatch(flags, word) and os.path.lexists(word)
 
 
 def _schema(name: str) -> str:

@@ -49,12 +49,13 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
         with closing(session):
             if past:
                 past.commit_for(session.project.root)  # a bad ref is refused before the wait
+            warnings.note_listing(session)
             if session.has_anything_to_show():
                 session.update(progress=request.progress)
                 if revise:
                     _revise(session, revise, past)
                 session.save_cache()
-                warnings.gather(session)
+                warnings.note_analysis(session)
             reviews.append(review := session.review())
             if past and (review.reported or review.hidden or review.entries):
                 past.check(session)

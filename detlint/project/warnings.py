@@ -8,8 +8,10 @@ class Warnings:
         self._about_files: list[str] = []
         self._unmatched: dict[str | None, dict[str, str]] = {}  # by settings file
 
-    def gather(self, session: Session) -> None:
+    def note_listing(self, session: Session) -> None:
         self._about_files += session.listing.warnings
+
+    def note_analysis(self, session: Session) -> None:
         # Nested projects may share their settings, and a name need only match in one of them.
         own = session.unmatched_names()
         earlier = self._unmatched.setdefault(session.project.settings.file, own)

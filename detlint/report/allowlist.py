@@ -114,18 +114,25 @@ class Allowlist:
             and not has_expired(entry, today)
             and not (index in fitted and all(map(definitions.has, entry.reaches or ())))
         ]
+        about: dict[str, list[int]] = {}  # by file
         renamed: dict[tuple[int, ...], dict[str, str]] = {}  # so that an old name has one new one
         for number, case in enumerate(cases):
             if not case.is_open:
                 continue
             steps = [case.cause.place, *earlier_steps(case.cause)]
-            group = tuple(
+            for step in steps:
+                if step.path not in about:
+                    path = rebase(step.path, self._root, self._settings.base)
+                    about[step.path] = [index for index in narrow if entries[index].is_about(path)]
+            fitting = {
                 index
-                for index in narrow
+                for step in steps
+                for index in about[step.path]
                 if entries[index].code == case.cause.code
                 and len(taken[index] | {number}) <= (entries[index].limit or len(cases))
-                and any(self._once_described(entries[index], s, definitions) for s in steps)
-            )
+                and self._once_described(entries[index], step, definitions)
+            }
+            group = tuple(sorted(fitting))
             if not group:
                 continue
             left = case.exits

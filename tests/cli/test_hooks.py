@@ -24,7 +24,12 @@ def hook(workspace, name, *files):
 def test_the_hook_agrees_with_a_full_run(workspace):
     checked = {"-x.py": UNSTABLE, "bin/tool": "#!/usr/bin/python\n" + UNSTABLE}
     checked |= {"build/gen.py": UNSTABLE}
-    others = {"README": "Not Python.", "data.toml": "a = 1", "-q.txt": "", "stub.pyi": UNSTABLE}
+    others = {
+        "README": "Not Python.",
+        "data.toml": "a = 1",
+        "--exit-zero": "",
+        "stub.pyi": UNSTABLE,
+    }
     workspace.commit(checked | others)
     assert hook(workspace, "detlint", *checked, *others) == list(checked)
     assert [finding["path"] for finding in workspace.findings()] == list(checked)
