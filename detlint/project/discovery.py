@@ -80,7 +80,8 @@ class _Walk:
                 return listed.only_tracked() if self.project.overrides.hook else listed
         except GitError as error:
             marker = os.path.join(repository_of(start) or start, ".git")
-            if os.path.exists(os.path.join(marker, "index")):
+            is_pointer = os.path.isfile(marker) and os.path.getsize(marker)  # as in a worktree
+            if is_pointer or os.path.exists(os.path.join(marker, "index")):
                 self.warnings.add(f"tracked files that .gitignore matches are left out: {error}")
         return ignore_files_above(start, self.project.root)
 
