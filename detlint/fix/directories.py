@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import Final
 
@@ -42,6 +42,8 @@ class DirectoryFixes:
         self._flow = flow
         self._document = flow.document
         self._twins = twins
+        self._folder = cache(self._roots_of_folder)
+        self._fix_one = cache(self._sort_one)
 
     def propose(self, place: cst.CSTNode) -> Fix | None:
         """Listings of one folder come in the same order, so they are sorted together."""
@@ -87,7 +89,7 @@ class DirectoryFixes:
             ]
         return group
 
-    def _folder(self, call: cst.Call) -> frozenset[Hashable]:
+    def _roots_of_folder(self, call: cst.Call) -> frozenset[Hashable]:
         """The roots of the folder that is listed."""
         is_method = type(call.func) is cst.Attribute and self.kind(call) in _METHODS
         given = [call.func] if is_method else [each.value for each in call.args[:1]]
@@ -114,7 +116,7 @@ class DirectoryFixes:
         is_given = document.callee(document.call_taking(call)) == "sorted"
         return is_given and not is_walk and not is_sorted_by_key(document, call)
 
-    def _fix_one(self, call: cst.Call) -> Fix | None:
+    def _sort_one(self, call: cst.Call) -> Fix | None:
         document, kind = self._document, self.kind(call) or ""
         if is_echoed(document, call) or document.is_allowed(call):
             return None

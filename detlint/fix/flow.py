@@ -14,7 +14,10 @@ from detlint.fix.document import Document, Variable
 from detlint.fix.proof import Gap
 from detlint.lower.scopes import Kind
 
-_READS_VARIABLES: Final = r"\b(?:locals|globals|vars)\(\)|(?<![\w.])(?:eval|exec)\(|\bf_locals\b"
+_READS_VARIABLES: Final = (
+    r"\b(?:locals|globals|vars)\(\)|(?<![\w.])(?:eval|exec)\("
+    r"|\bf_(?:locals|globals)\b|\bmodules\[__name__\]"
+)
 _READS_ATTRIBUTES: Final = r"\b(?:vars|[gs]etattr|asdict|astuple)\(|\b__dict__\b"
 _OF_OTHER_MODULES: Final = r"\b(?:vars|getattr)\(|\b__dict__\b"
 

@@ -72,6 +72,7 @@ class Surroundings:
             name
             for name, text in self._others.items()
             if _imports(text, self._path)
+            or re.search(r"\b(?:from|import) __main__\b", text)
             or (self._path.stem == "__init__" and self._path.parent in PurePosixPath(name).parents)
         }
 
