@@ -15,6 +15,8 @@ from detlint.report.escaping import printable
 from detlint.report.formats.github import annotation
 
 _MOST_ROWS: Final = 500  # GitHub drops a summary of more than 1 MiB
+# A colon can start an emoji or a link, and an underscore inside a word does nothing.
+_MARKUP: Final = re.compile(r"[!#$&*<>@\[\\\]`|~]|:(?=[a-z/])|(?<![^\W_])_|_(?![^\W_])")
 
 
 def git(*arguments: str) -> str | None:
@@ -74,7 +76,7 @@ def chosen_ref() -> str | None:
 
 def plain(text: str) -> str:
     """Text that Markdown and HTML leave alone."""
-    return re.sub(r"[!#$&*:<>@\[\\\]_`|~]", lambda mark: f"&#{ord(mark[0])};", printable(text))
+    return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", printable(text))
 
 
 def row(finding: Finding) -> str:

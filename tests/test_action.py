@@ -54,7 +54,7 @@ def test_a_pull_request_gets_just_its_own_findings_and_a_full_summary(workspace,
     )
     assert (status, [line.split(",")[0] for line in lines]) == (1, ["::error file=new.py"] * 12)
     assert summary.startswith("### detlint: 12 new findings\n")
-    assert f"(https://example.org/a/b/blob/{commits['merge']}/new.py#L12)" in summary
+    assert f"[new.py:12](https://example.org/a/b/blob/{commits['merge']}/new.py#L12)" in summary
     assert [line.count("|") for line in summary.splitlines() if "new.py" in line] == [5] * 12
     assert "<b>" not in summary and "[x]" not in summary
     assert workspace.read("../output") == "findings=12\n"
