@@ -21,7 +21,8 @@ CODES_BY_KIND = {
     "hash": {"DET204"},
     "identity": {"DET205"},
 }
-_KEYS = {"name", "expect", "files", "run", "known", "max_python"}
+_KEYS = {"name", "expect", "files", "run", "known", "max_python", "confidence", "doubts"}
+_STEP = re.compile(r"#.*\bstep (\d+)")
 _MARKER = re.compile(r"#\s*expect:\s*(DET\d{3}(?:[ ,]+DET\d{3})*)")
 
 
@@ -36,6 +37,8 @@ class Case:
     run: bool = True
     known: str | None = None
     max_python: list[int] | None = None
+    confidence: str | None = None
+    doubts: list[str] | None = None
 
     @property
     def varies(self) -> bool:
@@ -51,6 +54,17 @@ class Case:
             for codes in _MARKER.findall(line)
             for code in re.findall(r"DET\d{3}", codes)
         ]
+
+    @property
+    def marked_route(self) -> list[tuple[str, int]]:
+        """The (path, line) of each `# step N` comment, in the order of the numbers."""
+        steps = [
+            (int(step), path, number)
+            for path, text in self.files.items()
+            for number, line in enumerate(text.split("\n"), 1)
+            for step in _STEP.findall(line)
+        ]
+        return [(path, number) for _, path, number in sorted(steps)]
 
     def write(self, folder: Path) -> None:
         for name, text in self.files.items():

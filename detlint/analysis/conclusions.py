@@ -3,32 +3,39 @@
 from collections.abc import Iterator
 from functools import cache
 
-from detlint.analysis import choices, wording
 from detlint.analysis.problem import Program
 from detlint.analysis.reach import Reach
+from detlint.analysis.seeds import Seeds
 from detlint.causes import Cause, Exit, Step
-from detlint.domain.labels import SHARED, SORTABLE, UNSEEDED, WALK, Label, Site
+from detlint.domain.labels import SHARED, SORTABLE, Site
 from detlint.domain.shapes import carried_labels, without_order
-from detlint.domain.stored import Origins
 from detlint.domain.summary import (
     API,
     ASSERTION,
     ATTRIBUTE_CELL,
     CLASS_CELL,
+    CUT_OFF,
     ESCAPE,
+    EXPORT,
     GLOBAL_CELL,
     MODULE_CELL,
     OUTPUT,
-    SEEDED_ANYWHERE,
+    UNREAD,
     Cell,
     Facts,
     Hit,
     Sink,
 )
+from detlint.domain.trail import Route
 from detlint.domain.values import DICT
+from detlint.explain.notes import notes_of
+from detlint.explain.routes import Routes
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
+from detlint.judge import advice, confidence, placing
 from detlint.names.index import MEMBER
+from detlint.rules.doubts import SEEDED_ELSEWHERE, names_of
 from detlint.solve.solver import Round
+from detlint.testrules import vetting
 
 
 class Conclusions:
@@ -36,64 +43,66 @@ class Conclusions:
         self._program = program
         self._final = final
         self._reach = Reach(program, final)
+        self._seeds = Seeds(program, final, self._reach)
         self._step, self._dotted = cache(self._located), cache(self._dotted_name)
         keys = program.solver.keys
-        self._facts: dict[str, Facts] = {
+        telling = {
             keys[task][0]: facts
             for task, evaluation in final.roots.items()
             if (facts := evaluation.facts).hits or facts.cells_read or facts.notices or facts.stores
         }
-        self._origins = Origins(store for facts in self._facts.values() for store in facts.stores)
+        self._facts: dict[str, Facts] = dict(sorted(telling.items()))
+        stores = [
+            (self._root(name), s) for name, facts in self._facts.items() for s in facts.stores
+        ]
+        self._routes = Routes(self._evaluation, stores)
 
     def causes(self) -> list[Cause]:
-        by_place: dict[tuple[str, Site], list[Hit]] = {}
-        traced = [
-            (each, sink)
-            for label, sink in self._hits()
-            for each in self._origins.of(label)
-            if choices.is_credible(each, sink)
-        ]
-        for label, sink in (*traced, *self._unread_stores()):
-            if sink.evidence == ASSERTION:
-                by_place.setdefault(("DET302", sink.site), []).append((label, sink))
-            elif not self._in_test(label.place[0]):
-                by_place.setdefault((label.code, label.place), []).append((label, sink))
-        choices.blame_busy_helpers(by_place)
+        by_place: dict[tuple[str, Site], list[Route]] = {}
+        for route in (*self._traced(), *self._unread_stores()):
+            if route.sink.evidence == ASSERTION:
+                if vetting.is_credible(self._program.settled(self._final), route):
+                    by_place.setdefault(("DET302", route.sink.site), []).append(route)
+            elif not self._in_test(route.label.place[0]):
+                by_place.setdefault((route.label.code, route.label.place), []).append(route)
+        placing.blame_busy_helpers(by_place)
         enabled = self._program.options.codes
-        found = [self._cause(*key, hits) for key, hits in by_place.items() if key[0] in enabled]
+        found = [self._cause(*key, routes) for key, routes in by_place.items() if key[0] in enabled]
         notices = {notice for facts in self._facts.values() for notice in facts.notices}
         found += [self._notice(*notice) for notice in notices if notice[0] in enabled]
         return sorted(found, key=lambda cause: (cause.place, cause.code, cause.subject))
 
+    def _root(self, identifier: str) -> int:
+        return self._program.task_number((identifier, ()))
+
+    def _evaluation(self, task: int) -> tuple[str, bytes]:
+        return self._program.solver.keys[task][0], self._final.evaluations[task].facts.trail
+
     def _in_test(self, identifier: str) -> bool:
         return _path(identifier) in self._program.tests
 
-    def _hits(self) -> Iterator[Hit]:
+    def _traced(self) -> Iterator[Route]:
         for identifier, facts in self._facts.items():
-            if self._in_test(identifier):
-                yield from (hit for hit in facts.hits if hit[1].evidence == ASSERTION)
-                continue
-            entries = self._reach.entries(identifier) if facts.hits else []
-            for label, sink in facts.hits if entries else ():
-                if sink.evidence == API:
-                    if self._reach.is_api(identifier):
-                        yield label, sink._replace(evidence=ESCAPE)
-                elif sink.evidence != ASSERTION and not self._may_be_seeded(label, entries):
-                    yield label, sink
+            for label, sink in self._possible(identifier, facts.hits) if facts.hits else ():
+                for route in self._routes.to_sink(self._root(identifier), label, sink):
+                    if self._seeds.may_come_first(route, identifier):
+                        route = route._replace(label=route.label.doubted(SEEDED_ELSEWHERE))
+                    yield route
 
-    def _may_be_seeded(self, label: Label, entries: list[str]) -> bool:
-        """A shared generator is seeded somewhere, and no way in shows the draw coming first."""
-        solver = self._program.solver
-        seeds = self._final.written.get(solver.numbers.get(SEEDED_ANYWHERE, -1))
-        if seeds is None or not seeds.field("^" + label.detail.removeprefix(UNSEEDED)):
-            return False
-        return not any(
-            entry.endswith(MODULE_BODY)
-            or SEEDED_ANYWHERE in dict(self._final.roots[solver.numbers[entry, ()]].facts.writes)
-            for entry in entries
-        )
+    def _possible(self, identifier: str, hits: tuple[Hit, ...]) -> list[Hit]:
+        """Those that some way into the function can bring about."""
+        if self._in_test(identifier):
+            return [hit for hit in hits if hit[1].evidence == ASSERTION]
+        if not self._reach.entries(identifier):
+            return []
+        is_api = self._reach.is_api(identifier)
+        return [
+            hit
+            for hit in hits
+            if hit[1].evidence != ASSERTION and (is_api or hit[1].evidence != API)
+        ]
 
-    def _unread_stores(self) -> Iterator[Hit]:
+    def _unread_stores(self) -> Iterator[Route]:
         """In a package, an unstable value left where nothing here reads it is left for others."""
         read = {
             _same_variable(cell)
@@ -107,54 +116,52 @@ class Conclusions:
             if not value.unstable or name == "__all__":  # which names it holds is all that counts
                 continue
             if sort == MODULE_CELL and name.isupper() and names.is_exported(owner, name):
-                phrase = f"is exported as `{name}`"
+                kind, phrase = EXPORT, f"is exported as `{name}`"
             elif self._program.has_too_many_readers(number, self._final):
-                phrase = f"is stored in `{name}`, which has too many readers to follow"
+                kind, phrase = CUT_OFF, f"is stored in `{name}`, which has many readers,"
                 if value.kind & DICT and not self._is_collection(cell):
                     value = without_order(value)  # a table that so much code reads is for look-ups
             elif _same_variable(cell) not in read and _can_be_imported(cell):
-                phrase = f"is stored, with no known reader, in `{name}`"
+                kind, phrase = UNREAD, f"is stored in `{name}`"
             else:
                 continue
             for held in carried_labels(value):
-                for label in self._origins.of(held) if held.can_escape else ():
-                    site = label.trace[-1][0]
-                    paths = (_path(site[0]), _path(label.place[0]))
+                if not held.can_escape and kind != CUT_OFF:
+                    continue
+                for cause, (source, steps) in self._routes.behind(held.origin):
+                    site = steps[-1].site
+                    paths = (_path(site[0]), _path(cause.place[0]))
                     # In what order workers touch an attribute only counts if that is seen to show.
-                    if label.detail != SHARED and all(map(names.finder.in_package, paths)):
-                        yield label, Sink(ESCAPE, site, phrase)
+                    is_left = cause.detail != SHARED and all(map(names.finder.in_package, paths))
+                    if is_left or kind == CUT_OFF:
+                        label = held._replace(place=cause.place, detail=held.detail or cause.detail)
+                        yield Route(label, source, steps, Sink(ESCAPE, site, phrase, kind))
 
     def _is_collection(self, cell: Cell) -> bool:
         ask = self._program.names.answer
         listings = ("__iter__", "keys") if cell[0] == ATTRIBUTE_CELL and cell[1] else ()
         return any(ask((MEMBER, cell[1], name))[0] for name in listings)
 
-    def _cause(self, code: str, place: Site, hits: list[Hit]) -> Cause:
-        hits.sort(key=choices.rank)
+    def _cause(self, code: str, place: Site, routes: list[Route]) -> Cause:
+        routes.sort(key=confidence.rank)
         exits: dict[tuple[str, str], Exit] = {}
-        for label, sink in hits:
-            evidence = ESCAPE if sink.evidence == ESCAPE else OUTPUT
+        for route in routes:
+            sink = route.sink
+            evidence = ESCAPE if sink.evidence in (ESCAPE, API) else OUTPUT
             reaches = self._dotted(sink.site[0])
             if (evidence, reaches) not in exits:
-                judgement = ("medium", ("ends-in-unknown-code",)) if evidence == ESCAPE else ()
-                exits[evidence, reaches] = Exit(
-                    evidence, reaches, sink.phrase, self._trace(label, sink), *judgement
-                )
-        labels = [label for label, _ in hits]
-        telling = next((label for label in labels if label.detail == WALK), labels[0])
-        subject, remedy = wording.describe(telling if code != "DET302" else _as_assertion(telling))
+                trace = tuple([self._step(site, note) for site, note in notes_of(route)])
+                doubts = confidence.doubts_of(route)
+                judgement = confidence.level_of(doubts), names_of(doubts)
+                exits[evidence, reaches] = Exit(evidence, reaches, sink.phrase, trace, *judgement)
+        labels = [route.label for route in routes]
+        subject, remedy = advice.describe(code, labels)
         sortable = all(label.detail == SORTABLE for label in labels)
         return Cause(code, self._step(place, ""), subject, remedy, tuple(exits.values()), sortable)
 
     def _notice(self, code: str, site: Site, text: str) -> Cause:
-        subject, remedy = wording.describe_notice(code, text)
+        subject, remedy = advice.describe_notice(code, text)
         return Cause(code, self._step(site, subject), subject, remedy, ())
-
-    def _trace(self, label: Label, sink: Sink) -> tuple[Step, ...]:
-        steps = [*label.trace, (sink.site, sink.phrase)]
-        if len(steps) > 2 and steps[-2][0] == sink.site:
-            del steps[-2]
-        return tuple(self._step(site, note) for site, note in steps)
 
     def _located(self, site: Site, note: str) -> Step:
         path, _, key = site[0].rpartition("::")
@@ -164,10 +171,6 @@ class Conclusions:
         path, _, key = identifier.rpartition("::")
         module = self._program.names.finder.dotted_name(path)
         return module if key == MODULE_BODY else f"{module}.{_function_name(key)}"
-
-
-def _as_assertion(label: Label) -> Label:
-    return label._replace(code="DET302", detail="", level=0)
 
 
 def _same_variable(cell: Cell) -> Cell:

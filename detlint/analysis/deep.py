@@ -1,4 +1,4 @@
-"""Running the analysis with room to follow a long chain of calls."""
+"""Running the analysis with room for nested calls and expressions."""
 
 import gc
 import sys
@@ -7,9 +7,11 @@ from collections.abc import Callable
 from typing import Final, TypeVar
 
 Result = TypeVar("Result")
-_STACK_BYTES: Final = 512 * 1024 * 1024  # address space; only what is used is paid for
+_STACK_BYTES: Final = (
+    48 * 1024 * 1024
+)  # Python 3.10 takes C stack for each call; the solver bounds them
 _FRAME_SLOTS: Final = 1 << 19
-_RECURSION_LIMIT: Final = 200_000
+_RECURSION_LIMIT: Final = 40_000
 
 
 def run_deep(work: Callable[[], Result]) -> Result:

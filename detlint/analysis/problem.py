@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import copy
 from typing import Any
 
 from detlint.causes import Options
+from detlint.domain import stored
 from detlint.domain.summary import ATTRIBUTE_CELL, GLOBAL_CELL, Cell, Context, Facts, Summary
 from detlint.domain.values import BOOL, NONE, NOTHING, Value
-from detlint.engine import function, news
+from detlint.engine import function, news, signatures
 from detlint.engine.interpreter import Interpreter
 from detlint.heap import cells
 from detlint.ir.module import Function, Module, unpack_function
@@ -33,6 +35,17 @@ class Program:
         self.ask: Callable[[Hashable], Any] = self.solver.ask
         self.cell: Callable[[Hashable], Value | None] = self.solver.cell
         self.summary: Callable[[Hashable], Summary | None] = self.solver.summary
+        self.echo: Callable[[Hashable], Summary | None] = self.solver.echo
+
+    def task_number(self, task: Hashable) -> int:
+        return self.solver.numbers[task]
+
+    def settled(self, final: Round) -> "Program":
+        """A view for after the solver has run, whose reads are recorded nowhere."""
+        view = copy(self)
+        numbers = self.solver.numbers
+        view.ask, view.cell = self.answer, lambda cell: final.cells.get(numbers.get(cell, -1))
+        return view
 
     def index_names(self) -> None:
         outlines = {path: self.modules[path].outline for path in sorted(self.modules)}
@@ -58,17 +71,18 @@ class Program:
             return None, Facts()
         is_test = not context and self.ask((index.IS_TEST, identifier.rpartition("::")[0]))
         interpreter = AssertingInterpreter if is_test else Interpreter
-        frame = interpreter(self, identifier, code, context[-1] if context else 0)
+        frame = interpreter(self, identifier, code, generic=not context)
         try:
             summary, facts = function.evaluate(frame, context)
         except Exception as error:
             if os.environ.get(STRICT):
                 raise
             notice = ("DET905", (identifier, 0), f"{type(error).__name__}: {error}")
-            return function.unknown_summary(code), Facts(notices=(notice,))
+            return signatures.blank_summary(code, is_stub=True), Facts(notices=(notice,))
         if facts.writes and identifier.rpartition("::")[0] in self.tests and not context:
             own = [write for write in facts.writes if write[0][1].partition("::")[0] in self.tests]
-            facts = facts._replace(writes=tuple(own), stores=facts.stores if own else ())
+            stores = [s for s in facts.stores if any(stored.belongs_to(s[0], c) for c, _ in own)]
+            facts = facts._replace(writes=tuple(own), stores=tuple(stores))
         return summary, facts
 
     def writes(self, facts: Facts) -> Iterable[tuple[Cell, Value]]:
@@ -84,7 +98,14 @@ class Program:
             return news.without_unstable(written) if written and is_late else written
         if written and is_late and news.is_news(known or NOTHING, written, rounds):
             written = news.for_audience(known, written, self._audience(cell, current))
-        return written if news.is_news(known or NOTHING, written or NOTHING, rounds) else known
+        if not news.is_news(known or NOTHING, written or NOTHING, rounds):
+            return known
+        return written if rounds <= news.REVISING else news.widened(known, written)
+
+    def next_echo(
+        self, known: Summary | None, summary: Summary | None, rounds: int
+    ) -> Summary | None:
+        return news.next_echo(known, summary, rounds)
 
     def has_too_many_readers(self, cell: int, current: Round) -> bool:
         is_late = self.solver.keys[cell][0] in (ATTRIBUTE_CELL, GLOBAL_CELL)

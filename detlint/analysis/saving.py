@@ -6,7 +6,7 @@ from typing import Any
 from detlint.analysis.problem import Program
 from detlint.domain.codec import Decoder, Encoder
 from detlint.names.index import CODE
-from detlint.solve.solver import CELL, INPUT, TASK, Evaluation, Round
+from detlint.solve.solver import CELL, ECHO, INPUT, TASK, Evaluation, Round
 
 
 def dump(program: Program) -> bytes:
@@ -22,9 +22,10 @@ def dump(program: Program) -> bytes:
         for evaluation in each.evaluations.values():
             numbers.setdefault(evaluation, len(numbers))
     evaluations = [_packed(evaluation, solver.sorts, encoder) for evaluation in numbers]
+    encode: dict[int, Any] = {CELL: encoder.value, ECHO: encoder.summary}
     rounds = [
         (
-            {key: encoder.value(value) for key, value in each.cells.items()},
+            {key: encode[solver.sorts[key]](value) for key, value in each.cells.items()},
             {key: encoder.value(value) for key, value in each.written.items()},
             (list(each.evaluations), list(map(numbers.__getitem__, each.evaluations.values()))),
             list(each.roots),
@@ -37,7 +38,7 @@ def dump(program: Program) -> bytes:
 
 def _packed(evaluation: Evaluation, sorts: list[int], encoder: Encoder) -> tuple[Any, ...]:
     answers = [
-        encoder.summary(answer) if sorts[key] == TASK else encoder.value(answer)
+        encoder.value(answer) if sorts[key] == CELL else encoder.summary(answer)
         for key, answer in zip(evaluation.reads, evaluation.answers, strict=True)
         if sorts[key] != INPUT
     ]
@@ -58,14 +59,17 @@ def load(program: Program, data: bytes) -> None:
             keys[number] = key[0], decoder.context(key[1])
         elif sort == INPUT and key[0] == CODE:
             inputs[number] = program.answer(key)
+        elif sort == ECHO:
+            solver.echoes[number] = key[1]
     solver.keys, solver.sorts, solver.inputs = keys, sorts, inputs
     solver.numbers = dict(zip(keys, range(len(keys)), strict=True))
     solver.readers, solver.writers = readers, writers
     source = (decoder, sorts, inputs.copy())
     evaluations = [_Saved(each, source) for each in packed]
+    decode = {CELL: decoder.value, ECHO: decoder.summary}
     for cells, written, (tasks, chosen), roots in rounds:
         each = Round()
-        each.cells = {key: decoder.value(value) for key, value in cells.items()}
+        each.cells = {key: decode[sorts[key]](value) for key, value in cells.items()}
         each.written = {key: decoder.value(value) for key, value in written.items()}
         each.evaluations = dict(zip(tasks, map(evaluations.__getitem__, chosen), strict=True))
         each.roots = dict(zip(roots, map(each.evaluations.__getitem__, roots), strict=True))
@@ -92,7 +96,7 @@ class _Saved(Evaluation):
             self.reads = marshal.loads(self._packed[2])[0]
         elif name == "answers":
             saved = iter(marshal.loads(self._packed[2])[1])
-            decode = {TASK: decoder.summary, CELL: decoder.value}
+            decode = {TASK: decoder.summary, ECHO: decoder.summary, CELL: decoder.value}
             self.answers = tuple(
                 [
                     inputs[key] if sorts[key] == INPUT else decode[sorts[key]](next(saved))

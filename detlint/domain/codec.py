@@ -41,7 +41,7 @@ class Encoder:
         return number
 
     def context(self, context: Context) -> tuple[int, ...]:
-        return (*map(self.value, context[:-1]), context[-1])
+        return tuple(map(self.value, context))
 
     def summary(self, summary: Summary | None) -> int:
         number = self._summary_numbers.get(id(summary))
@@ -54,13 +54,14 @@ class Encoder:
                 summary.result_parameters,
                 summary.wants,
                 summary.mutations and self._pairs(summary.mutations),
-                summary.emits and [(tuple(sink), distance) for sink, distance in summary.emits],
+                summary.emits and [(tuple(sink), *rest) for sink, *rest in summary.emits],
                 summary.appends,
                 summary.raises and [(error, _plain(labels)) for error, labels in summary.raises],
                 summary.suspends,
                 summary.weight,
-                summary.nearest_output,
-                summary.cut_short,
+                summary.spreads,
+                summary.is_recursive,
+                summary.effects,
                 summary.hits and _plain_hits(summary.hits),
                 summary.writes and self._pairs(summary.writes),
                 summary.cells_read,
@@ -101,7 +102,7 @@ class Decoder:
         return row
 
     def context(self, context: tuple[int, ...]) -> Context:
-        return (*map(self.value, context[:-1]), context[-1])
+        return tuple(map(self.value, context))
 
     def summary(self, number: int) -> Any:
         if type(self._summaries[number]) is bytes:
@@ -115,7 +116,7 @@ class Decoder:
             signature=Signature(names, kinds, tuple(map(self.value, defaults)), *rest),
             result=self.value(saved.result),
             mutations=self._pairs(saved.mutations),
-            emits=tuple([(Sink._make(sink), distance) for sink, distance in saved.emits]),
+            emits=tuple([(Sink._make(sink), *rest) for sink, *rest in saved.emits]),
             raises=tuple([(error, _labels(labels)) for error, labels in saved.raises]),
             hits=_hits(saved.hits),
             writes=self._pairs(saved.writes),

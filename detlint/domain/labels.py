@@ -1,11 +1,13 @@
-"""A label says how a value is unstable, where to report that, and how it came to be here."""
+"""A label says how a value is unstable, where to report that, and how sure it is."""
 
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
+from detlint.rules.doubts import AS_DATA, GUESSES, LOW_WEIGHT, ONE_OVERRIDE, weight_of, with_doubt
+
 Site = tuple[str, int]  # a function's id ("path::key") and a site in it
-Trace = tuple[tuple[Site, str], ...]
 NOWHERE: Final[Site] = ("", 0)
+NO_STEP: Final = -1
 
 SET: Final = 0  # has no order yet
 ORDER: Final = 1  # the right items in any order
@@ -20,25 +22,14 @@ _ESCAPING_CODES: Final = ORDER_CODES - {"DET105", "DET106"} | {"DET204", "DET206
 # Details that the analysis or the message depends on.
 SORTABLE: Final = "sortable"  # the items are known to be comparable
 WALK: Final = "walk"  # the order in which os.walk visits folders
+WALKED_NAMES: Final = "walked-names"  # the order of the names that it gives for one folder
 DECLARED: Final = "declared"  # a set by annotation, so that its function is no general helper
 IGNORED_SEED: Final = "ignored-seed"
 UNSEEDED: Final = "unseeded:"  # then the name of the shared generator, if it is one
-ELAPSED: Final = "elapsed"  # the difference of two readings of a clock
+SECRET: Final = "secret"  # from a generator that is meant to be unpredictable
 DEFAULT_REPR: Final = "default-repr"
 ANCHORED: Final = "anchored"  # a pattern whose order only matters if its text is written out
 SHARED: Final = "shared"  # workers that write to one place
-
-PUT_IN_ORDER: Final = "`{}` is put in an order"
-# Steps that blur a route: many flows merge in a cell, and unseen code may do anything.
-IN_A_CELL: Final = "in a cell"
-PASSED_THROUGH: Final = "passed through"
-_BLURRING: Final = (IN_A_CELL, PASSED_THROUGH)
-
-MAX_LABELS: Final = 10
-_MAX_STEPS: Final = 32
-BLUR_COST: Final = 8
-_STRENGTHS: Final = {SET: 1000, ORDER: 28, VALUE: 22, TOKEN: 22, SCRATCH: 22, CHOICE: 16}
-
 
 _new: Final = tuple.__new__  # much quicker than a named tuple's own constructor
 
@@ -47,33 +38,29 @@ class Label(NamedTuple):
     level: int
     code: str
     slot: int  # -1, or which of the caller's labels this one stands for
-    place: Site
+    place: Site  # where the remedy belongs
     detail: str
-    trace: Trace
+    doubts: int
+    origin: Site  # where the set was made, or the clock read
+    # The site in the current function at which it last moved. The route there is in the
+    # function's `Trail`, which only the report reads.
+    step: int
 
     def at(self, level: int) -> "Label":
-        return self if level == self.level else Label(level, *self[1:])
+        return self if level == self.level else _new(Label, (level, *self[1:]))
 
-    def via(self, site: Site, note: str) -> "Label":
-        if self.trace and self.trace[-1][0] == site:
-            return self
-        return _new(Label, (*self[:5], shorten((*self.trace, (site, note)))))
+    def doubted(self, doubt: int) -> "Label":
+        return _new(Label, (*self[:5], with_doubt(self.doubts, doubt), *self[6:]))
 
-    @property
-    def route(self) -> Trace:
-        """Its steps since it became unstable. How a set came to be known as one is left out."""
-        notes = [note for _, note in self.trace]
-        return self.trace[notes.index(PUT_IN_ORDER) :] if PUT_IN_ORDER in notes else self.trace
+    def moved(self, step: int, doubt: int = 0) -> "Label":
+        doubts = with_doubt(self.doubts, doubt) if doubt else self.doubts
+        return _new(Label, (*self[:5], doubts, self.origin, step))
 
     @property
-    def blurs(self) -> int:
-        return sum([note.startswith(_BLURRING) for _, note in self.route])
-
-    @property
-    def strength(self) -> int:
-        """How many more steps it is followed for. A long route is mostly a chain of guesses."""
-        bonus = 2 * (self.level == VALUE and self.code in _ESCAPING_CODES)
-        return bonus + _STRENGTHS[self.level] - len(self.route) - BLUR_COST * self.blurs
+    def is_far_fetched(self) -> bool:
+        """Not worth following into costly code. A clock that a guess brought is never a bug."""
+        weight = weight_of(self.doubts & GUESSES & ~ONE_OVERRIDE)
+        return weight >= (LOW_WEIGHT if self.level <= ORDER else 2 + self.can_escape)
 
     @property
     def can_escape(self) -> bool:
@@ -85,17 +72,12 @@ class Label(NamedTuple):
 Labels = tuple[Label, ...]
 
 
-def new_label(level: int, code: str, site: Site, note: str, detail: str = "") -> Label:
-    return Label(level, code, -1, site, detail, ((site, note),))
-
-
-def shorten(trace: Trace) -> Trace:
-    half = _MAX_STEPS // 2
-    return trace if len(trace) <= _MAX_STEPS else trace[:half] + trace[-half:]
+def new_label(level: int, code: str, site: Site, detail: str = "") -> Label:
+    return _new(Label, (level, code, -1, site, detail, 0, site, NO_STEP))
 
 
 def normalise(labels: Iterable[Label]) -> Labels:
-    """Sorted and without repeats. Of two routes to one cause the shorter stays, so loops settle."""
+    """Sorted, with the surest label of each cause. As a join it is a minimum, and so lawful."""
     labels = tuple(labels)
     if len(labels) < 2:
         return labels
@@ -104,12 +86,9 @@ def normalise(labels: Iterable[Label]) -> Labels:
         # Which of several sets a value is does not change where it is first put in an order.
         identity = label[:3] if label.level == SET else label[:5]
         rival = best.get(identity)
-        if rival is None or _rank(label) < _rank(rival):
+        if rival is None or (rival != label and _rank(label) < _rank(rival)):
             best[identity] = label
-    if len(best) <= MAX_LABELS:
-        return tuple(sorted(best.values()))
-    kept = sorted(best.values(), key=lambda label: (label.level == CHOICE, len(label.trace), label))
-    return tuple(sorted(kept[:MAX_LABELS]))
+    return tuple(sorted(best.values()))
 
 
 def union(first: Labels, second: Labels) -> Labels:
@@ -155,5 +134,14 @@ def at_level(labels: Labels, level: int) -> Labels:
     return normalise(label.at(level) for label in labels) if labels else ()
 
 
-def _rank(label: Label) -> tuple[bool, int, Label]:
-    return label.detail == DECLARED, len(label.trace), label
+def doubted(labels: Labels, doubt: int) -> Labels:
+    return tuple([label.doubted(doubt) for label in labels]) if labels and doubt else labels
+
+
+def _rank(label: Label) -> tuple[int, bool, Label]:
+    return weight_of(label.doubts), label.detail == DECLARED, label
+
+
+def as_data(labels: Labels) -> Labels:
+    """Serialised or digested, and so no longer just there for people."""
+    return doubted(labels, AS_DATA)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
-from detlint.domain.labels import Label, Labels, Site, frozen, normalise, of_content, union
+from detlint.domain.labels import Label, Labels, frozen, normalise, of_content, union
 from detlint.domain.values import (
     ANYTHING,
     BURIED,
@@ -17,7 +17,6 @@ from detlint.domain.values import (
     KEPT,
     LIBRARY,
     MAX_FIELDS,
-    MAX_REFS,
     NOTHING,
     NUMBER,
     OBJECT,
@@ -38,9 +37,11 @@ from detlint.domain.values import (
     make,
     part_of,
 )
+from detlint.rules.doubts import COLLAPSED, CROWDED
 
 MAX_DEPTH: Final = 5
 _MAX_SIZE: Final = 160
+_MAX_CALLABLES: Final = 8  # beside something unknown; a table of known ones may be of any size
 
 
 def is_seed_name(name: str) -> bool:
@@ -97,21 +98,29 @@ def rebuild(value: Value, labels: Labels, rewrite: Callable[[Value], Value]) -> 
 
 
 def map_labels(value: Value, rewrite: Callable[[Label], Iterable[Label]]) -> Value:
-    done: dict[Value, Value] = {}
-    rewritten: dict[Labels, Labels] = {(): ()}
+    return _Mapper(rewrite).visit(value) if value.tainted else value
 
-    def visit(part: Value) -> Value:
+
+class _Mapper:
+    """A class, since a closure that calls itself would leave a cycle for the collector."""
+
+    __slots__ = ("_done", "_rewrite", "_rewritten")
+
+    def __init__(self, rewrite: Callable[[Label], Iterable[Label]]) -> None:
+        self._rewrite = rewrite
+        self._done: dict[Value, Value] = {}
+        self._rewritten: dict[Labels, Labels] = {(): ()}
+
+    def visit(self, part: Value) -> Value:
         if not part.tainted:
             return part
-        if part not in done:
-            labels = rewritten.get(part.labels)
+        if part not in self._done:
+            labels = self._rewritten.get(part.labels)
             if labels is None:
-                labels = normalise(new for label in part.labels for new in rewrite(label))
-                rewritten[part.labels] = labels
-            done[part] = rebuild(part, labels, visit)
-        return done[part]
-
-    return visit(value)
+                labels = normalise([new for label in part.labels for new in self._rewrite(label)])
+                self._rewritten[part.labels] = labels
+            self._done[part] = rebuild(part, labels, self.visit)
+        return self._done[part]
 
 
 def keep_labels(value: Value, wanted: Callable[[Label], bool]) -> Value:
@@ -119,8 +128,12 @@ def keep_labels(value: Value, wanted: Callable[[Label], bool]) -> Value:
 
 
 @cache
-def traced(value: Value, site: Site, note: str) -> Value:
-    return map_labels(value, lambda label: (label.via(site, note),)) if value.tainted else value
+def every_label(value: Value) -> Labels:
+    """Unlike `all_labels`, also those that a surer label of the same cause would replace."""
+    if not value.tainted:
+        return ()
+    inner = [label for part in parts(value) for label in every_label(part)]
+    return tuple(dict.fromkeys([*value.labels, *inner]))
 
 
 def without_order(value: Value) -> Value:
@@ -191,6 +204,7 @@ def _bounded(value: Value, depth: int) -> Value:
         below: Labels = ()
         for part in parts(value):
             below = union(below, carried_labels(part))
+        below = levels.doubted(below, COLLAPSED)
         leaf = changed(value, item=None, key=None, fields=(), kind=value.kind | UNKNOWN)
         if below and value.kind & OBJECT:
             return changed(leaf, fields=((BURIED, make(UNKNOWN, labels=below)),))
@@ -275,12 +289,6 @@ def _is_private(label: Label, classes: tuple[str, ...]) -> bool:
 
 
 @cache
-def faded(value: Value, least: int = 0) -> Value:
-    """Without the labels that have come too far to be believed."""
-    return keep_labels(value, lambda label: label.strength >= least) if value.unstable else value
-
-
-@cache
 def without_crowds(value: Value) -> Value:
     """Forget the types of what may be any of many things. They say little, and cost much."""
     if not value.notable:
@@ -288,14 +296,15 @@ def without_crowds(value: Value) -> Value:
     if value.kind & UNKNOWN and _is_crowd(value):
         if not value.unstable:
             return ANYTHING
-        return make(UNKNOWN, labels=levels.of_non_set(value.labels))
+        inside = levels.doubted(frozen(carried_labels(value)), CROWDED)
+        return make(UNKNOWN, labels=union(levels.of_non_set(value.labels), inside))
     return rebuild(value, value.labels, without_crowds)
 
 
 def _is_crowd(value: Value) -> bool:
     instances = sum([tag in (INSTANCE, EXACT) for tag, _ in value.refs])
     shapes = (value.kind & (CONTAINER | TEXT)).bit_count()
-    return len(value.refs) >= MAX_REFS or instances + shapes > 3 + (not instances)
+    return len(value.refs) > _MAX_CALLABLES or instances + shapes > 3 + (not instances)
 
 
 def _is_telling(owner: Value, name: str, part: Value) -> bool:

@@ -9,39 +9,44 @@ from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
-from detlint.domain.labels import BLUR_COST, DECLARED, IN_A_CELL, Label, Site, normalise
+from detlint.domain.labels import DECLARED, NO_STEP, Label, Site, normalise
 from detlint.domain.summary import Cell, Store
-from detlint.domain.values import EXACT, INSTANCE, OBJECT, TEXT, UNKNOWN, Value, make
+from detlint.domain.values import Value, make
 
 _MARK: Final = "<cell>"  # starts the made-up site that a stand-in comes from
-_NEAR_THE_PICK: Final = 5  # steps
-_MAX_CELLS: Final = 4  # on one route
 _ONLY_FOR_MESSAGES: Final = (levels.SORTABLE, DECLARED, levels.DEFAULT_REPR, levels.SHARED)
+
+
+def is_stand_in(site: Site) -> bool:
+    return site[0].startswith(_MARK)
+
+
+def belongs_to(site: Site, cell: Cell) -> bool:
+    return site[0].startswith(_prefix(cell))
+
+
+def _prefix(cell: Cell) -> str:
+    return "|".join((_MARK, *cell, ""))
 
 
 @cache
 def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...]]:
     """The value as readers see it, and what each stand-in hides."""
-    prefix = "|".join((_MARK, *cell, ""))
     stores: list[Store] = []
 
     def stand_ins(part: Value, path: str) -> Iterable[Label]:
         for label in part.labels:
             detail = "" if label.detail in _ONLY_FOR_MESSAGES else label.detail
-            site = (f"{prefix}{path}|{label.code}|{detail}", label.level)
-            if label.place == site:  # it was read from here
-                if label.level == levels.SET:  # and may have displaced the label that it came from
-                    yield label._replace(trace=label.trace[:1])
+            name = f"{_prefix(cell)}{path}|{label.code}|{detail}|"
+            if label.place[1] == label.level and label.place[0].startswith(name):
+                if label.level == levels.SET:  # read from here, it may have displaced its cause
+                    yield label._replace(step=NO_STEP, doubts=int(label.place[0][len(name) :]))
                 continue
-            cells = sum([note == IN_A_CELL for _, note in label.route]) + 1
-            stand_in = Label(
-                label.level, label.code, -1, site, detail, ((site, IN_A_CELL),) * cells
-            )
-            if label.level == levels.SET:
-                stand_in = stand_in._replace(trace=stand_in.trace[:1])
-            if _goes_on(label, part, cells):
-                stores.append((site, label))
-                yield stand_in
+            site = (f"{name}{label.doubts}", label.level)
+            stores.append((site, label))
+            # A set's stand-in may outlast the write that made it, so it remembers the set.
+            origin = label.origin if label.level == levels.SET else site
+            yield Label(label.level, label.code, -1, site, detail, label.doubts, origin, NO_STEP)
 
     def visit(part: Value, path: str) -> Value:
         if not part.tainted:
@@ -57,51 +62,3 @@ def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...]]:
         )
 
     return visit(value, ""), tuple(stores)
-
-
-def _goes_on(label: Label, part: Value, cells: int) -> bool:
-    """Whether to follow it into one more cell. Unstable objects would soon taint a framework."""
-    if label.level <= levels.ORDER:
-        return label.level == levels.SET or (cells <= 2 and label.strength > BLUR_COST)
-    if part.refs and part.refs[0][0] in (INSTANCE, EXACT) and label.code in levels.ORDER_CODES:
-        return False
-    is_picked = label.code in levels.ORDER_CODES and not part.kind & (TEXT | OBJECT)
-    if is_picked and len(label.route) > _NEAR_THE_PICK:
-        return False
-    return cells <= (1 if part.kind & (UNKNOWN | OBJECT) else 2) and label.strength > BLUR_COST
-
-
-class Origins:
-    """Turns a label that came out of a cell into one for each cause that went in."""
-
-    def __init__(self, stores: Iterable[Store]) -> None:
-        self._stored: dict[Site, list[Label]] = {}
-        self._resolved: dict[tuple[Site, int], list[Label]] = {}
-        for site, label in stores:
-            self._stored.setdefault(site, []).append(label)
-
-    def of(self, label: Label, cells: int = _MAX_CELLS) -> list[Label]:
-        source, note = label.trace[0]
-        if note != IN_A_CELL:
-            return [label]
-        rest = tuple([step for step in label.trace if step[1] != IN_A_CELL])
-        causes = self._behind(source, cells - 1) if cells else []
-        if label.place != source:  # it was put in an order, or sorted with ties, after the cell
-            before = causes[0].trace if causes else ()
-            return [label._replace(trace=before + rest)]
-        return [
-            Label(*label[:3], cause.place, label.detail or cause.detail, cause.trace + rest)
-            for cause in causes
-        ]
-
-    def _behind(self, source: Site, cells: int) -> list[Label]:
-        if (source, cells) not in self._resolved:
-            found = [
-                each for label in self._stored.get(source, ()) for each in self.of(label, cells)
-            ]
-            found.sort(key=lambda label: (label.detail == DECLARED, len(label.trace), label))
-            distinct: dict[Site, Label] = {}
-            for label in found[:1] if source[1] == levels.SET else found:
-                distinct.setdefault(label.place, label)
-            self._resolved[source, cells] = list(distinct.values())
-        return self._resolved[source, cells]

@@ -1,16 +1,30 @@
 """What a function does, as its callers see it and as the project's report does."""
 
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from detlint.domain.labels import Label, Labels, Site
-from detlint.domain.values import Ref, Value
+from detlint.domain.values import ANYTHING, Ref, Value
 
 OUTPUT: Final = "output"
 ESCAPE: Final = "escape"
 API: Final = "api"  # an escape only if its function turns out to be API
 ASSERTION: Final = "assertion"
 MAX_WEIGHT: Final = 512
-FAR: Final = 3
+FAR: Final = 4  # conditional calls; that far down, almost any call may write something
+
+# The kinds of sink, beside the output groups and the names of the user's own outputs.
+FILE_NAME: Final = "file name"
+DOCUMENT: Final = "document"  # standard output, when it is given what a serialiser made
+HELP: Final = "help"
+RESULT: Final = "result"
+REPR: Final = "repr"
+ARGUMENT: Final = "argument"
+UNKNOWN_CODE: Final = "unknown code"
+UNKNOWN_STREAM: Final = "unknown stream"
+TEMPLATE: Final = "template"
+EXPORT: Final = "export"
+UNREAD: Final = "unread"
+CUT_OFF: Final = "cut off"  # where a bound stops the analysis
 
 # A cell holds what any function stored in one attribute or global: (sort, owner, name).
 Cell = tuple[str, str, str]
@@ -27,18 +41,24 @@ SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
 class Sink(NamedTuple):
     evidence: str
     site: Site
-    phrase: str
+    phrase: str  # only for the message
+    kind: str
 
 
 Hit = tuple[Label, Sink]
+# An output that a call may add to, how many conditional calls down, and the doubts on those calls.
+Emit = tuple[Sink, int, int]
+Spread = tuple[str, ...]  # see engine/spread.py
 Store = tuple[Site, Label]  # the site of a stand-in in a cell, and a label behind it
 # A parameter's index or a global's cell, and the steps from there to a list, dict or stream.
 Target = tuple[int | Cell, tuple[str, ...]]
 # One entry a parameter, then one a free variable, then the shared generators' seeds: a Value, or
-# None if nothing is known. Last comes how many calls deep it is below a generic context, which is
-# the empty tuple.
-Context = tuple[Any, ...]
+# None if nothing is known. The generic context is the empty tuple.
+Context = tuple[Value | None, ...]
 
+
+ACTS: Final = 1  # it changes files or starts programs, so that what it prints is a side line
+ADDS_FAR_BELOW: Final = 2  # stands for all outputs and additions that are too remote to list
 
 RETURNS_NUMBERS: Final = 1
 STORES_NUMBERS: Final = 2
@@ -55,21 +75,22 @@ class Signature(NamedTuple):
 
 class Summary(NamedTuple):
     signature: Signature
-    result: Value
-    result_parameters: int  # the parameters that the result may be part of
-    wants: int  # WANT_BITS bits a context entry: what it would pay to know
-    mutations: tuple[tuple[int, Value], ...]  # context entries as the call leaves them
-    emits: tuple[tuple[Sink, int], ...]  # outputs that a call may add to, and how many calls down
-    appends: tuple[tuple[Target, int], ...]
-    raises: tuple[tuple[Ref, Labels], ...]
-    suspends: bool  # it awaits, so that calls of it can interleave
-    weight: int  # roughly how many statements a call runs, up to MAX_WEIGHT
-    nearest_output: int  # how many calls down something is written out, up to FAR
-    cut_short: bool  # too deep down to follow what it makes itself, which the generic one does
+    result: Value = ANYTHING
+    result_parameters: int = 0  # the parameters that the result may be part of
+    wants: int = 0  # WANT_BITS bits a context entry: what it would pay to know
+    mutations: tuple[tuple[int, Value], ...] = ()  # context entries as the call leaves them
+    emits: tuple[Emit, ...] = ()
+    appends: tuple[tuple[Target, int], ...] = ()
+    raises: tuple[tuple[Ref, Labels], ...] = ()
+    suspends: bool = False  # it awaits, so that calls of it can interleave
+    weight: int = 0  # roughly how many statements a call runs, up to MAX_WEIGHT
+    spreads: tuple[Spread, ...] = ()  # of each entry
+    is_recursive: bool = False  # it calls a function in a cycle with it
+    effects: int = 0  # ACTS and ADDS_FAR_BELOW
     # Outside the generic context, what happened is the caller's to own.
-    hits: tuple[Hit, ...]
-    writes: tuple[tuple[Cell, Value], ...]
-    cells_read: tuple[Cell, ...]
+    hits: tuple[Hit, ...] = ()
+    writes: tuple[tuple[Cell, Value], ...] = ()
+    cells_read: tuple[Cell, ...] = ()
 
 
 class Facts(NamedTuple):
@@ -81,3 +102,4 @@ class Facts(NamedTuple):
     stores: tuple[Store, ...] = ()
     replaced: tuple[str, ...] = ()  # callees whose generic summary was consulted but never applied
     notices: tuple[tuple[str, Site, str], ...] = ()  # (code, site, text) of rules without a flow
+    trail: bytes = b""

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import Any, Final
 
 from detlint.domain.labels import SET as SET_LEVEL
-from detlint.domain.labels import Labels, of_non_set, union
+from detlint.domain.labels import Labels, union
 
 # What a value may be; a join sets several bits.
 UNKNOWN: Final = 1
@@ -73,7 +73,6 @@ _OFFERS: Final = {
     LIBRARY: LIBRARY_TYPE,
     TOOL: LIBRARY_TYPE | KEPT,
 }
-MAX_REFS: Final = 8
 MAX_FIELDS: Final = 32
 VARIES: Final = Ellipsis  # in place of a constant
 TRUTHY: Final = (True,)  # the constant of a text or number that is only known to be true
@@ -104,7 +103,7 @@ class Value:
     notable: bool  # has a label or a reference
     offers: int
     depth: int
-    size: int  # parts and labels
+    size: int  # parts, with those that have labels counted twice
 
     def field(self, name: str) -> "Value | None":
         for found, value in self.fields:
@@ -145,7 +144,7 @@ def make(
     offers = NUMBERS if kind and not kind & ~NUMBER else 0
     for tag, _ in refs:
         offers |= _OFFERS.get(tag, 0)
-    depth, size = 0, 1 + len(labels)
+    depth, size = 0, 1 + bool(labels)
     for part in (item, key, *[part for name, part in fields if name[0] != "~"]):
         if part is not None:
             tainted |= part.tainted
@@ -265,8 +264,6 @@ def join(first: Value, second: Value) -> Value:
     refs = first.refs
     if second.refs and second.refs != refs:
         refs = tuple(sorted({*refs, *second.refs}))
-        if len(refs) > MAX_REFS:
-            refs, kind = refs[:MAX_REFS], kind | UNKNOWN
     same = first.kind == second.kind and first.constant == second.constant
     constant = first.constant if same else VARIES
     if kind == SET and (first.item is None) != (second.item is None):
@@ -284,11 +281,6 @@ def join(first: Value, second: Value) -> Value:
 
 
 def _join_fields(first: Value, second: Value) -> Fields:
-    if first.kind == second.kind == TUPLE and _differ_in_length(first, second):
-        # The positions of one mean nothing in the other, so a set there is no set here.
-        short, long = sorted((first.fields, second.fields), key=len)
-        shared = [(name, _either_part(part, long[i][1])) for i, (name, part) in enumerate(short)]
-        return (*shared, *long[len(short) :])
     fields: dict[str, Value] = {}
     for one, other in ((first, second), (second, first)):
         theirs = dict(other.fields)
@@ -302,22 +294,6 @@ def _join_fields(first: Value, second: Value) -> Fields:
             elif name[0] != "~":
                 fields[name] = part
     return sorted_fields(fields)
-
-
-def _differ_in_length(first: Value, second: Value) -> bool:
-    lengths = [len(each.fields) for each in (first, second) if each.item is None]
-    is_positional = all(
-        name[0] == "#" and len(name) == 2 for name, _ in first.fields + second.fields
-    )
-    return len(lengths) == 2 and lengths[0] != lengths[1] and min(lengths) > 1 and is_positional
-
-
-def _either_part(one: Value, other: Value) -> Value:
-    part = join(one, other)
-    if not (one.kind ^ other.kind) & SET:
-        return part
-    labels = of_non_set(part.labels)
-    return changed(part, kind=part.kind & ~SET | UNKNOWN, labels=labels)
 
 
 def join_all(values: "list[Value] | tuple[Value, ...]") -> Value:

@@ -4,7 +4,7 @@ from typing import Any
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import ELAPSED, Labels, at_level, frozen, of_comparison, union
+from detlint.domain.labels import Labels, at_level, frozen, of_comparison, union
 from detlint.domain.shapes import items_of
 from detlint.domain.summary import TOUCHED_CELL
 from detlint.domain.values import VARIES, Value
@@ -12,6 +12,7 @@ from detlint.heap import namespaces
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.frame import Frame
+from detlint.rules.doubts import ELAPSED_TIME
 
 
 def evaluate_test(frame: Frame, test: Node) -> Value:
@@ -109,7 +110,7 @@ def comparison_labels(symbol: str, left: Value, right: Value) -> Labels:
         left.constant is right.constant is VARIES
     ):
         labels = tuple(label for label in labels if label.code != "DET203")  # a stored deadline
-    labels = tuple(label for label in labels if label.detail != ELAPSED)
+    labels = tuple(label for label in labels if not label.doubts & ELAPSED_TIME)
     if symbol not in ("==", "!="):
         return of_comparison(levels.computed(labels))
     if left.kind & right.kind & (v.LIST | v.TUPLE) and left.depth and right.depth:

@@ -1,15 +1,15 @@
 """Whether a call is worth evaluating for its own arguments, and what the callee is told then.
 
-Small callees are followed deep. A callee that runs much code is followed a call or two, since
-each context of a large framework costs as much as the framework, and tells ever less.
+A plain flow is followed to any depth. What keeps that affordable is how little a costly callee is
+told: only the way to the labels, so that few contexts serve all of its callers.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import Labels
+from detlint.domain.labels import Label, Labels
 from detlint.domain.shapes import (
     all_labels,
     bounded,
@@ -19,104 +19,96 @@ from detlint.domain.shapes import (
     without_crowds,
 )
 from detlint.domain.slots import Slots
-from detlint.domain.summary import FAR, MAX_WEIGHT, Context, Summary
+from detlint.domain.summary import MAX_WEIGHT, Context, Summary
 from detlint.domain.values import Value
+from detlint.engine import spread
+from detlint.heap import exits
 from detlint.ir import nodes as n
-from detlint.machine.arguments import Argument
+from detlint.machine.arguments import CallSite
 from detlint.machine.frame import Frame
+from detlint.rules.doubts import GUESSES, WIDE_ONCE, WIDE_TWICE, weight_of
 
-MAX_CALL_DEPTH: Final = 6
 _VALUE_DEPTH: Final = 4
-_WANTED_REACH: Final = 4
 _LIGHT: Final = 96
 _GENERIC_BREADTH: Final = 32
 _BREADTH: Final = 12
-_RECURSIVE_BREADTH: Final = 2
 
 
 def context_for(
-    frame: Frame,
-    generic: Summary,
-    entries: list[Argument],
-    wants: int,
-    slots: Slots,
-    has_receiver: bool,
-    is_recursive: bool,
+    frame: Frame, generic: Summary, site: CallSite, wants: int, slots: Slots
 ) -> Context:
     """The empty context if the generic summary will do."""
-    order_limit, value_limit, wanted_limit = _limits(generic)
-    if frame.is_test:  # only what is compared matters there
-        order_limit, value_limit, wanted_limit = (
-            min(order_limit, 2),
-            min(value_limit, 2),
-            wanted_limit // 4,
-        )
-    told, flags, furthest = [], [], 0
+    entries = site.entries
+    is_heavy = generic.weight == MAX_WEIGHT
+    is_costly = generic.weight > _LIGHT or generic.is_recursive
+    if is_heavy and frame.is_test:  # only what is compared matters there
+        return ()
+    values: dict[int, Value] = {}
+    flags: set[int] = set()
+    has_flow = False
     for position, entry in enumerate(entries):
         value = entry.value
-        reach = 0
+        flows = False
+        is_wide = spread.of_entry(generic, position) == spread.WIDE
         if value.tainted:
             value = without_crowds(value)
-            of_order, of_value = _reach(value, frame.generic)
-            reach = max(min(of_order, order_limit), min(of_value, value_limit))
-        if wants and (offered := value.offers & (wants >> position * v.WANT_BITS)):
-            if offered == v.FLAGS and not reach:
-                flags.append(position)
-            reach = max(reach, wanted_limit, bool(offered & v.CALLEE))
-            if position == len(entries) - 1:
-                reach = MAX_CALL_DEPTH  # there are few states of seeding
-        if reach:
-            told.append(position)
-            furthest = max(furthest, reach)
-    if not told:
+            if is_costly:
+                is_object = bool(value.labels and value.kind & (v.OBJECT | v.UNKNOWN))
+                stops = partial(_goes_no_further, site.guess, is_wide, is_object)
+                phrase = f"is passed to {site.call.name}()"
+                value = exits.stop_following(frame, value, entry.node, phrase, stops)
+            flows = _flows(value, frame.generic and not is_heavy)
+            has_flow |= flows
+        offered = wants and value.offers & (wants >> position * v.WANT_BITS)
+        if offered and not flows and is_wide and not frame.generic:
+            continue
+        if flows or offered:
+            values[position] = value
+            if offered == v.FLAGS and not flows:
+                flags.add(position)
+    if not values:
         return ()
-    depth = max(MAX_CALL_DEPTH + 1 - furthest, frame.depth + 1)
-    depth = min(depth + 2 * is_recursive, MAX_CALL_DEPTH)
     context: list[Value | None] = [None] * len(entries)
+    is_deep = is_heavy or (generic.is_recursive and not frame.generic)
     for position, entry in enumerate(entries):
-        value = entry.value
+        value = values.get(position, entry.value)
         # Flags often decide whether something is sorted, and cost little once we look again.
-        is_flag = depth < 4 and value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
-        if position in flags and position in told:
+        is_flag = not is_deep and value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
+        if position in flags:
             context[position] = _as_flag(value)
-        elif position in told or is_flag:
-            if value.unstable and (frame.depth or value.refs):
+        elif position in values or is_flag:
+            if value.unstable and (not frame.generic or value.refs):
                 value = _without_choices(value)
-            if generic.weight == MAX_WEIGHT and value.tainted:
+            if is_deep and value.tainted:
                 value = _skeleton(value)
             constants = is_flag or bool(wants >> position * v.WANT_BITS & v.CONSTANTS)
-            blames_caller = entry.node[0] != n.LOCAL or not (has_receiver and position == 0)
+            blames_caller = entry.node[0] != n.LOCAL or not (site.has_receiver and position == 0)
             is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
             context[position] = slots.abstract(
                 _plain(without_crowds(bounded(portable(value, constants), _VALUE_DEPTH))),
                 frame.site(entry.node),
                 blames_caller and not is_captured,
+                spread.of_entry(generic, position) == spread.WIDE,
             )
-    return (*context, depth)
+    task = (site.identifier, tuple(context))
+    return task[1] if has_flow or _can_afford(frame, task) else ()
 
 
-def _limits(callee: Summary) -> tuple[int, int, int]:
-    """How many calls deep to follow into it: orders, other labels, and what it wants to know."""
-    writes = callee.nearest_output < FAR
-    if callee.weight <= _LIGHT:
-        return MAX_CALL_DEPTH, MAX_CALL_DEPTH - 2 * (not writes), _WANTED_REACH
-    if callee.weight < MAX_WEIGHT:
-        return 3, 3 if writes else 2, 2 if writes else 1
-    return 2, 2 if writes else 0, 0
+def _goes_no_further(guess: int, is_wide: bool, is_object: bool, label: Label) -> bool:
+    doubts = label.doubts | guess
+    if label.level <= levels.ORDER:
+        stops = is_wide and (doubts & WIDE_TWICE or weight_of(doubts & GUESSES) >= 2)
+    else:
+        stops = (is_wide or is_object) and doubts & (GUESSES | WIDE_ONCE)
+    return bool(stops) or label.doubted(guess).is_far_fetched
 
 
 @cache
-def _reach(value: Value, is_generic: bool) -> tuple[int, int]:
-    """How many calls deep the value's orders, and its other labels, are still believed."""
-    of_order = of_value = 0
-    for label in all_labels(rebuild(value, value.labels, _without_singletons)):
-        if label.level <= levels.ORDER:
-            of_order = max(of_order, label.strength // 4)
-        elif label.level != levels.CHOICE:
-            of_value = max(of_value, label.strength // 3)
-        elif is_generic and not value.refs and label.strength > levels.BLUR_COST:
-            of_value = max(of_value, 1)
-    return of_order, of_value
+def _flows(value: Value, with_choices: bool) -> bool:
+    labels = all_labels(rebuild(value, value.labels, _without_singletons))
+    return any(
+        label.level != levels.CHOICE or (with_choices and not value.refs) for label in labels
+    )
 
 
 @cache
@@ -141,14 +133,10 @@ def _as_flag(value: Value) -> Value:
     )
 
 
-def can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
-    """Without a bound on breadth, six levels of calls would be a million contexts."""
-    breadth = _BREADTH if frame.depth else _GENERIC_BREADTH + frame.steps // 2
-    is_endless = (
-        task[0] == frame.identifier
-        and sum(asked[0] == task[0] for asked in frame.contexts) >= _RECURSIVE_BREADTH
-    )
-    if len(frame.contexts) < breadth and not is_endless:
+def _can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
+    """Bounds the contexts that carry no label, and only make what is known more exact."""
+    breadth = (_GENERIC_BREADTH if frame.generic else _BREADTH) + frame.steps // 2
+    if len(frame.contexts) < breadth:
         frame.contexts.add(task)
     return task in frame.contexts
 

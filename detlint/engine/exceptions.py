@@ -1,7 +1,8 @@
 """Unstable text that travels in an exception to whoever catches it."""
 
+from detlint.domain import trail
 from detlint.domain import values as v
-from detlint.domain.labels import Labels, frozen, normalise, union
+from detlint.domain.labels import Labels, doubted, frozen, normalise, union
 from detlint.domain.shapes import carried_labels, values_of
 from detlint.domain.values import Ref, Value
 from detlint.engine import assignment
@@ -11,10 +12,8 @@ from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Environment, Frame, merge
 from detlint.names import index
+from detlint.rules.doubts import IN_AN_ERROR
 from detlint.semantics import effects, outputs
-
-_MAX_RAISED = 4
-_LEAST_STRENGTH = 14  # or every caller of every caller would have to know
 
 
 def run_raise(frame: Frame, node: Node) -> None:
@@ -25,8 +24,8 @@ def run_raise(frame: Frame, node: Node) -> None:
         if frame.unordered:  # the first item that is at fault
             error = v.labelled(error, effects.item_labels(frame, node[2]))
         if error.unstable:
-            site = frame.site(node[2])
-            labels = normalise(label.via(site, "raised") for label in frozen(carried_labels(error)))
+            text = frozen(carried_labels(error))
+            labels = normalise([frame.trail.step(each, node[2][1], trail.RAISED) for each in text])
             outputs.emit(
                 frame, "exceptions", labels, node[2], "reaches an exception", ordered=False
             )
@@ -35,8 +34,7 @@ def run_raise(frame: Frame, node: Node) -> None:
 
 
 def throw(frame: Frame, error: Ref, labels: Labels) -> None:
-    labels = tuple([label for label in labels if label.strength > _LEAST_STRENGTH])
-    if labels and (error in frame.raised or len(frame.raised) < _MAX_RAISED):
+    if labels:
         frame.raised[error] = union(frame.raised.get(error, ()), labels)
 
 
@@ -44,7 +42,9 @@ def run_try(frame: Frame, node: Node) -> None:
     _, _, body, handlers, otherwise, final = node
     outer_raised, frame.raised = frame.raised, {}
     interrupted = frame.env.copy()
+    frame.tries += 1
     frame.execute(body)
+    frame.tries -= 1
     interrupted = merge(interrupted, frame.env)
     thrown, frame.raised = frame.raised, outer_raised
     if not frame.dead:
@@ -54,7 +54,7 @@ def run_try(frame: Frame, node: Node) -> None:
         frame.env, frame.dead = interrupted.copy(), False
         caught = _catch(frame, thrown, named) if thrown else ()
         if target is not None:
-            error = v.make(v.UNKNOWN, labels=caught)
+            error = v.make(v.UNKNOWN, labels=doubted(caught, IN_AN_ERROR))
             assignment.bind(frame, target, Argument(error, (n.OPAQUE, node[1])))
         frame.execute(handler)
         if not frame.dead:

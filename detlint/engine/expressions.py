@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Final
 
-from detlint.domain import contents
+from detlint.domain import contents, trail
 from detlint.domain import values as v
 from detlint.domain.labels import SCRATCH, Labels, of_comparison, of_content, union
-from detlint.domain.shapes import bounded, keep_labels, traced
+from detlint.domain.shapes import bounded, keep_labels
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, make
 from detlint.engine import assignment, calls, comprehensions, conditions, narrowing
 from detlint.heap import attributes, classes, places, variables
@@ -199,9 +199,9 @@ def _yield(frame: Frame, node: Node) -> Value:
         produced = v.sequence(value)
     else:
         produced = containers.listed(frame, Argument(value, node[2]))
-    order = effects.sequence_labels(frame, node, "yielded for each item") if frame.unordered else ()
+    order = effects.sequence_labels(frame, node, trail.YIELDED_EACH) if frame.unordered else ()
     produced = labelled(produced, union(order, frame.condition))
-    produced = traced(produced, frame.site(node), "yielded")
+    produced = frame.trail.step_all(produced, node[1], trail.YIELDED)
     outputs.expose(frame, produced, node, "is yielded by")
     frame.yielded = bounded(join(frame.yielded, produced))
     return ANYTHING

@@ -11,7 +11,6 @@ from detlint.domain.shapes import (
 )
 from detlint.domain.summary import (
     CLASS_CELL,
-    FAR,
     SEED_CELL,
     Context,
     Facts,
@@ -19,15 +18,15 @@ from detlint.domain.summary import (
     Summary,
 )
 from detlint.domain.values import ANYTHING, Value
-from detlint.engine import invocation, statements, summarising
+from detlint.engine import invocation, signatures, statements, summarising
 from detlint.engine.numbering import numbering_of
-from detlint.heap import attributes, cells, declared, exits, places, variables
+from detlint.heap import attributes, cells, declared, variables
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Parameter
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import SEEDS, Frame
 from detlint.names.index import CODE
-from detlint.semantics import outputs, passes, seeding
+from detlint.semantics import outputs, seeding
 
 _NO_SIGNATURE: Final = Signature((), (), (), (), False, 0)
 
@@ -39,28 +38,12 @@ def evaluate(frame: Frame, context: Context) -> tuple[Summary, Facts]:
     if not frame.dead:
         frame.result = v.join(frame.result, v.NONE_VALUE)
         statements.leave(frame)
-    if frame.recursion:
-        _repeat_effects(frame)
     if frame.closures:
         _run_uncalled_closures(frame)
     if frame.generic:
         _publish(frame)
         frame.check_function()
     return summarising.summarise(frame, signature)
-
-
-def unknown_summary(function: Function) -> Summary:
-    """For a function that could not be evaluated."""
-    signature = _signature(function, [None] * len(function.parameters), is_stub=True, numbers=0)
-    return Summary(signature, ANYTHING, 0, 0, (), (), (), (), False, 0, FAR, False, (), (), ())
-
-
-def _signature(
-    function: Function, defaults: list[Value | None], is_stub: bool, numbers: int
-) -> Signature:
-    names = tuple([parameter[0] for parameter in function.parameters])
-    kinds = tuple([parameter[1] for parameter in function.parameters])
-    return Signature(names, kinds, tuple(defaults), function.free, is_stub, numbers)
 
 
 def _enter(frame: Frame, context: Context) -> Signature:
@@ -79,11 +62,13 @@ def _enter(frame: Frame, context: Context) -> Signature:
     if context:
         return _NO_SIGNATURE  # callers go by the generic one
     defaults = [
-        None if parameter[2] is None else portable(frame.evaluate(parameter[2]), True)
+        None if parameter[2] is None else signatures.as_default(frame.evaluate(parameter[2]))
         for parameter in function.parameters
     ]
     numbers = numbering_of(function, frame.ask((CODE, frame.identifier)))
-    return _signature(function, defaults, bool(function.owner) and _is_stub(function), numbers)
+    return signatures.of_function(
+        function, defaults, bool(function.owner) and _is_stub(function), numbers
+    )
 
 
 def _is_stub(function: Function) -> bool:
@@ -126,26 +111,6 @@ def _parameter(frame: Frame, parameter: Parameter, position: int, told: Value | 
             lambda each: (each._replace(detail=DECLARED) if each.level == levels.SET else each,),
         )
     return declared.refine(told, known)
-
-
-def _repeat_effects(frame: Frame) -> None:
-    """It calls itself in an unordered loop, so all that it adds to is added to in that order."""
-    frame.env, frame.dead = frame.exit_env or frame.env, False
-    names = list(frame.entries)
-    with passes.for_each(frame, frame.recursion):
-        for sink, _ in list(frame.emits.values()):
-            exits.report(frame, frame.recursion, sink)
-        for root, steps in list(frame.appends):
-            is_own_global = not isinstance(root, int) and root[1] == frame.path
-            if (isinstance(root, int) or is_own_global) and all(step[0] != "#" for step in steps):
-                start = (
-                    (n.LOCAL, 0, names[root]) if isinstance(root, int) else (n.GLOBAL, 0, root[2])
-                )
-                outputs.grow(
-                    frame,
-                    places.follow(frame, start, steps),
-                    (n.OPAQUE, frame.recursion[0].trace[-1][0][1]),
-                )
 
 
 def _run_uncalled_closures(frame: Frame) -> None:

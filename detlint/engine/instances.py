@@ -4,6 +4,7 @@ from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
+from detlint.domain.labels import doubted
 from detlint.domain.shapes import bounded, is_seed_name, keep_labels, portable, values_of
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL
 from detlint.domain.values import NOTHING, Value, labelled
@@ -12,6 +13,7 @@ from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
+from detlint.rules.doubts import IN_AN_ERROR
 from detlint.semantics import containers, derivation, library, rendering
 
 _COLLECTING: Final = ("__getitem__", "__iter__")
@@ -55,7 +57,7 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
         text = frame.call_special(call.made(result), "__str__")
         if text is not None or built is None:
             shown = [call.made(text)] if text else call.positional()
-            result = labelled(result, rendering.render_all(frame, shown))
+            result = labelled(result, doubted(rendering.render_all(frame, shown), IN_AN_ERROR))
     lending.note_loans(frame, result, identifier, call)
     for argument in call.everything():
         places.release(frame, argument)

@@ -23,7 +23,7 @@ from detlint.ir.nodes import Body, Node
 from detlint.ir.walk import callee_name, contains, name_of, names_in, walk
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Environment, Frame, Loop, merge
-from detlint.semantics import containers, dependence, effects, integers, passes
+from detlint.semantics import containers, dependence, effects, integers, outputs, passes
 
 _MAX_PASSES: Final = 3
 _STEPS_BEFORE_SINGLE_PASSES: Final = 400
@@ -162,7 +162,7 @@ def _repeat(
     frame.loops.append(loop)
     if loop.labels:
         frame.unordered.append(loop)
-    head = frame.env
+    head, acts, hits = frame.env, frame.acts, len(frame.hits)
     for _ in range(_MAX_PASSES):
         frame.env, frame.dead = head.copy(), False
         frame.condition = union(outer_condition, condition)
@@ -185,6 +185,8 @@ def _repeat(
     if loop.labels:
         frame.unordered.remove(loop)
         _finish(frame, loop, head)
+        if frame.acts > acts:
+            outputs.note_progress(frame, loop.labels, hits)
     frame.env, frame.dead = head, endless
     if otherwise and not endless:
         frame.execute(otherwise)

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 from detlint.domain import values as v
-from detlint.domain.labels import of_content
+from detlint.domain.labels import doubted, of_content
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled
 from detlint.engine import calls, instances
 from detlint.heap import attributes, classes, places
@@ -13,6 +13,7 @@ from detlint.machine.arguments import Argument, Call, fits
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.names.scopes import Symbol, Symbols
+from detlint.rules.doubts import CALL_BY_NAME, IN_AN_ERROR, ONE_OVERRIDE
 from detlint.semantics import derivation, library, passes, protocols, rendering
 
 
@@ -76,10 +77,13 @@ def _call_member(
     if not found:
         return _call_inherited(frame, receiver, target, name, call)
     result = NOTHING
+    outer = frame.has_overrides, frame.guess
     frame.has_overrides = bool(overrides)
+    frame.guess |= ONE_OVERRIDE * (len(found) > 1 or overrides is None)
     for definition in found:
         result = join(result, _call_definition(frame, receiver, definition, name, call))
-    frame.has_overrides = False
+    frame.touched_unstable |= bool(frame.guess) and result.unstable
+    frame.has_overrides, frame.guess = outer
     if overrides is None:
         frame.want(receiver.value, v.IDENTITY)
         result = join(result, _call_overridden(frame, definitions, call))
@@ -164,7 +168,7 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
         first, *details = call.positional() or [call.made(NOTHING)]
         # A set beside the message is data for whoever catches it.
         shown = [first, *[each for each in details if not each.value.kind & v.SET]]
-        text = rendering.render_all(frame, shown)
+        text = doubted(rendering.render_all(frame, shown), IN_AN_ERROR)
         places.update(frame, receiver.node, lambda error: labelled(error, text))
         return v.NONE_VALUE
     if name == "__init__" and is_plain:
@@ -200,10 +204,12 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
         return library.call_untyped_method(frame, receiver, name, call)
     frame.might_want |= value.parameters * v.IDENTITY
     result = NOTHING
-    frame.has_overrides = len(namesakes) > 1
+    outer = frame.has_overrides, frame.guess
+    frame.has_overrides, frame.guess = len(namesakes) > 1, CALL_BY_NAME
     for definition in namesakes:
         result = join(result, _call_definition(frame, receiver, definition, name, call))
-    frame.has_overrides = False
+    frame.touched_unstable |= bool(frame.guess) and result.unstable
+    frame.has_overrides, frame.guess = outer
     return labelled(join(result, ANYTHING), of_content(value.labels))
 
 

@@ -150,6 +150,6 @@ def _excluding(value: Value, forms: set[str]) -> Value:
     labels = tuple(each for each in value.labels if each.level != levels.SET or "set" not in forms)
     if not kind & (v.CONTAINER | v.OBJECT | v.UNKNOWN):
         return v.make(kind, labels=levels.of_content(labels), parameters=value.parameters)
-    if "dict" in forms and not kind & (v.LIST | v.TUPLE | v.SET | v.OBJECT):
+    if ("dict" in forms or value.kind & v.CONTAINER) and not kind & (v.CONTAINER | v.OBJECT):
         value = v.changed(value, item=None, key=None, fields=())
     return v.changed(value, kind=kind, labels=labels)

@@ -7,8 +7,10 @@ from detlint.domain import labels as levels
 from detlint.domain.labels import Site
 from detlint.domain.shapes import (
     all_labels,
+    every_label,
     keep_labels,
 )
+from detlint.domain.summary import CUT_OFF, MAX_WEIGHT, OUTPUT, Summary
 from detlint.domain.values import (
     CALLEE,
     KEPT,
@@ -17,10 +19,15 @@ from detlint.domain.values import (
     SET,
     UNKNOWN,
     Value,
+    join_optional,
 )
+from detlint.engine import spread
 
 AUDIENCE_OF_ORDERS: Final = 50
 AUDIENCE: Final = 100
+# In this many rounds, what was concluded from too little can be taken back. After them cells and
+# echoes only grow, so that the rounds end.
+REVISING: Final = 3
 
 
 @cache
@@ -48,6 +55,10 @@ def without_unstable(written: Value) -> Value:
 @cache
 def is_news(known: Value, written: Value, rounds: int) -> bool:
     """Types go on being refined for ever, to ever less effect, so few of them count."""
+    if not _causes(known) >= _causes(written):
+        return True
+    if rounds > REVISING:
+        return False
     if _causes(known) != _causes(written):
         return True
     if written.offers & ~known.offers & (KEPT | CALLEE) or _is_seeding(written):
@@ -59,5 +70,36 @@ def _is_seeding(value: Value) -> bool:
     return bool(value.fields) and not value.refs and value.fields[0][0][0] == "^"
 
 
-def _causes(value: Value) -> list[Site]:
-    return [label.place for label in all_labels(value)]
+def _causes(value: Value) -> set[Site]:
+    return {label.place for label in every_label(value)}
+
+
+def widened(known: Value | None, written: Value | None) -> Value | None:
+    return join_optional(known, written)
+
+
+def next_echo(known: Summary | None, summary: Summary | None, rounds: int) -> Summary | None:
+    """What a recursive call is told of its callee. Nothing, while that has nothing unstable."""
+    if summary is known or summary is None:
+        return known
+    old, new = _effects(known) if known else set(), _effects(summary)
+    if len(new) > len(old) or (rounds <= REVISING and new != old):
+        return summary._replace(
+            wants=0, raises=(), weight=MAX_WEIGHT, spreads=spread.IN_CYCLE, effects=0
+        )
+    return known
+
+
+def _effects(summary: Summary) -> set[object]:
+    values = [summary.result, *[value for _, value in (*summary.mutations, *summary.writes)]]
+    found: set[object] = {
+        (position, label[:4])
+        for position, value in enumerate(values)
+        if value.tainted
+        for label in all_labels(value)
+        if not label.is_far_fetched
+    }
+    found.update([(label[:4], sink.kind) for label, sink in summary.hits if sink.kind != CUT_OFF])
+    found.update([sink.kind for sink, _, _ in summary.emits if sink.evidence == OUTPUT])
+    found.update([target for target, distance in summary.appends if distance < 2])
+    return found

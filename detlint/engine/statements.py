@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Final
 
+from detlint.domain import trail
 from detlint.domain import values as v
 from detlint.domain.labels import union
-from detlint.domain.shapes import traced
 from detlint.domain.values import join, labelled
 from detlint.engine import (
     assignment,
@@ -41,7 +41,7 @@ def _return(frame: Frame, node: Node) -> None:
     value = labelled(value, frame.condition)
     if value.tainted:
         where = node[2] or node
-        value = traced(value, frame.site(where), "returned")
+        value = frame.trail.step_all(value, where[1], trail.RETURNED)
         outputs.expose(frame, value, where, "is returned by")
     frame.result = join(frame.result, value)
     leave(frame)
@@ -56,6 +56,7 @@ def _if(frame: Frame, node: Node) -> None:
     outer_condition, guards = frame.condition, len(frame.guards)
     after: Environment | None = None
     skips_rest_of_pass = False
+    frame.branches += 1
     for test, body in node[2]:
         tested = conditions.evaluate_test(frame, test)
         known = conditions.truth(frame, tested)
@@ -78,6 +79,7 @@ def _if(frame: Frame, node: Node) -> None:
         narrowing.narrow(frame, test, False)
     else:
         frame.execute(node[3])
+    frame.branches -= 1
     if after is not None:
         frame.env = after if frame.dead else merge(after, frame.env)
         frame.dead = False

@@ -1,39 +1,38 @@
 """What a finished evaluation tells its callers, and what it adds to the report."""
 
 from functools import cache
-from typing import Final
 
 from detlint.domain import labels as levels
+from detlint.domain import stored, trail
 from detlint.domain import values as v
+from detlint.domain.labels import Label
 from detlint.domain.shapes import (
     all_labels,
     bounded,
-    carried_labels,
-    faded,
+    every_label,
     portable,
     values_of,
     without_crowds,
 )
 from detlint.domain.summary import (
-    ESCAPE,
+    ACTS,
+    ADDS_FAR_BELOW,
+    ARGUMENT,
+    CUT_OFF,
     MAX_WEIGHT,
     Facts,
     Hit,
     Signature,
-    Sink,
     Summary,
 )
 from detlint.domain.values import ANYTHING, NOTHING, Value
-from detlint.engine import contexts
-from detlint.heap import cells, declared, exits
+from detlint.engine import contexts, spread
+from detlint.heap import cells, declared
 from detlint.ir import nodes as n
 from detlint.ir.module import STAR_ARGS, STAR_KWARGS
 from detlint.machine.frame import SEEDS, Frame
+from detlint.rules.doubts import weight_of
 from detlint.semantics import outputs
-
-_MAX_EXITS: Final = 12  # of one cause, from one function
-_MAX_HITS: Final = 60
-_NEAR: Final = 6
 
 
 def _result(frame: Frame) -> Value:
@@ -62,7 +61,7 @@ def _mutations(frame: Frame) -> list[tuple[int, Value]]:
             and not final.parameters >> position * v.WANT_BITS & 1
         ):
             final = latest
-        final = bounded(portable(faded(final, 1)))
+        final = bounded(portable(final))
         if final.tainted or name == SEEDS or not frame.generic:
             found.append((position, final))
         parameters = frame.function.parameters
@@ -72,33 +71,26 @@ def _mutations(frame: Frame) -> list[tuple[int, Value]]:
             node = (n.OPAQUE, parameters[position][4])
             held = tuple([field for field in final.fields if field[0][0] != "."])  # else in cells
             outputs.expose(
-                frame, v.changed(final, fields=held), node, f"is left in the argument `{name}` of"
+                frame,
+                v.changed(final, fields=held),
+                node,
+                f"is left in the argument `{name}` of",
+                ARGUMENT,
             )
     return sorted(found, key=lambda mutation: mutation[0])
 
 
 def _distinct_hits(frame: Frame) -> tuple[Hit, ...]:
-    """The shortest route from each cause to each function in which it gets out."""
-    kept: dict[tuple[object, ...], dict[tuple[str, str], Hit]] = {}
-    for hit in sorted(
-        frame.hits, key=lambda hit: (hit[1].evidence != "output", len(hit[0].trace), hit)
-    ):
+    """The surest way from each cause to each kind of sink in each function."""
+    kept: dict[tuple[object, ...], Hit] = {}
+    for hit in frame.hits:
         label, sink = hit
-        if label.strength < 0 and label.blurs:
-            continue
-        exits = kept.setdefault(label[:5], {})
-        if len(exits) < _MAX_EXITS:
-            exits.setdefault((sink.evidence, sink.site[0]), hit)
-    hits = [hit for exits in kept.values() for hit in exits.values()]
-    return tuple(hits if frame.generic else hits[:_MAX_HITS])
-
-
-def _report_faded(frame: Frame, result: Value) -> None:
-    """An order that has come a long way by plain calls and returns is still not sorted."""
-    for label in carried_labels(result):
-        if label.level == levels.ORDER and label.strength < 1 and not label.blurs:
-            phrase = "is returned from further on than is followed"
-            exits.report(frame, (label,), Sink(ESCAPE, label.trace[-1][0], phrase))
+        # One place where following stopped stands for all of them.
+        where = sink.kind != CUT_OFF and sink.site[0]
+        key = (label[:5], sink.evidence, sink.kind, where)
+        if key not in kept or weight_of(label.doubts) < weight_of(kept[key][0].doubts):
+            kept[key] = hit
+    return tuple(kept.values())
 
 
 @cache
@@ -107,10 +99,7 @@ def _for_callers(result: Value) -> Value:
 
 
 def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
-    whole = _result(frame)
-    result = faded(whole, 1) if whole.unstable else whole
-    if result is not whole and frame.generic:
-        _report_faded(frame, whole)
+    result = _result(frame)
     frame.want(result, v.KEPT)
     for name, captured in result.fields if result.refs else ():
         if name[0] == "^":  # as a decorator's wrapper holds the function
@@ -120,11 +109,16 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     hits = _distinct_hits(frame) if frame.hits else ()
     wants = frame.wants
     if frame.might_want and (hits or mutations or result.tainted or frame.touched_unstable):
-        changed = [result, *[value for _, value in mutations]]
-        labels = [label for value in changed for label in all_labels(value)]
-        labels += [label for label, _ in hits]
-        # Callers of the function that makes a label pass its wants on, so near ones will do.
-        if frame.touched_unstable or any(len(label.trace) <= _NEAR for label in labels):
+        labels = [
+            each for value in (result, *dict(mutations).values()) for each in all_labels(value)
+        ]
+        labels += [label for label, sink in hits if sink.kind != CUT_OFF]
+        # What is known of the arguments bears on what happens here, less on what is passed up.
+        if (
+            frame.touched_unstable
+            or frame.cells_read
+            or any(_is_own(frame, label) for label in labels)
+        ):
             wants |= frame.might_want
     # Rounded, so that most edits leave it, and with it the callers, as they were.
     weight = min((frame.steps + frame.weight) // 16 * 16, MAX_WEIGHT) if frame.generic else 0
@@ -144,11 +138,27 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         tuple(frame.raised.items()),
         frame.suspends,
         weight,
-        frame.nearest_output,
-        frame.cut_short and not frame.generic,
+        spread.of_function(frame) if frame.generic else (),
+        frame.is_recursive,
+        ACTS * bool(frame.acts) | ADDS_FAR_BELOW * frame.adds_far_below,
         *(((), (), ()) if frame.generic else own),
     )
     replaced = tuple([callee for callee, applied in frame.consulted.items() if not applied])
+    values = [summary.result, *[value for _, value in mutations]]
+    leaving = [label for value in values if value.tainted for label in every_label(value)]
+    kept = [label for _, value in writes if value.tainted for label in every_label(value)]
+    kept += [label for _, label in stores]
+    leaving += [label for labels in frame.raised.values() for label in labels]
+    packed = frame.trail.packed([*hits, *[(label, trail.IN_A_CELL) for label in kept]], leaving)
     if frame.generic:
-        return summary, Facts(*own, stores, replaced, tuple(frame.notices))
-    return summary, Facts(replaced=replaced)
+        return summary, Facts(*own, stores, replaced, tuple(frame.notices), packed)
+    return summary, Facts(replaced=replaced, trail=packed)
+
+
+def _is_own(frame: Frame, label: Label) -> bool:
+    is_here = frame.identifier in (label.origin[0], label.place[0])
+    return (
+        is_here
+        or label.slot >= 0
+        or (stored.is_stand_in(label.place) and label.level == levels.SET)
+    )

@@ -17,6 +17,7 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.names.scopes import Symbol
+from detlint.rules.doubts import ATTRIBUTE_BY_NAME
 
 _STRUCTURAL: Final = frozenset({"shape", "ndim", "dtype"})  # of an array, whatever it holds
 _OF_DICTS: Final = ("items", "keys", "values")
@@ -137,7 +138,7 @@ def _load_member(
         if name == "value":
             result = join(result, _enum_values(frame, target, node))
     for holder in holders:
-        stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node)
+        stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node, frame.guess)
         is_own = stored.unstable and tag == v.EXACT
         if is_own and frame.world.cell((TOUCHED_CELL, holder, name)) is None:
             # This instance has been followed from the start, so the rest came from others.
@@ -183,7 +184,7 @@ def of_definition(
     frame: Frame, owner: Argument, definition: Symbol, name: str, node: Node
 ) -> Value:
     if definition[0] == "variable":
-        value = cells.read(frame, (CLASS_CELL, definition[1], name), node)
+        value = cells.read(frame, (CLASS_CELL, definition[1], name), node, frame.guess)
         return ANYTHING if value is NOTHING else value
     if definition[0] == "class":
         return v.reference(v.CLASS, definition[1])
@@ -216,8 +217,9 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
     found = []
     bases = {frame.ask((index.CLASS_FACTS, each))[0][-1] for each in candidates[1:] and candidates}
     are_siblings = len(bases) == 1
-    read_before = len(frame.cells_read)
+    read_before, outer_guess = len(frame.cells_read), frame.guess
     for candidate in candidates:
+        frame.guess = ATTRIBUTE_BY_NAME
         if len(candidates) > 1 and frame.identifier == f"{candidate}.{name}":
             continue  # a property that asks its parts the same is what they are
         guess = v.changed(owner.value, refs=((v.INSTANCE, candidate),), kind=v.OBJECT)
@@ -228,6 +230,7 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
             found.pop()  # made from the same attribute of its parts, as likely as not
         elif not found[-1].kind & v.SET:
             break
+    frame.guess = outer_guess
     if len(candidates) == 1:
         return join(found[0], ANYTHING)
     del frame.cells_read[read_before:]
@@ -291,7 +294,7 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
             ):
                 continue  # what an exception holds is for whoever catches it
             if cell[1] and (tags or value.tainted or value.offers & v.KEPT):
-                cells.write(frame, cell, value, node)
+                cells.write(frame, cell, value, node, 0 if tags else ATTRIBUTE_BY_NAME)
                 if v.CLASS in tags and value.unstable:  # so that every instance sees it
                     frame.write((TOUCHED_CELL, cell[1], name), cells.TOUCHED)
             elif value.tainted and not cell[1]:

@@ -5,29 +5,33 @@ from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
-from detlint.domain import stored
-from detlint.domain.labels import UNSEEDED, Label
+from detlint.domain import stored, trail
+from detlint.domain.labels import Label
 from detlint.domain.shapes import (
     bounded,
+    every_label,
     keep_labels,
     map_labels,
     parts,
     portable,
+    rebuild,
     shared,
-    traced,
     without_crowds,
 )
 from detlint.domain.summary import (
     ATTRIBUTE_CELL,
-    GLOBAL_CELL,
-    SEEDED_ANYWHERE,
+    CUT_OFF,
+    ESCAPE,
     Cell,
+    Sink,
     Store,
 )
 from detlint.domain.values import (
     ANYTHING,
     CONTAINER,
     DICT,
+    EXACT,
+    INSTANCE,
     LIST,
     NOTHING,
     OBJECT,
@@ -44,6 +48,14 @@ from detlint.domain.values import (
 )
 from detlint.ir.nodes import Node
 from detlint.machine.frame import Frame
+from detlint.rules.doubts import (
+    ATTRIBUTE_BY_NAME,
+    GUESSES,
+    MANY_GUESSES,
+    SHARED_ONCE,
+    SORTED_ELSEWHERE,
+    TWO_GUESSES,
+)
 
 _CELL_DEPTH: Final = 3
 _ANY_SHAPE: Final = LIST | TUPLE | DICT | TEXT
@@ -52,31 +64,21 @@ _SORTED: Final = make(0, refs=((TOOL, "<sorted>"),))
 TOUCHED: Final = make(OBJECT, refs=((TOOL, "<touched>"),))
 
 
-def read(frame: Frame, cell: Cell, node: Node) -> Value:
+def read(frame: Frame, cell: Cell, node: Node, guess: int = 0) -> Value:
     value = frame.world.cell(cell)
     if value is None:
         return NOTHING
     if value.unstable:
         frame.cells_read.append(cell)
-        if cell[0] in (ATTRIBUTE_CELL, GLOBAL_CELL):
-            value = _without_seeded_draws(frame, value)
-    return traced(value, frame.site(node), f"read from `{cell[2]}`") if value.tainted else value
+    if cell[0] == ATTRIBUTE_CELL and not cell[1]:  # of any object at all
+        guess = ATTRIBUTE_BY_NAME
+    return frame.trail.step_all(value, node[1], trail.READ, cell[2], guess)
 
 
-def _without_seeded_draws(frame: Frame, value: Value) -> Value:
-    """Which call filled the cell is not known, so neither is whether the seeding came first."""
-    seeds = frame.world.cell(SEEDED_ANYWHERE)
-    if seeds is None:
-        return value
-    seeded = [UNSEEDED + name[1:] for name, _ in seeds.fields]
-    return keep_labels(value, lambda label: label.detail not in seeded)
-
-
-def write(frame: Frame, cell: Cell, value: Value, node: Node) -> None:
-    if frame.depth and not (value.parameters or value.unstable or parts(value)):
+def write(frame: Frame, cell: Cell, value: Value, node: Node, guess: int = 0) -> None:
+    if not frame.generic and not (value.parameters or value.unstable or parts(value)):
         return  # the generic evaluation writes the same
     if value.tainted:
-        site, note = frame.site(node), f"stored in `{cell[2]}`"
         # What a constructor is handed stays on that instance, unless it could escape from there.
         constructing = frame.key.endswith(("__init__", "__post_init__"))
 
@@ -84,7 +86,7 @@ def write(frame: Frame, cell: Cell, value: Value, node: Node) -> None:
             private = constructing and label.slot >= 0 and label.level > levels.SET
             if label.level == levels.CHOICE or (private and not label.can_escape):
                 return ()
-            return (label.via(site, note),)
+            return (frame.trail.step(label, node[1], trail.STORED, cell[2], guess),)
 
         value = map_labels(value, kept)
     frame.write(cell, storable(value))
@@ -115,7 +117,8 @@ def _as_sorted(value: Value) -> Value:
     if _SORTED.refs[0] not in value.refs:
         return value
     refs = tuple(ref for ref in value.refs if ref != _SORTED.refs[0])
-    labels = levels.of_content(value.labels)
+    order = levels.doubted(levels.of_non_set(levels.of_order(value.labels)), SORTED_ELSEWHERE)
+    labels = levels.union(order, levels.of_content(value.labels))
     return changed(value, refs=refs, labels=labels, kind=value.kind or UNKNOWN)
 
 
@@ -123,7 +126,33 @@ def abstract_writes(frame: Frame) -> tuple[Store, ...]:
     """Put stand-ins in what the function wrote, and return the labels behind them."""
     stores: list[Store] = []
     for cell, value in frame.writes.items():
-        if value.tainted:
-            frame.writes[cell], hidden = stored.abstract(cell, value)
-            stores += hidden
+        if not value.tainted:
+            continue
+        if cell[0] == ATTRIBUTE_CELL and value.unstable:
+            value = _as_shared(value)
+        for label in every_label(value):
+            if label.is_far_fetched and levels.SET < label.level < levels.CHOICE:
+                site = (frame.identifier, max(label.step, 0))
+                frame.hit((label,), Sink(ESCAPE, site, f"is stored in `{cell[2]}`", CUT_OFF))
+        value = keep_labels(value, lambda each: each.level == levels.SET or not each.is_far_fetched)
+        frame.writes[cell], hidden = stored.abstract(cell, value)
+        stores += hidden
     return tuple(stores)
+
+
+@cache
+def _as_shared(value: Value) -> Value:
+    """All instances of a class share its cells, and an unstable object soon taints a framework."""
+    if not value.unstable:
+        return value
+    labels = []
+    for label in value.labels:
+        if label.level > levels.SET:
+            label = label.doubted(SHARED_ONCE)
+        if label.level > levels.ORDER and value.kind & (UNKNOWN | OBJECT):
+            is_picked = label.code in levels.ORDER_CODES
+            is_instance = bool(value.refs) and value.refs[0][0] in (INSTANCE, EXACT)
+            if label.doubts & GUESSES & ~SHARED_ONCE or (is_picked and is_instance):
+                label = label.doubted(MANY_GUESSES | TWO_GUESSES)
+        labels.append(label)
+    return rebuild(value, tuple(labels), _as_shared)

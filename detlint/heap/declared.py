@@ -23,7 +23,7 @@ _SCALARS: Final = {
     "any": ANYTHING,
     "foreign": v.FOREIGN,
 }
-_A_SET: Final = (new_label(levels.SET, "DET101", NOWHERE, "declared a set", DECLARED),)
+_A_SET: Final = (new_label(levels.SET, "DET101", NOWHERE, DECLARED),)
 _PROTOCOLS: Final = ("typing.Protocol", "typing_extensions.Protocol")
 
 
@@ -53,7 +53,7 @@ def of_type(frame: Frame, resolved: Type, site: Site) -> Value:
     value = _convert(frame, resolved)
     if not value.tainted:
         return value
-    label = new_label(levels.SET, "DET101", site, "`{}` is declared a set", DECLARED)
+    label = new_label(levels.SET, "DET101", site, DECLARED)
     return map_labels(value, lambda _: (label,))
 
 

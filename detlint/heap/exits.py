@@ -1,18 +1,19 @@
 """Recording that a value gets out, or goes where it cannot be followed."""
 
+from collections.abc import Callable
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import Labels
-from detlint.domain.shapes import carried_labels, keep_labels
-from detlint.domain.summary import ESCAPE, OUTPUT, Sink
+from detlint.domain.labels import Label, Labels
+from detlint.domain.shapes import carried_labels, every_label, keep_labels
+from detlint.domain.summary import CUT_OFF, ESCAPE, OUTPUT, UNKNOWN_CODE, Sink
 from detlint.domain.values import Value, labelled
 from detlint.ir.nodes import Node
 from detlint.machine.frame import Frame
 
 SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
-IN_SCRATCH: Final = Sink("scratch", levels.NOWHERE, "")
+IN_SCRATCH: Final = Sink("scratch", levels.NOWHERE, "", "scratch")
 
 
 def without_volatile(frame: Frame, document: Value) -> Value:
@@ -30,19 +31,31 @@ def report(frame: Frame, labels: Labels, sink: Sink) -> None:
     if sink == IN_SCRATCH:
         keep_in_scratch(frame, labels)
         return
-    if sink.evidence != OUTPUT:
+    if sink.evidence != OUTPUT and sink.kind != CUT_OFF:
         labels = tuple([label for label in labels if label.slot >= 0 or label.can_escape])
     frame.hit(labels, sink)
 
 
-def escape(frame: Frame, labels: Labels, node: Node, phrase: str) -> None:
-    report(frame, labels, Sink(ESCAPE, frame.site(node), phrase))
+def escape(frame: Frame, labels: Labels, node: Node, phrase: str, kind: str = UNKNOWN_CODE) -> None:
+    report(frame, labels, Sink(ESCAPE, frame.site(node), phrase, kind))
+
+
+def stop_following(
+    frame: Frame, value: Value, node: Node, phrase: str, stops: Callable[[Label], bool]
+) -> Value:
+    """The value without some labels. They are not lost, but reported as they stand."""
+    stopped = set(filter(stops, every_label(value)))
+    if not stopped:
+        return value
+    flowing = [each for each in stopped if levels.SET < each.level < levels.CHOICE]
+    escape(frame, tuple(sorted(flowing)), node, phrase, CUT_OFF)
+    return keep_labels(value, lambda label: label not in stopped)
 
 
 def keep_in_scratch(frame: Frame, labels: Labels) -> None:
     if labels:
         frame.env[SCRATCH_CONTENT] = labelled(frame.env.get(SCRATCH_CONTENT, v.ANYTHING), labels)
-        if frame.depth:  # the caller, whose folder it may be, sees what becomes of it
+        if not frame.generic:  # the caller, whose folder it may be, sees what becomes of it
             frame.hit(labels, IN_SCRATCH)
 
 

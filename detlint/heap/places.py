@@ -16,7 +16,7 @@ from detlint.machine.arguments import Argument
 from detlint.machine.frame import GLOBAL_VIEW, Frame
 
 _MAX_ALIAS_HOPS: Final = 4
-_MAX_TARGET_STEPS: Final = 3
+MAX_TARGET_STEPS: Final = 3
 _LOOKUPS: Final = ("setdefault", "get")
 
 
@@ -186,7 +186,7 @@ def resolved(frame: Frame, node: Node) -> Node:
 def target_of(frame: Frame, node: Node) -> Target | None:
     """How a caller would find the object, if it is one that outlives this call."""
     steps: list[str] = []
-    while len(steps) <= _MAX_TARGET_STEPS:
+    while len(steps) <= 3 * MAX_TARGET_STEPS:
         place = as_place(resolved(frame, node))
         if place is None:
             return None

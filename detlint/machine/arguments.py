@@ -1,5 +1,7 @@
 """A call's evaluated arguments, and how they bind to parameters."""
 
+from typing import NamedTuple
+
 from detlint.domain.labels import frozen, of_order
 from detlint.domain.shapes import values_of
 from detlint.domain.summary import Signature
@@ -151,3 +153,13 @@ def _extra_keywords(call: Call, signature: Signature) -> Argument:
     rest = call.star_keywords.value
     item = rest.item or ANYTHING
     return call.made(make(DICT, labels=rest.labels, item=item, fields=sorted_fields(extra)))
+
+
+class CallSite(NamedTuple):
+    """A call of one of the project's functions, bound to its parameters."""
+
+    identifier: str
+    call: Call
+    entries: list[Argument]  # as in a context
+    has_receiver: bool
+    guess: int  # the doubt that this is the function that is called

@@ -5,7 +5,8 @@ from typing import Any, Final, Protocol
 
 from detlint.causes import Options
 from detlint.domain.labels import Label, Labels, Site
-from detlint.domain.summary import FAR, Cell, Context, Sink, Summary, Target
+from detlint.domain.summary import Cell, Context, Emit, Sink, Summary, Target
+from detlint.domain.trail import Trail
 from detlint.domain.values import NOTHING, Ref, Value, join
 from detlint.ir.module import MODULE_BODY, Function
 from detlint.ir.nodes import Body, Node
@@ -25,7 +26,10 @@ class World(Protocol):
     options: Options
     ask: Callable[[Hashable], Any]
     cell: Callable[[Hashable], Value | None]
-    summary: Callable[[Hashable], Summary | None]
+    summary: Callable[[Hashable], Summary | None]  # None for a task in a cycle with this one
+    echo: Callable[[Hashable], Summary | None]  # what such a task gave in the round before
+
+    def task_number(self, task: Hashable) -> int: ...
 
     def function(self, identifier: str) -> Function | None: ...
 
@@ -63,25 +67,79 @@ class Frame:
 
     # With this many attributes, Python would otherwise keep them in a slow dict.
     __slots__ = (
-        "adding", "aliases", "appends", "ask", "awaited", "cells_read", "closures", "condition",
-        "consulted", "contexts", "cut_short", "dead", "depth", "discarded", "distance", "emits",
-        "entries", "env", "exit_env", "folds", "function", "generic", "guards", "has_overrides",
-        "hits", "holders", "identifier", "is_module", "is_test", "key", "lent", "loops",
-        "might_want", "models", "mutated", "nearest_output", "nesting", "notices", "parents",
-        "path", "raised", "raising", "recursion", "result", "spawned", "steps", "suspends",
-        "takes_seed", "tested", "touched_unstable", "unordered", "wants", "weight", "world",
-        "wrapped", "writes", "yielded",
+        "acts",
+        "adding",
+        "adds_far_below",
+        "aliases",
+        "appends",
+        "ask",
+        "awaited",
+        "branches",
+        "cells_read",
+        "closures",
+        "condition",
+        "consulted",
+        "contexts",
+        "dead",
+        "discarded",
+        "distance",
+        "emits",
+        "entries",
+        "env",
+        "exit_env",
+        "folds",
+        "function",
+        "generic",
+        "growth_doubt",
+        "guards",
+        "guess",
+        "has_overrides",
+        "hits",
+        "holders",
+        "identifier",
+        "is_module",
+        "is_recursive",
+        "is_test",
+        "key",
+        "lent",
+        "loops",
+        "might_want",
+        "models",
+        "mutated",
+        "nesting",
+        "notices",
+        "parents",
+        "passed",
+        "path",
+        "raised",
+        "raising",
+        "result",
+        "serialised",
+        "spawned",
+        "steps",
+        "suspends",
+        "takes_seed",
+        "tested",
+        "touched_unstable",
+        "trail",
+        "tries",
+        "unordered",
+        "wants",
+        "weight",
+        "world",
+        "wrapped",
+        "writes",
+        "yielded",
     )  # fmt: skip
 
-    def __init__(self, world: World, identifier: str, function: Function, depth: int) -> None:
+    def __init__(self, world: World, identifier: str, function: Function, generic: bool) -> None:
         self.world = world
         self.models = world.models
         self.ask = world.ask
         self.identifier = identifier
         self.path, _, self.key = identifier.rpartition("::")
         self.function = function
-        self.depth = depth
-        self.generic = not depth
+        self.generic = generic
         self.is_test = self.generic and world.ask((IS_TEST, self.path))
         self.is_module = self.key == MODULE_BODY
         self.entries: dict[str, int] = {}  # position in the context, by name
@@ -90,6 +148,8 @@ class Frame:
         self.dead = False
         self.condition: Labels = ()
         self.guards: list[Node] = []  # the tests that hold round the statement
+        self.branches = 0  # how many `if`s the statement is in
+        self.tries = 0
         self.loops: list[Loop] = []
         self.unordered: list[Loop] = []
         self.steps = 0
@@ -100,9 +160,11 @@ class Frame:
             [each[0] for each in function.parameters]
         )
         self.has_overrides = False  # the method being called is one of several candidates
+        self.guess = 0  # the doubt that it is the one that runs
         self.awaited: Node | None = None
         self.discarded: Node | None = None  # the expression statement being run
         self.tested: Node | None = None  # the condition being evaluated
+        self.serialised: Node | None = None  # the last call of a serialiser
         self.raising: Node | None = None
         self.adding = False  # evaluating a container that is about to be added to
         self.spawned: Node | None = None  # the last call that started a worker
@@ -122,15 +184,18 @@ class Frame:
         self.might_want = 0  # becomes a want if anything unstable happens here
         self.touched_unstable = False
         self.suspends = False
-        self.recursion: Labels = ()  # the order in which it calls itself
-        self.cut_short = False
+        self.is_recursive = False
+        self.adds_far_below = False
+        self.acts = 0  # how often it has changed a file or started a program
         self.weight = 0  # of its callees
-        self.nearest_output = FAR
-        self.emits: dict[str, tuple[Sink, int]] = {}  # the nearest of each evidence
-        self.appends: dict[Target, int] = {}  # and how many calls down
-        self.distance = 0  # of the callee whose effects are being applied
+        self.emits: dict[str, Emit] = {}  # the nearest of each kind
+        self.appends: dict[Target, int] = {}  # and how many conditional calls down
+        # Of the callee whose additions are being applied: how far down, and how doubtful.
+        self.distance = self.growth_doubt = 0
         self.raised: dict[Ref, Labels] = {}
         self.hits: dict[tuple[Label, Sink], None] = {}
+        self.passed: dict[int, set[str]] = {}  # where parameters, as bits, end up
+        self.trail = Trail()
         self.writes: dict[Cell, Value] = {}
         self.cells_read: list[Cell] = []
         self.consulted: dict[str, bool] = {}  # callees, and whether the generic summary applied

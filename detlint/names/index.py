@@ -7,6 +7,7 @@ from typing import Any, Final
 from detlint.causes import Options
 from detlint.ir.module import Outline
 from detlint.names.classes import Classes
+from detlint.names.imports import Imports
 from detlint.names.modules import ModuleFinder
 from detlint.names.scopes import Scopes, Type
 
@@ -42,6 +43,7 @@ class NameIndex:
         self._tests = tests
         self._options = options
         self.finder = ModuleFinder(outlines, options.import_roots, options.root_name)
+        self.imports = Imports(outlines, self.finder)
         self._scopes = scopes = Scopes(outlines, self.finder)
         self._classes = classes = Classes(outlines, tests, scopes)
         self._answerers: dict[str, Callable[..., Any]] = {

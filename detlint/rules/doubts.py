@@ -1,11 +1,18 @@
-"""The catalogue of doubts: the reasons why a finding is less than `high`."""
+"""The catalogue of doubts: the reasons why a finding is less than `high`.
 
+The analysis holds a set of doubts as an int, with one bit for each.
+"""
+
+from functools import cache
 from typing import Final, NamedTuple
+
+LOW_WEIGHT: Final = 3
 
 
 class Doubt(NamedTuple):
     name: str
-    weight: int  # 1 or 2 alone makes a finding `medium`; a total of 3 makes it `low`
+    bit: int
+    weight: int  # any weight makes a finding `medium`, and a total of LOW_WEIGHT makes it `low`
     summary: str
     advice: str  # how to settle it
 
@@ -14,19 +21,174 @@ class Doubt(NamedTuple):
         return f"# {self.name}\n\n{self.summary}. {self.advice}\n\nIt makes a finding {level}.\n"
 
 
-LOW_WEIGHT: Final = 3
+DOUBTS: Final[dict[str, Doubt]] = {}
 
-DOUBTS: Final = {
-    doubt.name: doubt
-    for doubt in (
-        Doubt(
-            "ends-in-unknown-code",
-            2,
-            "The value is handed to code that detlint cannot read, which may ignore its order",
-            "If that code is harmless, list it under `sanitizers`; if it writes, under `outputs`.",
-        ),
-    )
-}
+# Marks that count towards a doubt, and are not shown.
+SHARED_ONCE: Final = 1  # it was kept in an attribute of an instance that is not followed
+CALLER_GUESSED: Final = 2  # in a callee: the label that this one stands for rests on a guess
+# In a callee: it has entered one, or two, parameters that spread widely.
+WIDE_ONCE: Final = 8
+WIDE_TWICE: Final = 16
+OF_THE_CALLER: Final = CALLER_GUESSED | WIDE_ONCE | WIDE_TWICE
+AS_DATA: Final = 4  # it has been serialised or digested, so it is not only there for people
+
+
+def _doubt(name: str, weight: int, summary: str, advice: str) -> int:
+    DOUBTS[name] = Doubt(name, 32 << len(DOUBTS), weight, summary, advice)
+    return DOUBTS[name].bit
+
+
+_ANNOTATE: Final = "An annotation on that object settles it."
+_READ_THE_ROUTE: Final = "`--format full` shows the route, and marks each guessed step."
+_ALLOW: Final = "If that is so, record it with `detlint allow`."
+_NOT_IN_DATA: Final = "The same value in a file, a JSON document or a digest is not doubted."
+
+# Whether the route exists.
+CALL_BY_NAME: Final = _doubt(
+    "call-matched-by-name",
+    2,
+    "A method was called on an object of unknown class, and taken for the project's namesake",
+    _ANNOTATE,
+)
+ATTRIBUTE_BY_NAME: Final = _doubt(
+    "attribute-matched-by-name",
+    2,
+    "An attribute of an object of unknown class was taken for the project's namesake",
+    _ANNOTATE,
+)
+ONE_OVERRIDE: Final = _doubt(
+    "one-of-several-overrides",
+    1,
+    "The route needs one particular override of a method, which may not be the one that runs",
+    _READ_THE_ROUTE,
+)
+THROUGH_UNKNOWN: Final = _doubt(
+    "passes-through-unknown-code",
+    1,
+    "The value goes into code that detlint cannot read, whose result is taken to depend on it",
+    "If it does not, list that function under `sanitizers`.",
+)
+COLLAPSED: Final = _doubt(
+    "value-collapsed",
+    1,
+    "A value was too deep or too large to keep its parts apart, so each shares the others' faults",
+    _READ_THE_ROUTE,
+)
+TWO_GUESSES: Final = _doubt(
+    "several-guesses",
+    1,
+    "The route takes the same kind of guess twice, or passes two attributes that instances share",
+    _READ_THE_ROUTE,
+)
+MANY_GUESSES: Final = _doubt(
+    "chain-of-guesses",
+    2,
+    "The route takes one guess after another",
+    _READ_THE_ROUTE,
+)
+CROWDED: Final = _doubt(
+    "one-of-many-things",
+    3,
+    "The value is mixed with many unrelated ones, and only some of them vary",
+    _ANNOTATE,
+)
+GUESSES: Final = (CROWDED << 1) - 1 & ~(AS_DATA | WIDE_ONCE | WIDE_TWICE)
+
+NOT_FOLLOWED: Final = _doubt(
+    "not-followed-further",
+    3,
+    "detlint stopped following the value here, and does not know whether it gets out",
+    "docs/architecture.md lists the places where it stops.",
+)
+SORTED_ELSEWHERE: Final = _doubt(
+    "sorted-elsewhere",
+    3,
+    "Another function sorts this attribute or global in place, and probably runs first",
+    "Sorting it where it is filled settles it.",
+)
+
+# Whether it varies.
+SEEDED_ELSEWHERE: Final = _doubt(
+    "seeded-elsewhere",
+    3,
+    "Other code seeds this shared generator, and may run first",
+    "A generator that is passed in settles it.",
+)
+MAYBE_INTS: Final = _doubt(
+    "items-may-be-ints",
+    3,
+    "The set's items seem to be ints, whose order is the same in every run",
+    "Annotate it as `set[int]` or `set[str]`.",
+)
+
+# Where it ends.
+ENDS_IN_UNKNOWN: Final = _doubt(
+    "ends-in-unknown-code",
+    2,
+    "The value is handed to code that detlint cannot read, which may ignore its order",
+    "If that code is harmless, list it under `sanitizers`; if it writes, under `outputs`.",
+)
+TEMPLATE_UNREAD: Final = _doubt(
+    "template-not-read",
+    2,
+    "The value is handed to a template that detlint could not read, which may sort or ignore it",
+    _ALLOW,
+)
+CALLER_UNSEEN: Final = _doubt(
+    "caller-not-seen",
+    1,
+    "The value goes to a caller outside the project, who may or may not show it",
+    _ALLOW,
+)
+NO_READER: Final = _doubt(
+    "no-known-reader",
+    2,
+    "The value is left in an attribute or global that only outside code can be reading",
+    _ALLOW,
+)
+
+# Whether it matters.
+ELAPSED_TIME: Final = _doubt(
+    "elapsed-time", 3, "A duration is shown to a person, and is meant to vary", _NOT_IN_DATA
+)
+IN_AN_ERROR: Final = _doubt(
+    "only-in-an-error", 3, "It only changes the text of an error or a warning", _NOT_IN_DATA
+)
+PROGRESS: Final = _doubt(
+    "progress-line",
+    3,
+    "It only reorders the lines that a loop prints while it does its real work",
+    _NOT_IN_DATA,
+)
+DEBUG_OUTPUT: Final = _doubt(
+    "debug-output", 3, "It only shows in a `__repr__`, or in output for debugging", _NOT_IN_DATA
+)
+PASSING_NAME: Final = _doubt(
+    "log-or-temporary-name", 3, "It only names a log or a temporary file", _ALLOW
+)
+FOR_PEOPLE: Final = ELAPSED_TIME | IN_AN_ERROR | PROGRESS | DEBUG_OUTPUT
+
+
+def _standing(doubts: int) -> list[Doubt]:
+    doubts &= ~FOR_PEOPLE if doubts & AS_DATA else doubts
+    return [doubt for doubt in DOUBTS.values() if doubts & doubt.bit]
+
+
+def names_of(doubts: int) -> tuple[str, ...]:
+    return tuple(sorted(doubt.name for doubt in _standing(doubts)))
+
+
+@cache
+def weight_of(doubts: int) -> int:
+    inherited = 2 if doubts & CALLER_GUESSED else 0
+    return inherited + sum(doubt.weight for doubt in _standing(doubts))
+
+
+def with_doubt(doubts: int, new: int) -> int:
+    """A guess that is made again counts again."""
+    if doubts & new & GUESSES & ~COLLAPSED:
+        new |= MANY_GUESSES if doubts & TWO_GUESSES else TWO_GUESSES
+    return doubts | new
 
 
 def main_doubt(names: tuple[str, ...]) -> str:

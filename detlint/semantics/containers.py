@@ -2,12 +2,11 @@
 
 from typing import Final
 
-from detlint.domain import contents
+from detlint.domain import contents, trail
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import (
     DECLARED,
-    PUT_IN_ORDER,
     SORTABLE,
     WALK,
     Label,
@@ -30,6 +29,7 @@ from detlint.domain.shapes import (
     without_order,
     without_positions,
 )
+from detlint.domain.trail import Edge
 from detlint.domain.values import ANYTHING, NOTHING, Value, changed, join, labelled, make
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
@@ -40,7 +40,7 @@ _INSTANCES: Final = (v.INSTANCE, v.EXACT)
 
 
 def new_set(frame: Frame, item: Value, node: Node, labels: Labels = ()) -> Value:
-    made = new_label(levels.SET, "DET101", frame.site(node), "`{}` is a set")
+    made = new_label(levels.SET, "DET101", frame.site(node))
     return bounded(v.sequence(item, union((made,), of_content(labels)), v.SET))
 
 
@@ -48,7 +48,7 @@ def new_dict(frame: Frame, value: Value, node: Node) -> Value:
     """Under the strict reading, any dict's order is one that its output must not depend on."""
     if "DET105" not in frame.world.options.codes or of_order(value.labels):
         return value
-    return labelled(value, (new_label(levels.ORDER, "DET105", frame.site(node), "`{}` is a dict"),))
+    return labelled(value, (new_label(levels.ORDER, "DET105", frame.site(node)),))
 
 
 def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> Labels:
@@ -78,9 +78,9 @@ def _ordered(frame: Frame, label: Label, node: Node, sortable: bool) -> Label:
     site = frame.site(node)
     is_declared = label.detail == DECLARED and label.slot >= 0
     detail = DECLARED if is_declared else SORTABLE if sortable else ""
-    trace = tuple(step for step in label.trace if step[0] != site or len(label.trace) == 1)
-    ordered = Label(levels.ORDER, label.code, label.slot, site, detail, trace)
-    return ordered.via(site, PUT_IN_ORDER)
+    ordered = label._replace(level=levels.ORDER, place=site, detail=detail, step=node[1])
+    frame.trail.link(ordered, Edge(label.doubts, 0, trail.ORDERED, "", label))
+    return ordered
 
 
 def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:

@@ -3,9 +3,10 @@
 from typing import Final
 
 from detlint.domain import labels as levels
+from detlint.domain import trail
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, at_level, frozen, normalise, union
-from detlint.domain.summary import Target
+from detlint.domain.summary import FAR, Target
 from detlint.domain.values import Value, labelled
 from detlint.heap import places
 from detlint.ir import nodes as n
@@ -14,10 +15,10 @@ from detlint.ir.walk import callee_name, contains, name_of, names_in, shape, wal
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
 from detlint.names import index
+from detlint.rules.doubts import LOW_WEIGHT, weight_of
 from detlint.semantics import dependence
 
-_MAX_APPENDS: Final = 8
-_FURTHEST: Final = 3  # calls down; beyond that almost any call may add to something
+_MAX_APPENDS: Final = 16
 _COMMUTING_CALLS: Final = frozenset(
     {"max", "min", "union", "intersection", "difference", "gcd", "filter"}
 )
@@ -33,10 +34,10 @@ def active_loops(frame: Frame) -> list[Loop]:
     ]
 
 
-def sequence_labels(frame: Frame, node: Node, note: str = "done once for each item") -> Labels:
+def sequence_labels(frame: Frame, node: Node, kind: int = trail.REPEATED) -> Labels:
     """The labels on the order in which this statement runs for the items of enclosing loops."""
-    site = frame.site(node)
-    return normalise(label.via(site, note) for loop in active_loops(frame) for label in loop.labels)
+    order = [label for loop in active_loops(frame) for label in loop.labels]
+    return normalise([frame.trail.step(label, node[1], kind) for label in order])
 
 
 def item_labels(frame: Frame, node: Node) -> Labels:
@@ -50,11 +51,12 @@ def growth(frame: Frame, container: Node, node: Node, outlives: bool = True) -> 
     if outlives and (target := places.target_of(frame, container)):
         note_append(frame, target)
     labels = frame.condition
-    site = frame.site(node)
     for loop in shared_by(frame, container) if frame.unordered else ():
-        labels = union(
-            labels, normalise(each.via(site, "added to once for each item") for each in loop.labels)
-        )
+        order = [
+            frame.trail.step(each, node[1], trail.ADDED, "", frame.growth_doubt)
+            for each in loop.labels
+        ]
+        labels = union(labels, normalise(order))
     return labels
 
 
@@ -77,8 +79,14 @@ def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
 
 
 def note_append(frame: Frame, target: Target) -> None:
+    steps = target[1]
     distance = frame.distance
-    if len(frame.appends) < _MAX_APPENDS and distance < frame.appends.get(target, _FURTHEST + 1):
+    is_remote = distance >= FAR or weight_of(frame.growth_doubt) >= LOW_WEIGHT
+    if target in frame.appends:
+        frame.appends[target] = min(distance, frame.appends[target])
+    elif is_remote or len(frame.appends) >= _MAX_APPENDS or len(steps) > places.MAX_TARGET_STEPS:
+        frame.adds_far_below = True
+    else:
         frame.appends[target] = distance
 
 

@@ -4,6 +4,7 @@ import sys
 from typing import Final
 
 from detlint.domain import labels as levels
+from detlint.domain import trail
 from detlint.domain import values as v
 from detlint.domain.labels import frozen, of_comparison, union
 from detlint.domain.shapes import (
@@ -21,6 +22,7 @@ from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
+from detlint.rules.doubts import IN_AN_ERROR, THROUGH_UNKNOWN
 from detlint.semantics import (
     containers,
     derivation,
@@ -50,7 +52,7 @@ def call_external(frame: Frame, name: str, call: Call, receiver: Argument | None
     if owner in _BUILTIN_TYPES and (given := call.positional()):
         return _call_unbound(frame, _BUILTIN_TYPES[owner], method, given[0], call)
     if method.endswith(("Error", "Exception", "Warning")) or classes.is_builtin_exception(name):
-        labels = rendering.render_all(frame, call.everything())
+        labels = levels.doubted(rendering.render_all(frame, call.everything()), IN_AN_ERROR)
         return labelled(v.reference(v.LIBRARY, name), labels)
     if name.partition(".")[0] in sys.stdlib_module_names:
         return derivation.derive(frame, call)
@@ -140,8 +142,10 @@ def call_unknown(
     if not any(each.value.kind & v.DICT for each in call.everything()):
         near.update(result.labels)
     result = keep_labels(result, lambda label: label.can_escape or label in near)
-    site, note = frame.site(call.node), f"{levels.PASSED_THROUGH} {call.name}()"
-    return map_labels(result, lambda each: (each.via(site, note) if each.can_escape else each,))
+    through = (call.node[1], trail.THROUGH_UNKNOWN, call.name, THROUGH_UNKNOWN)
+    return map_labels(
+        result, lambda each: (frame.trail.step(each, *through) if each.can_escape else each,)
+    )
 
 
 def _only_selects(frame: Frame, call: Call, argument: Argument) -> bool:
@@ -156,9 +160,9 @@ def apply(frame: Frame, model: Model, call: Call) -> Value:
     if model.returns and model.does not in registry.TYPED:
         result = _retyped(frame, result, model.returns, call)
     if model.source and not any(_is_given(frame, call.find(spec)) for spec in model.unless):
-        result = labelled(
-            result, sources.source_labels(frame, model.source, call.node, model.level)
-        )
+        detail = levels.SECRET if model.option == levels.SECRET else ""
+        made = sources.source_labels(frame, model.source, call.node, model.level, detail)
+        result = labelled(result, made)
     return bounded(result)
 
 

@@ -8,7 +8,6 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import (
     ANCHORED,
-    ELAPSED,
     Labels,
     computed,
     frozen,
@@ -24,6 +23,7 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import texts_among
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame
+from detlint.rules.doubts import ELAPSED_TIME
 from detlint.semantics import containers, rendering
 
 _SET_OPERATORS: Final = frozenset("|&-^")
@@ -109,7 +109,7 @@ def _arithmetic(symbol: str, first: Value, second: Value) -> Value:
             # One duration is one cause, at the later reading.
             earlier = {each for each in second.labels if each.code == "DET203"} - set(first.labels)
             labels = normalise(
-                each._replace(detail=ELAPSED) if each.code == "DET203" else each
+                each.doubted(ELAPSED_TIME) if each.code == "DET203" else each
                 for each in labels
                 if each not in earlier
             )

@@ -7,24 +7,35 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, frozen, of_order, union
 from detlint.domain.shapes import carried_labels
-from detlint.domain.summary import API, ESCAPE, OUTPUT, Sink
+from detlint.domain.summary import (
+    API,
+    DOCUMENT,
+    ESCAPE,
+    FAR,
+    FILE_NAME,
+    OUTPUT,
+    REPR,
+    RESULT,
+    UNKNOWN_STREAM,
+    Sink,
+)
 from detlint.domain.values import Value, labelled
 from detlint.heap import classes, exits, places
 from detlint.ir.nodes import ATTRIBUTE, CALL, Node
-from detlint.ir.walk import name_of, names_in, texts_among
+from detlint.ir.walk import name_of, names_in, texts_among, walk
 from detlint.machine.frame import Frame
 from detlint.names import index
+from detlint.rules.doubts import LOW_WEIGHT, PASSING_NAME, PROGRESS, weight_of
 from detlint.semantics import dependence, effects
 
 UNDERLYING: Final = "<underlying>"  # the field of a stream that wraps another
 BESIDE: Final = "<beside>"  # the attribute in which the wrapper's owner keeps that other stream
 APPENDING: Final = "<appending>"  # the field of a file whose earlier content stays
-NAMES_A_FILE: Final = "names a file that is written"
-_FURTHEST_EMIT: Final = 3
 _TEMPORARY: Final = re.compile(
     r"::.*(tmp|temp(?!l))", re.IGNORECASE
 )  # a function that names such files
 _TEMPORARY_NAME: Final = re.compile(r"\.(tmp|temp|part|partial)\b")
+_LOG_NAME: Final = re.compile(r"^[\w.-]*\.log$")
 _NOT_OUTPUT: Final = (
     "__hash__",
     "__eq__",
@@ -37,15 +48,26 @@ _NOT_OUTPUT: Final = (
 
 
 def emit(
-    frame: Frame, group: str, labels: Labels, node: Node, phrase: str, ordered: bool = True
+    frame: Frame,
+    group: str,
+    labels: Labels,
+    node: Node,
+    phrase: str,
+    ordered: bool = True,
+    kind: str = "",
 ) -> None:
     """Write to an output. If it is `ordered`, then when each write happens shows there too."""
     enabled = group in frame.world.options.outputs
     if not enabled and group != "network":
         return
-    if enabled:
-        frame.nearest_output = 0
-    sink = Sink(OUTPUT if enabled else ESCAPE, frame.site(node), phrase)
+    if (
+        group == "stdout"
+        and frame.serialised
+        and any(each is frame.serialised for each in walk(node))
+    ):
+        kind = DOCUMENT
+    frame.acts += group == "network"
+    sink = Sink(OUTPUT if enabled else ESCAPE, frame.site(node), phrase, kind or group)
     if ordered:
         if node[0] != CALL or names_in(node[3:]) or not node[3]:  # else always the same text
             note_emit(frame, sink)
@@ -58,24 +80,27 @@ def emit(
     exits.report(frame, labels, sink)
 
 
-def note_emit(frame: Frame, sink: Sink, distance: int = 0) -> None:
-    """Far enough down, almost any call may write something, though it hardly ever does."""
-    if distance < frame.emits.get(sink.evidence, (sink, _FURTHEST_EMIT + 1))[1]:
-        frame.emits[sink.evidence] = (sink, distance)
+def note_emit(frame: Frame, sink: Sink, distance: int = 0, doubts: int = 0) -> None:
+    """Callers that run this function in no fixed order write to the output in that order."""
+    known = frame.emits.get(sink.kind)
+    if distance >= FAR or weight_of(doubts) >= LOW_WEIGHT:
+        frame.adds_far_below = True
+    elif known is None or (weight_of(doubts), distance) < (weight_of(known[2]), known[1]):
+        frame.emits[sink.kind] = (sink, distance, doubts)
 
 
-def repeat(frame: Frame, sink: Sink, node: Node) -> None:
+def repeat(frame: Frame, sink: Sink, node: Node, doubts: int = 0) -> None:
     """This statement, or a function that it calls, adds to an output."""
     if frame.unordered:
         labels = effects.sequence_labels(frame, node)
-        if sink.evidence == ESCAPE and sink.phrase.startswith("reaches"):
+        if sink.evidence == ESCAPE and sink.kind == "network":
             # Requests that are made side by side are not meant to have an order.
             labels = tuple([label for label in labels if label.detail != levels.SHARED])
-        exits.report(frame, labels, sink)
-    exits.report(frame, frame.condition, sink)
+        exits.report(frame, levels.doubted(labels, doubts), sink)
+    exits.report(frame, levels.doubted(frame.condition, doubts), sink)
 
 
-def expose(frame: Frame, value: Value, node: Node, verb: str) -> None:
+def expose(frame: Frame, value: Value, node: Node, verb: str, kind: str = RESULT) -> None:
     """The value goes to the function's caller, who may be outside the project."""
     if frame.generic and value.unstable and not frame.key.endswith(_NOT_OUTPUT):
         owner = frame.function.owner
@@ -86,7 +111,7 @@ def expose(frame: Frame, value: Value, node: Node, verb: str) -> None:
         name = frame.key.rpartition(".")[2].partition("#")[0]
         if "hash" in name and (name[0] == "_" or frame.key.count(".") > bool(owner)):
             return  # made to serve as some class's `__hash__`
-        sink = Sink(API, frame.site(node), f"{verb} {name}()")
+        sink = Sink(API, frame.site(node), f"{verb} {name}()", REPR if name == "__repr__" else kind)
         exits.report(frame, carried_labels(exits.without_volatile(frame, value)), sink)
 
 
@@ -102,10 +127,8 @@ def is_stream(frame: Frame, value: Value) -> bool:
 def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str) -> None:
     """One more piece goes to a stream."""
     frame.want(stream, v.LIBRARY_TYPE)
-    if stream.parameters:
-        frame.nearest_output = 0
     if stream.kind & v.UNKNOWN and place[0] == ATTRIBUTE and not any(groups_of(frame, stream)):
-        note_emit(frame, Sink(ESCAPE, frame.site(node), f"is written to a stream by {name}()"))
+        note_emit(frame, Sink(ESCAPE, frame.site(node), f"is written by {name}()", UNKNOWN_STREAM))
     deliver(
         frame, stream, place, union(labels, frozen(effects.growth(frame, place, node))), node, name
     )
@@ -134,7 +157,7 @@ def deliver(
         return
     is_known = any(tag in (v.TOOL, v.LIBRARY) for tag, _ in stream.refs)
     if not is_known or (stream.kind & v.UNKNOWN and stream.refs[0][0] == v.TOOL):
-        exits.escape(frame, labels, node, f"is written to a stream by {name}()")
+        exits.escape(frame, labels, node, f"is written by {name}()", UNKNOWN_STREAM)
     if is_known:
         places.update(frame, place, lambda value: labelled(value, labels))
 
@@ -151,6 +174,8 @@ def is_scratch(path: Value) -> bool:
 
 def in_name(labels: Labels, parts: tuple[Node, ...]) -> Labels:
     """In `f"{token}.tmp"`, the token names a temporary file."""
+    if labels and any(map(_LOG_NAME.search, texts_among(parts))):
+        return tuple([each.doubted(PASSING_NAME * (each.code != "DET207")) for each in labels])
     if not labels or not any(map(_TEMPORARY_NAME.search, texts_among(parts))):
         return labels
     return levels.normalise(
@@ -169,21 +194,22 @@ def content_of(frame: Frame, path: Value) -> Labels:
     return tuple(label for label in labels if label.code not in ("DET203", "DET205"))
 
 
-def name_file(frame: Frame, path: Value, node: Node) -> None:
+def name_file(frame: Frame, path: Value, node: Node, is_log: bool) -> None:
+    """A file that is appended to `is_log`."""
     labels = tuple(
-        label
+        label.doubted(PASSING_NAME * bool(is_log or _TEMPORARY.search(label.place[0])))
         for label in path.labels
-        if label.level in (levels.VALUE, levels.TOKEN) and not _TEMPORARY.search(label.place[0])
+        if label.level in (levels.VALUE, levels.TOKEN)
     )
-    if labels and not any(label.level == levels.SCRATCH for label in path.labels):
-        emit(frame, "files", labels, node, NAMES_A_FILE, ordered=False)
+    if labels and not is_scratch(path):
+        emit(frame, "files", labels, node, "names a file", ordered=False, kind=FILE_NAME)
 
 
 def forget_file(frame: Frame, path: Value) -> None:
     """The file is renamed or removed, so its name does not stay."""
     causes = {label[1:4] for label in path.labels if not of_order((label,))}
     for label, sink in list(frame.hits):
-        if sink.phrase == NAMES_A_FILE and label[1:4] in causes:
+        if sink.kind == FILE_NAME and label[1:4] in causes:
             del frame.hits[label, sink]
 
 
@@ -198,3 +224,12 @@ def grow(frame: Frame, container: Node, node: Node) -> None:
     elif not value.kind & v.SET:
         is_text = value.kind == v.TEXT or any(tag in (v.LIBRARY, v.TOOL) for tag, _ in value.refs)
         places.mutate(frame, container, labelled(value, frozen(labels) if is_text else labels))
+
+
+def note_progress(frame: Frame, order: Labels, earlier_hits: int) -> None:
+    """A loop has done some work for each item, so what it printed meanwhile only tells of that."""
+    causes = {label[1:4] for label in order}
+    for label, sink in list(frame.hits)[earlier_hits:]:
+        if sink.kind in ("stdout", UNKNOWN_STREAM) and label[1:4] in causes:
+            del frame.hits[label, sink]
+            frame.hits[label.doubted(PROGRESS), sink] = None

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from detlint.domain import labels as levels
 from detlint.domain.labels import SHARED, Labels, new_label, union
+from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import names_in
 from detlint.machine.frame import Frame, Loop
@@ -65,6 +66,14 @@ def repeated(frame: Frame) -> Iterator[None]:
 
 def interleaved(frame: Frame, node: Node) -> AbstractContextManager[None]:
     """Workers that run side by side are like the passes of an unordered loop."""
-    note = "`{}` runs side by side with other workers"
-    order = (new_label(levels.ORDER, "DET103", frame.site(node), note, SHARED),)
+    order = (new_label(levels.ORDER, "DET103", frame.site(node), SHARED),)
     return for_each(frame, order, frame.loops[-1] if frame.loops else None)
+
+
+def is_awaited(frame: Frame, call: Node) -> bool:
+    """At once, or through wrappers such as `wait_for(call(), 5)` that run only this coroutine."""
+    awaited = frame.awaited
+    while awaited is not None and awaited is not call and awaited[0] == n.CALL:
+        inner = [each for each in awaited[3] if each[0] == n.CALL]
+        awaited = inner[0] if len(inner) == 1 else None
+    return awaited is call

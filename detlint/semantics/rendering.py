@@ -160,8 +160,7 @@ def _has_default_repr(frame: Frame, value: Value, name: str, style: Style) -> bo
 
 
 def address(frame: Frame, shown: Argument) -> Labels:
-    note = "the default repr of `{}` holds an address"
-    return (new_label(levels.TOKEN, "DET205", frame.site(shown.node), note, DEFAULT_REPR),)
+    return (new_label(levels.TOKEN, "DET205", frame.site(shown.node), DEFAULT_REPR),)
 
 
 def render_all(frame: Frame, shown: list[Argument], style: Style = STR) -> Labels:

@@ -51,7 +51,7 @@ def unseeded(frame: Frame, node: Node, generator: str = "", offered: bool = Fals
     """`offered` says that the call does take a seed from its function, which was given None."""
     ignored = not offered and frame.takes_seed and _is_passed_over(frame, node)
     detail = IGNORED_SEED if ignored else UNSEEDED + generator
-    return (new_label(levels.VALUE, "DET201", frame.site(node), "`{}` is not seeded", detail),)
+    return (new_label(levels.VALUE, "DET201", frame.site(node), detail),)
 
 
 def _is_passed_over(frame: Frame, call: Node) -> bool:
@@ -104,15 +104,14 @@ def check_passed_on(
         return result
     if omitted and not state(frame).fields:
         result = map_labels(result, lambda label: () if label.code == "DET201" else (label,))
-        note = "`{}` is not given the seed"
-        label = new_label(levels.VALUE, "DET201", frame.site(call.node), note, IGNORED_SEED)
+        label = new_label(levels.VALUE, "DET201", frame.site(call.node), IGNORED_SEED)
         return v.labelled(result, (label,))
-    own = ((frame.site(call.node), f"comes from {call.name}()"),)  # not what was only passed in
+    given = {label.place for each in call.everything() for label in carried_labels(each.value)}
     return map_labels(
         result,
         lambda label: (
             label._replace(detail=IGNORED_SEED)
-            if label.detail.startswith(UNSEEDED) and label.trace[-1:] == own
+            if label.detail.startswith(UNSEEDED) and label.place not in given
             else label,
         ),
     )

@@ -1,9 +1,11 @@
 """Sorting, and whether a key leaves ties."""
 
 from detlint.domain import labels as levels
+from detlint.domain import trail
 from detlint.domain import values as v
 from detlint.domain.labels import Label, Labels, at_level, frozen, normalise, of_content, union
 from detlint.domain.shapes import carried_labels, items_of
+from detlint.domain.trail import Edge
 from detlint.domain.values import Value, labelled
 from detlint.heap import classes, namespaces
 from detlint.ir import nodes as n
@@ -46,15 +48,16 @@ def extreme(frame: Frame, iterable: Argument, key: Argument | None, call: Call) 
 
 
 def as_ties(frame: Frame, order: Labels, node: Node) -> Labels:
-    site = frame.site(node)
-    return normalise(
-        Label(levels.ORDER, "DET104", label.slot, site, "", label.trace).via(
-            site, "`{}` leaves ties"
-        )
-        if label.code in levels.ORDER_CODES - {"DET105", "DET106"}
-        else label
-        for label in order
-    )
+    ties = []
+    for label in order:
+        tie = label
+        if label.code in levels.ORDER_CODES - {"DET105", "DET106"}:
+            tie = Label(
+                levels.ORDER, "DET104", label.slot, frame.site(node), "", *label[5:7], node[1]
+            )
+            frame.trail.link(tie, Edge(label.doubts, 0, trail.TIED, "", label))
+        ties.append(tie)
+    return normalise(ties)
 
 
 def _leaves_ties(frame: Frame, key: Argument, rank: Value, iterable: Argument) -> bool:

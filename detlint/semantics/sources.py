@@ -17,30 +17,16 @@ _LEVELS: Final = {
     "token": levels.TOKEN,
     "scratch": levels.SCRATCH,
 }
-_SOURCES: Final = {
-    "DET101": ("order", "`{}` has a set's order"),
-    "DET102": ("order", "`{}` lists in the file system's order"),
-    "DET103": ("order", "`{}` gives results as they finish"),
-    "DET104": ("order", "`{}` leaves ties"),
-    "DET105": ("order", "`{}` has a dict's order"),
-    "DET106": ("order", "`{}` has no ORDER BY"),
-    "DET201": ("value", "`{}` is random"),
-    "DET202": ("token", "`{}` makes a new uuid"),
-    "DET203": ("value", "`{}` reads a clock"),
-    "DET204": ("token", "`{}` is salted per process"),
-    "DET205": ("token", "`{}` differs per process"),
-    "DET206": ("value", "`{}` stamps the time"),
-    "DET207": ("value", "`{}` depends on the machine"),
-}
+_TOKENS: Final = ("DET202", "DET204", "DET205")
 
 
-def source_labels(frame: Frame, code: str, node: Node, level: str = "") -> Labels:
+def source_labels(frame: Frame, code: str, node: Node, level: str = "", detail: str = "") -> Labels:
     if code in _OPT_IN and code not in frame.world.options.codes:
         return ()
     if code == "DET203" and _honours_source_date_epoch(frame):
         return ()
-    usual, note = _SOURCES.get(code, ("value", "`{}` is unstable"))
-    return (new_label(_LEVELS[level or usual], code, frame.site(node), note),)
+    usual = "order" if code in levels.ORDER_CODES else "token" if code in _TOKENS else "value"
+    return (new_label(_LEVELS[level or usual], code, frame.site(node), detail),)
 
 
 def _honours_source_date_epoch(frame: Frame) -> bool:

@@ -2,19 +2,27 @@
 
 A *task* is evaluated by reading inputs, cells and the summaries of other tasks. Within a round the
 cells are frozen, and a task in a call cycle gets no summary from its own cycle, wherever the cycle
-was entered. So each evaluation is a pure function of what it read, and can be kept for as long as
-those reads give the same answers. What the roots write becomes the next round's cells.
+was entered; it can read the *echo* of the round before. So each evaluation is a pure function of
+what it read, and can be kept for as long as those reads give the same answers. What the roots
+write becomes the next round's cells, and rounds run until no cell or echo has news.
 """
 
 from collections.abc import Collection, Hashable, Iterable
+from contextlib import suppress
+from itertools import count
 from typing import Any, Final, Protocol
 
 Key = Hashable
 INPUT: Final = 0
 CELL: Final = 1
 TASK: Final = 2
-MAX_ROUNDS: Final = 6
+ECHO: Final = 3
 _SETTING_UP: Final = 2  # rounds
+_MAX_NESTING: Final = 48  # evaluations on Python's stack; deeper ones start again from its bottom
+
+
+class _TooDeep(BaseException):
+    """Unwinds the evaluations in progress. Not an Exception, which a problem may catch."""
 
 
 class Evaluation:
@@ -49,7 +57,11 @@ class Problem(Protocol):
         """What the next round reads in a cell: `known` again, if what is written is no news.
 
         `rounds` counts those with every root; it is 0 or less while setting up.
+        For the rounds to end, news must in the end only add to what is known.
         """
+
+    def next_echo(self, known: Any, summary: Any, rounds: int) -> Any:
+        """The same, for what a task's own cycle is told of it."""
 
 
 class Round:
@@ -79,6 +91,7 @@ class Solver:
         # Both only grow, and so may name tasks that no longer read or write the key.
         self.readers: dict[int, set[int]] = {}
         self.writers: dict[int, set[int]] = {}
+        self.echoes: dict[int, int] = {}  # the task behind each
         self._reads: dict[int, Any] = {}
         self._begin(Round(), {}, set())
 
@@ -112,6 +125,13 @@ class Solver:
             reads[number] = self._demand(number)
         return reads[number]
 
+    def echo(self, task: Key) -> Any:
+        """What the task gave in an earlier round. Only for one whose summary was refused."""
+        number = self.number((ECHO, self.numbers[task]), ECHO)
+        self.echoes[number] = self.numbers[task]
+        value = self._reads[number] = self._cells.get(number)
+        return value
+
     def revise(self, answers: Iterable[tuple[int, Any]]) -> set[int]:
         """Take new answers to old questions, and say which of them changed."""
         changed = set()
@@ -124,7 +144,7 @@ class Solver:
     def solve(self, first: set[int], roots: set[int], changed: set[int]) -> Round:
         """Bring every round up to date. The earliest run only `first`, to fill cells cheaply."""
         cells: dict[int, Any] = {}
-        for index in range(MAX_ROUNDS):
+        for index in count():
             if index == len(self.rounds):
                 self.rounds.append(self.rounds[-1].copy() if index else Round())
                 changed = set()
@@ -142,12 +162,32 @@ class Solver:
 
     def _news(self, current: Round, rounds: int) -> dict[int, Any]:
         news = {}
-        for key in _differing(current.cells, current.written):
+        for key in _differing(current.cells, current.written) - self.echoes.keys():
             known = current.cells.get(key)
             passed_on = self.problem.pass_on(key, known, current, rounds)
             if passed_on is not known:
                 news[key] = passed_on
+        for key, task in self.echoes.items() if rounds > 0 else ():
+            known, evaluation = current.cells.get(key), current.evaluations.get(task)
+            passed_on = (
+                self.problem.next_echo(known, evaluation.summary, rounds) if evaluation else known
+            )
+            if passed_on is not known and self._is_needed(key, current):
+                news[key] = passed_on
         return news
+
+    def _is_needed(self, key: int, current: Round) -> bool:
+        """A root reads it, however indirectly. What only an earlier edit needed must not count."""
+        seen, queue = {key}, [key]
+        for each in queue:
+            for reader in self.readers.get(each, set()) - seen:
+                evaluation = current.evaluations.get(reader)
+                if evaluation is not None and each in evaluation.reads:
+                    if reader in current.roots:
+                        return True
+                    seen.add(reader)
+                    queue.append(reader)
+        return False
 
     def roots_reading(self, key: int, current: Round) -> list[int]:
         """Those that read it themselves in this round."""
@@ -166,6 +206,8 @@ class Solver:
         # Tarjan's stack: tasks being evaluated, or finished but in a cycle with one that is.
         self._open: dict[int, int] = {}
         self._lowest = 0
+        self._running: list[tuple[int, int]] = []  # each with the `_lowest` of its caller
+        self._bottom = 0  # how many of those have been unwound
 
     def _advance(
         self, current: Round, earlier: dict[int, Evaluation], roots: set[int], stale: set[int]
@@ -178,7 +220,7 @@ class Solver:
         while pending:
             task = pending.pop()
             if task in roots:
-                self._demand(task)
+                self._complete(task)
             elif task in self._suspects and task in current.evaluations:
                 # Nothing may need it any more; whoever does will ask again.
                 self._doubtful[task] = current.evaluations.pop(task)
@@ -193,6 +235,16 @@ class Solver:
             found |= frontier
         return found
 
+    def _complete(self, root: int) -> None:
+        """Evaluate a root. What was unwound is a worklist, taken from its deep end."""
+        self._bottom = 0
+        with suppress(_TooDeep):
+            self._demand(root)
+        while self._running:
+            self._bottom = len(self._running) - 1
+            with suppress(_TooDeep):
+                self._run(self._running[-1][0])
+
     def _demand(self, task: int) -> Any:
         position = self._open.get(task)
         if position is not None:
@@ -201,11 +253,18 @@ class Solver:
         old = self._evaluations.get(task)
         if old is not None and task not in self._suspects:
             return old.summary
-        old = old or self._doubtful.get(task)
-        outer_lowest = self._lowest
-        position = self._open[task] = len(self._open)
-        self._lowest = position + 1
+        self._running.append((task, self._lowest))
+        self._open[task] = len(self._open)
+        self._lowest = len(self._open)
+        if len(self._running) - self._bottom > _MAX_NESTING:
+            raise _TooDeep
+        return self._run(task)
+
+    def _run(self, task: int) -> Any:
+        old = self._evaluations.get(task) or self._doubtful.get(task)
+        position = self._open[task]
         new = self._refresh(task, old)
+        outer_lowest = self._running.pop()[1]
         lowest = self._lowest
         if new.cyclic != (lowest <= position):
             new = Evaluation(new.summary, new.facts, new.reads, new.answers, lowest <= position)
@@ -249,7 +308,7 @@ class Solver:
             if sort == INPUT:
                 now = inputs[key]
             else:
-                now = self._cells.get(key) if sort == CELL else self._demand(key)
+                now = self._demand(key) if sort == TASK else self._cells.get(key)
             if now is not answer and now != answer:
                 return False
         return True

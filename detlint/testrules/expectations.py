@@ -17,7 +17,7 @@ from detlint.domain.values import Value
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import shape, walk
-from detlint.testrules import routes
+from detlint.testrules import vetting
 from detlint.testrules.script import Script, last_name, text_of, texts_in
 
 _MAX_DEPTH: Final = 4
@@ -40,6 +40,7 @@ _VALUE_TYPES: Final = ("date", "datetime", "UUID")
 class Pin(NamedTuple):
     label: Label
     expected: Node  # the part of the expectation that it has to match
+    kind: str = vetting.PINNED
 
 
 def pins(script: Script, actual: Value, expected: Node, depth: int = 0) -> Iterator[Pin]:
@@ -48,7 +49,8 @@ def pins(script: Script, actual: Value, expected: Node, depth: int = 0) -> Itera
     # Code that we cannot see passes on the labels of all that it is given, used or not.
     for label in () if actual.kind & v.UNKNOWN else actual.labels:
         if _is_pinned(script, label, actual, expected):
-            yield Pin(label, expected)
+            is_joined = label.level != levels.ORDER and label.code in levels.ORDER_CODES
+            yield Pin(label, expected, vetting.PINNED_AS_JOINED if is_joined else vetting.PINNED)
     for part, written in _paired_parts(actual, expected):
         yield from pins(script, part, written, depth + 1)
 
@@ -77,7 +79,7 @@ def _is_pinned(script: Script, label: Label, actual: Value, expected: Node) -> b
     text = text_of(expected)
     if label.code in levels.ORDER_CODES:
         is_joined = actual.kind == v.TEXT and _JOINED.fullmatch(text or "")
-        return bool(is_joined) and routes.joins(script, label)
+        return bool(is_joined)
     if text is not None:
         is_token = label.code == "DET201" and label.level == levels.TOKEN
         return bool((_TOKEN if is_token else _TRACES.get(label.code, _ANY)).search(text))

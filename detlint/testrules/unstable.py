@@ -9,7 +9,7 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of, shape, walk
 from detlint.machine.arguments import Argument
-from detlint.testrules import expectations, inputs, positions, routes
+from detlint.testrules import expectations, inputs, positions
 from detlint.testrules.expectations import Pin
 from detlint.testrules.script import Script, last_name
 from detlint.testrules.surroundings import Surroundings
@@ -59,18 +59,18 @@ def check(script: Script, actual: Argument, other: Node) -> None:
     pinned = [
         pin
         for pin in _pins(script, actual, other)
-        if pin.label.code in _PHRASES and routes.is_sure(script, pin.label)
+        if pin.label.code in _PHRASES
         if not (is_span and pin.label.code == "DET203")
     ]
     if not pinned or _may_fail(script, actual.node):
         return
     surroundings = Surroundings(script)
     for pin in pinned:
-        # A method of a class that the test never names was only guessed from its own name.
-        origin = routes.class_of_origin(script, pin.label)
-        if (not origin or surroundings.mentions(origin)) and not _is_held_still(surroundings, pin):
+        if not _is_held_still(surroundings, pin):
             phrase = f"{_PHRASES[pin.label.code]} and is compared with a fixed value"
-            script.frame.hit((pin.label,), Sink(ASSERTION, script.frame.site(actual.node), phrase))
+            script.frame.hit(
+                (pin.label,), Sink(ASSERTION, script.frame.site(actual.node), phrase, pin.kind)
+            )
 
 
 def _pins(script: Script, actual: Argument, other: Node) -> Iterator[Pin]:
@@ -110,9 +110,6 @@ def _is_held_still(surroundings: Surroundings, pin: Pin) -> bool:
     if patched and surroundings.replaces_word(frozenset(patched)):
         return True
     if not surroundings.tools.isdisjoint(tools):
-        return True
-    on_the_way = routes.functions_on(label) - {each.name for each in surroundings.scripts}
-    if on_the_way and surroundings.replaces(on_the_way):
         return True
     return label.code not in levels.ORDER_CODES and _is_supplied(surroundings, pin.expected)
 

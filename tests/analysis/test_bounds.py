@@ -1,4 +1,4 @@
-"""Where following stops, an order is still reported, and a harmless twin stays silent."""
+"""Depth decides nothing. Where following does stop, the flow is reported with a doubt."""
 
 import pytest
 
@@ -12,7 +12,7 @@ OPTIONS = Options(("DET101", "DET203", "DET905"))
 def exits(text):
     modules = {"app/__init__.py": lower_source(""), "app/core.py": lower_source(text)}
     causes = Analysis(OPTIONS).update(modules, [])
-    return [(cause.code, cause.exits[0].evidence, cause.exits[0].phrase) for cause in causes]
+    return [(cause.code, cause.exits[0].evidence, cause.exits[0].doubts) for cause in causes]
 
 
 def chain_of_calls(length, made):
@@ -28,14 +28,9 @@ def registry(readers, order):
     return "class Registry:\n" + fill + "".join(methods)
 
 
-def test_a_short_chain_of_calls_is_followed_to_its_output():
-    assert exits(chain_of_calls(3, "list(set(names))")) == [("DET101", "output", "reaches print()")]
-
-
-def test_an_order_that_outruns_the_calls_is_an_escape():
-    [(code, evidence, phrase)] = exits(chain_of_calls(12, "list(set(names))"))
-    assert (code, evidence) == ("DET101", "escape")
-    assert "too deep to follow" in phrase
+@pytest.mark.parametrize("length", [3, 12, 300])
+def test_a_chain_of_calls_is_followed_to_its_output(length):
+    assert exits(chain_of_calls(length, "list(set(names))")) == [("DET101", "output", ())]
 
 
 def test_a_sorted_list_is_silent_however_deep_it_goes():
@@ -43,8 +38,7 @@ def test_a_sorted_list_is_silent_however_deep_it_goes():
 
 
 def test_an_attribute_with_too_many_readers_is_an_escape():
-    phrase = "is stored in `rows`, which has too many readers to follow"
-    assert exits(registry(60, "list")) == [("DET101", "escape", phrase)]
+    assert exits(registry(60, "list")) == [("DET101", "escape", ("not-followed-further",))]
 
 
 @pytest.mark.parametrize(("readers", "order"), [(10, "list"), (60, "sorted")])

@@ -1,5 +1,7 @@
 """Each program gets the findings that its label or its `# expect:` comments call for."""
 
+from itertools import groupby
+
 import pytest
 from program_cases import agrees_with_label, load_cases
 
@@ -35,7 +37,7 @@ def test_program_gets_the_right_findings(case, tmp_path, monkeypatch):
     monkeypatch.setenv("DETLINT_STRICT", "1")
     monkeypatch.setattr("detlint.project.pool.Pool", InProcess)
 
-    findings = detlint.check(["."])
+    findings = detlint.check(["."], confidence="low" if case.confidence == "low" else None)
 
     shown = "\n".join(f"{f.path}:{f.line}: {f.code} {f.message}" for f in findings) or "nothing"
     if case.marked_findings:
@@ -46,3 +48,11 @@ def test_program_gets_the_right_findings(case, tmp_path, monkeypatch):
         assert agrees_with_label(case, findings), (
             f"{case.source.name}: expected {case.expect}, found\n{shown}"
         )
+    if case.confidence:
+        assert {finding.confidence for finding in findings} == {case.confidence}, shown
+    if case.doubts is not None:
+        assert {finding.doubts for finding in findings} == {tuple(case.doubts)}, shown
+    if case.marked_route:
+        [finding] = findings
+        lines = [(step.path, step.line) for step in finding.trace]
+        assert [line for line, _ in groupby(lines)] == case.marked_route

@@ -30,6 +30,9 @@ class Sums:
     def pass_on(self, cell, known, current, rounds):
         return current.written.get(cell)
 
+    def next_echo(self, known, summary, rounds):
+        return known if known == summary else summary
+
     def solve(self, **edits):
         solver = self.solver
         self.program.update(edits)
@@ -54,6 +57,16 @@ def test_a_cycle_gives_the_same_results_wherever_it_is_entered():
     expected = {"a": 1, "b": 1010, "c": 100, "d": 1000}
     assert Sums(**program).solve() == expected
     assert Sums(**dict(reversed(program.items()))).solve() == expected
+
+
+def test_a_chain_deeper_than_the_stack_is_evaluated_from_its_far_end():
+    chain = {f"t{n}": (1, (f"t{n + 1}",), (), "") for n in range(5000)}
+    assert Sums(**chain, t5000=task(0)).solve()["t0"] == 5000
+
+
+def test_a_cycle_deeper_than_the_stack_is_still_one_cycle():
+    ring = {f"t{n}": (n, (f"t{(n + 1) % 200}",), (), "") for n in range(200)}
+    assert Sums(**ring).solve() == {f"t{n}": n for n in range(200)}
 
 
 def test_an_edit_is_followed_only_while_it_changes_summaries():

@@ -5,6 +5,7 @@ from typing import Final
 from detlint.domain import values as v
 from detlint.domain.labels import frozen, union
 from detlint.domain.shapes import carried_labels, is_seed_name
+from detlint.domain.summary import HELP
 from detlint.domain.values import ANYTHING, Value
 from detlint.heap import places
 from detlint.machine.arguments import Argument, Call
@@ -23,7 +24,7 @@ def _help(frame: Frame, call: Call, model: Model) -> Value:
     labels = rendering.render_all(frame, _shown(call, model))
     if call.receiver is not None and model.option == "entry":
         labels = union(labels, frozen(effects.growth(frame, call.receiver.node, call.node)))
-    outputs.emit(frame, "stdout", labels, call.node, "is shown by --help", ordered=False)
+    outputs.emit(frame, "stdout", labels, call.node, "is shown by --help", ordered=False, kind=HELP)
     default, name = call.role(model, "default"), _destination(call)
     if call.receiver is None or default is None or not name:
         return ANYTHING

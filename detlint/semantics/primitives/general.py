@@ -1,7 +1,7 @@
 """Passing values on, and the builtins that look at objects."""
 
 from detlint.domain import values as v
-from detlint.domain.labels import ORDER_CODES, computed, frozen, of_comparison, union
+from detlint.domain.labels import ORDER_CODES, as_data, computed, frozen, of_comparison, union
 from detlint.domain.shapes import carried_labels, is_numeric, parts, values_of
 from detlint.domain.summary import ATTRIBUTE_CELL
 from detlint.domain.values import ANYTHING, Value, join, labelled, make
@@ -30,6 +30,18 @@ def _derive(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("compute")
 def _compute(frame: Frame, call: Call, model: Model) -> Value:
     return make(v.UNKNOWN, labels=computed(derivation.derive(frame, call, call.receiver).labels))
+
+
+@primitive("digest")
+def _digest(frame: Frame, call: Call, model: Model) -> Value:
+    return make(v.UNKNOWN, labels=as_data(derivation.derive(frame, call, call.receiver).labels))
+
+
+@primitive("run")
+def _run(frame: Frame, call: Call, model: Model) -> Value:
+    """Starts another program, which is unknown code."""
+    frame.acts += 1
+    return library.call_unknown(frame, call, call.receiver)
 
 
 @primitive("clean")

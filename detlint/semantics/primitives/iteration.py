@@ -179,7 +179,7 @@ def _zip(frame: Frame, call: Call, model: Model) -> Value:
     columns = [containers.listed(frame, argument) for argument in call.arguments]
     orders = [of_order(column.labels) for column in columns]
     labels = levels.normalise(label for column in columns for label in column.labels)
-    origins = {frozenset(label.trace[:1] for label in order) for order in orders}
+    origins = {frozenset((label.slot, label.origin) for label in order) for order in orders}
     mismatch = frozen(of_order(labels)) if len(origins) > 1 and model.option != "product" else ()
     items = [
         labelled(values_of(each), mismatch if position else ())
@@ -305,7 +305,7 @@ def _filters_by_identity(frame: Frame, source: Argument) -> bool:
 @primitive("walk")
 def _walk(frame: Frame, call: Call, model: Model) -> Value:
     (listing,) = sources.source_labels(frame, "DET102", call.node)
-    names = v.sequence(v.SOME_TEXT, (listing,))
+    names = v.sequence(v.SOME_TEXT, (listing._replace(detail=levels.WALKED_NAMES),))
     top = derivation.derive(frame, call, call.receiver, paths=True)
     is_top_down = call.value("1|topdown|top_down").constant is not False
     folders = listing._replace(detail=levels.WALK) if is_top_down else listing

@@ -1,6 +1,7 @@
 """Turning the instances of record classes into dicts, and back."""
 
 from detlint.domain import values as v
+from detlint.domain.labels import as_data
 from detlint.domain.shapes import values_of
 from detlint.domain.values import ANYTHING, Value, make
 from detlint.heap import attributes
@@ -41,7 +42,7 @@ def _dump_record(frame: Frame, call: Call, model: Model) -> Value:
     if model.option != "text":
         return dumped
     labels = rendering.render(frame, Argument(dumped, record.node), rendering.DATA)
-    return make(v.TEXT, labels=labels)
+    return make(v.TEXT, labels=as_data(labels))
 
 
 def _as_list(frame: Frame, field: Argument) -> Value:

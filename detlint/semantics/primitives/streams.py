@@ -117,6 +117,8 @@ def _serialise(frame: Frame, call: Call, model: Model) -> Value:
     for each in shown:
         frame.want(each.value, v.IDENTITY)  # its class knows of the sets among its attributes
     labels = rendering.render_all(frame, shown, style)
+    if "repr" not in habits:
+        labels, frame.serialised = levels.as_data(labels), call.node
     path = call.role(model, "path")
     stream = call.receiver if "to-receiver" in habits else None
     if path is not None and path.value.kind != v.NONE:
@@ -167,7 +169,8 @@ def open_for_writing(frame: Frame, path: Argument, call: Call, mode: str) -> Arg
         or lifetimes.is_removed_on_leaving(frame, path.node)
     ):
         return Argument(standard(frame, "scratch"), path.node)
-    outputs.name_file(frame, without_places(path.value), call.node)
+    frame.acts += 1
+    outputs.name_file(frame, without_places(path.value), call.node, is_log="a" in mode)
     stream = standard(frame, "files")
     same_file = [
         loop for loop in effects.active_loops(frame) if not dependence.depends(path.node, loop)
@@ -255,6 +258,7 @@ def _read(frame: Frame, call: Call, model: Model) -> Value:
 def _move(frame: Frame, call: Call, model: Model) -> Value:
     """Renames, copies or, with no target, removes a file."""
     source, target = subject(call, model), call.role(model, "target")
+    frame.acts += 1
     if "copy" not in model.option:
         outputs.forget_file(frame, source.value)
     if target is not None:

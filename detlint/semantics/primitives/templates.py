@@ -7,6 +7,7 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, frozen, of_content, union
 from detlint.domain.shapes import items_of, keys_of, values_of, without_order
+from detlint.domain.summary import TEMPLATE
 from detlint.domain.values import ANYTHING, Value, make
 from detlint.heap import attributes, exits
 from detlint.ir.walk import name_of
@@ -77,7 +78,9 @@ def _render_template(frame: Frame, call: Call, model: Model) -> Value:
             for each in given
         ]
         labels = rendering.render_all(frame, shown, rendering.Style((), opens_objects=False))
-        exits.escape(frame, labels, call.node, f"is handed to a template by {call.name}()")
+        exits.escape(
+            frame, labels, call.node, f"is handed to a template by {call.name}()", TEMPLATE
+        )
         # The template may sort, so what comes out is only known to differ for other causes.
         labels = tuple(label for label in labels if label.code not in levels.ORDER_CODES)
     if model.output:

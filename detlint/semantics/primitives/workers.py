@@ -17,6 +17,8 @@ from detlint.semantics.registry import primitive
 
 
 def _side_by_side(frame: Frame, call: Call, many: bool) -> AbstractContextManager[None]:
+    if not many and passes.is_awaited(frame, call.node):
+        return nullcontext()
     has_company = many or frame.loops or frame.spawned not in (None, call.node)
     frame.spawned = call.node
     pool = call.receiver.value if call.receiver else ANYTHING

@@ -6,24 +6,48 @@ fresh uuid would never have passed, so where the code has another way, the test 
 
 from typing import Final
 
-from detlint.domain.labels import IN_A_CELL, ORDER_CODES, PASSED_THROUGH, Label
+from detlint.domain import trail
+from detlint.domain.labels import ORDER_CODES
+from detlint.domain.trail import Route
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import shape, walk
+from detlint.machine.frame import Frame, World
+from detlint.rules.doubts import CALL_BY_NAME
 from detlint.testrules.script import Script, last_name, text_of
+from detlint.testrules.surroundings import Surroundings
 
 _BRANCHING: Final = (n.IF, n.CONDITIONAL, n.BOOLEAN, n.TRY, n.WHILE)
 _DRAWING_ITEMS: Final = ("choice", "choices", "sample")
 _SPLITTING: Final = ("split", "rsplit", "splitlines")
-_ARGUMENT: Final = "passed to"  # starts the note of a step into a function
 _MAX_FUNCTIONS: Final = 2
+# The kinds of sink: what the expectation pins down.
+PINNED: Final = "pinned"
+PINNED_AS_JOINED: Final = "pinned as joined"  # only if the items were joined into the text
 
 
-def is_sure(test: Script, label: Label) -> bool:
-    sites = [site for site, _ in label.trace]
+def is_credible(world: World, route: Route) -> bool:
+    identifier = route.sink.site[0]
+    function = world.function(identifier)
+    assert function is not None
+    test = Script(Frame(world, identifier, function, generic=True), identifier, function)
+    if not _is_sure(test, route) or (
+        route.sink.kind == PINNED_AS_JOINED and not _joins(test, route)
+    ):
+        return False
+    surroundings = Surroundings(test)
+    # A method of a class that the test never names was only guessed from its own name.
+    origin = _class_of_origin(test, route) if route.label.doubts & CALL_BY_NAME else ""
+    on_the_way = _functions_on(route) - {each.name for each in surroundings.scripts}
+    is_patched = bool(on_the_way) and surroundings.replaces(on_the_way)
+    return (not origin or surroundings.mentions(origin)) and not is_patched
+
+
+def _is_sure(test: Script, route: Route) -> bool:
+    label, sites = route.label, [step.site for step in route.steps]
     # How a set got to where it is put in an order only tells that it is a set.
-    start = sites.index(label.place) if label.place in sites else 0
-    if any(note.startswith((IN_A_CELL, PASSED_THROUGH)) for _, note in label.trace[start:]):
+    start = next((i for i, step in enumerate(route.steps) if step.kind == trail.ORDERED), 0)
+    if any(step.kind in (trail.READ, trail.THROUGH_UNKNOWN) for step in route.steps[start:]):
         return False
     outside = [site for site in sites[start:] if site[0] != test.identifier]
     if len({identifier for identifier, _ in outside}) > _MAX_FUNCTIONS:
@@ -31,38 +55,38 @@ def is_sure(test: Script, label: Label) -> bool:
     steps = [(script, site) for name, site in outside if (script := test.other(name))]
     if label.code in ORDER_CODES:
         # The pieces of a text only have the order of its source if that was joined to make it.
-        is_split = any(each[3] in _SPLITTING for each in _methods_on(test, label))
+        is_split = any(each[3] in _SPLITTING for each in _methods_on(test, route))
         is_blurred = any(_sorts(script) or _mixes(script) for script, _ in steps)
         is_blurred |= any(_is_in_a_branch(script, site) for script, site in steps[:1])
-        return not is_blurred and (not is_split or joins(test, label))
+        return not is_blurred and (not is_split or _joins(test, route))
     # A test that hands an unstable value to code expects what does not depend on it.
-    if any(note.startswith(_ARGUMENT) for _, note in label.trace):
+    if any(step.kind == trail.PASSED for step in route.steps):
         return False
     is_certain = all(_always_runs(script, site) for script, site in steps)
     return is_certain and not _may_have_no_choice(test.other(label.place[0]), label.place[1])
 
 
-def joins(test: Script, label: Label) -> bool:
+def _joins(test: Script, route: Route) -> bool:
     """Whether its items may have been joined into a text, rather than one of them picked."""
-    return any(each[3] == "join" and text_of(each[2]) for each in _methods_on(test, label))
+    return any(each[3] == "join" and text_of(each[2]) for each in _methods_on(test, route))
 
 
-def _methods_on(test: Script, label: Label) -> list[Node]:
-    identifiers = dict.fromkeys([test.identifier, *[site[0] for site, _ in label.trace]])
+def _methods_on(test: Script, route: Route) -> list[Node]:
+    identifiers = dict.fromkeys([test.identifier, *[step.site[0] for step in route.steps]])
     scripts = filter(None, map(test.other, identifiers))
     return [call[2] for script in scripts for call in script.calls if call[2][0] == n.ATTRIBUTE]
 
 
-def class_of_origin(test: Script, label: Label) -> str:
+def _class_of_origin(test: Script, route: Route) -> str:
     """The class outside the test's file in whose method the route starts, if any."""
-    script = test.other(label.trace[0][0][0]) if label.trace else None
+    script = test.other(route.steps[0].site[0])
     owner = script.function.owner if script and script.path != test.path else ""
     return owner.rpartition(".")[2].partition("#")[0]
 
 
-def functions_on(label: Label) -> set[str]:
+def _functions_on(route: Route) -> set[str]:
     """The names of the functions and classes that it passed through."""
-    keys = [site[0].rpartition("::")[2] for site, _ in label.trace]
+    keys = [step.site[0].rpartition("::")[2] for step in route.steps]
     return {name.partition("#")[0] for key in keys for name in key.split(".")}
 
 

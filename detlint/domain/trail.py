@@ -1,0 +1,126 @@
+"""How each label came to be where it is, kept beside the values. Only the report reads it."""
+
+import marshal
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, Final, NamedTuple
+
+from detlint.domain.labels import NO_STEP, NOWHERE, Label, Site
+from detlint.domain.shapes import every_label, map_labels
+from detlint.domain.summary import Hit, Sink
+from detlint.domain.values import Value
+
+# The kinds of step. explain/notes.py words them.
+MADE: Final = 0
+ORDERED: Final = 1
+TIED: Final = 2
+REPEATED: Final = 3
+ADDED: Final = 4
+YIELDED_EACH: Final = 5
+YIELDED: Final = 6
+RETURNED: Final = 7
+RAISED: Final = 8
+STORED: Final = 9
+READ: Final = 10
+THROUGH_UNKNOWN: Final = 11
+PASSED: Final = 12
+RESULT: Final = 13
+CHANGED: Final = 14
+THROWN: Final = 15
+REACHED: Final = 16  # an output inside the callee
+KEPT: Final = 17  # in a cell, by the callee
+# Tells what a callee stored from what it returned at the same site.
+IN_A_CELL: Final = Sink("", NOWHERE, "", "cell")
+
+
+class Edge(NamedTuple):
+    doubts: int  # of the label after the step
+    guess: int  # those that the step itself added
+    kind: int
+    name: str  # of the callee or the attribute
+    before: Label | None  # in this function; None if the callee made it
+    # For a call: the solver's number for it, the label in there, and the argument's site.
+    task: int = -1
+    inner: Label | None = None
+    argument: int = 0
+
+
+class RouteStep(NamedTuple):
+    site: Site
+    kind: int
+    name: str = ""
+    guess: int = 0
+
+
+class Route(NamedTuple):
+    """One cause's way to a sink, through any number of functions and cells."""
+
+    label: Label  # as it arrives, with the cause's own place
+    source: Label  # as it was made
+    steps: tuple[RouteStep, ...]
+    sink: Sink
+
+
+class Trail:
+    """The edges of one evaluation. The first way in which a label took a step is kept."""
+
+    __slots__ = ("_edges",)
+
+    def __init__(self, packed: bytes = b"") -> None:
+        self._edges: dict[tuple[Any, ...], list[Any]] = marshal.loads(packed) if packed else {}
+
+    def link(self, label: Label, edge: Edge, sink: Sink | None = None) -> None:
+        edges = self._edges.setdefault((label.step, *label[1:4], sink), [])
+        if not any(each[0] == edge.doubts for each in edges):
+            edges.append(edge)
+
+    def step(self, label: Label, site: int, kind: int, name: str = "", guess: int = 0) -> Label:
+        moved = label.moved(site, guess)
+        if moved != label:
+            self.link(moved, Edge(moved.doubts, guess, kind, name, label))
+        return moved
+
+    def step_all(self, value: Value, site: int, kind: int, name: str = "", guess: int = 0) -> Value:
+        if not value.tainted:
+            return value
+        for label in every_label(value):
+            self.step(label, site, kind, name, guess)
+        return _moved(value, site, guess)
+
+    def edge_to(self, label: Label, sink: Sink | None = None) -> Edge | None:
+        """With a sink, the call inside which the label got there."""
+        edges = self._edges.get((label.step, *label[1:4], sink))
+        if not edges:
+            return None
+        # Doubts are also added and lifted between steps.
+        nearest = min(edges, key=lambda edge: (edge[0] ^ label.doubts).bit_count())
+        doubts, guess, kind, name, before, task, inner, argument = nearest
+        before, inner = before and Label._make(before), inner and Label._make(inner)
+        return Edge(doubts, guess, kind, name, before, task, inner, argument)
+
+    def packed(self, hits: Iterable[Hit], labels: Iterable[Label]) -> bytes:
+        """Only the edges that lead to these."""
+        if not self._edges:
+            return b""
+        wanted: list[tuple[Label, Sink | None]] = [*hits, *[(label, None) for label in labels]]
+        kept = {}
+        for label, sink in wanted:
+            key = (label.step, *label[1:4], sink and tuple(sink))
+            if key in kept or label.step == NO_STEP:
+                continue
+            if key not in self._edges:
+                wanted += [(label, None)] if sink else []
+                continue
+            kept[key] = [_plain(edge) for edge in self._edges[key]]
+            wanted += [(edge.before, None) for edge in self._edges[key] if edge.before]
+        return marshal.dumps(kept) if kept else b""
+
+
+def _plain(edge: Edge) -> tuple[Any, ...]:
+    before, inner = edge.before and tuple(edge.before), edge.inner and tuple(edge.inner)
+    return (*edge[:4], before, edge.task, inner, edge.argument)
+
+
+@cache
+def _moved(value: Value, site: int, guess: int) -> Value:
+    return map_labels(value, lambda label: (label.moved(site, guess),))

@@ -1,0 +1,76 @@
+"""What a callee adds to, it adds to in the order in which it is called."""
+
+from detlint.domain import values as v
+from detlint.domain.labels import doubted, frozen
+from detlint.domain.summary import ACTS, ADDS_FAR_BELOW, CUT_OFF, Cell, Summary, Target
+from detlint.heap import cells, exits, places
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.machine.arguments import Call, CallSite
+from detlint.machine.frame import Frame
+from detlint.rules.doubts import with_doubt
+from detlint.semantics import effects, outputs
+
+
+def apply(frame: Frame, summary: Summary, site: CallSite) -> None:
+    call = site.call
+    step = distance_of_call(frame)
+    for sink, distance, doubts in summary.emits:
+        doubts = with_doubt(doubts, site.guess)
+        outputs.note_emit(frame, sink, distance + step, doubts)
+        outputs.repeat(frame, sink, call.node, doubts)
+    if call.node[0] == n.ATTRIBUTE:
+        return  # what a property adds to is its memo
+    nodes = [entry.node for entry in site.entries]
+    for (root, steps), distance in summary.appends:
+        frame.distance = distance + step
+        frame.growth_doubt = site.guess
+        if place := _place_of(frame, (root, steps), nodes, call):
+            outputs.grow(frame, place, call.node)
+        elif not isinstance(root, int) and not any(each[0] == "#" for each in steps):
+            _grow_global(frame, root, steps, call)
+    frame.distance = frame.growth_doubt = 0
+
+
+def distance_of_call(frame: Frame) -> int:
+    """A call that is always made takes its callee's outputs no further away."""
+    return bool(frame.branches or frame.exit_env is not None) + frame.has_overrides
+
+
+def number_entries(frame: Frame, summary: Summary, site: CallSite) -> None:
+    """The callee numbers what it adds to its tables, so that sorting them later does not help."""
+    call, nodes = site.call, [entry.node for entry in site.entries]
+    for target, distance in summary.appends:
+        place = None if distance else _place_of(frame, target, nodes, call)
+        if place is None:
+            continue
+        table = places.peek(frame, place)
+        order = frozen(effects.growth(frame, place, call.node, outlives=False))
+        if order and not table.kind & (v.LIST | v.SET):
+            places.mutate(frame, place, effects.with_entries_labelled(table, order))
+
+
+def _place_of(frame: Frame, target: Target, nodes: list[Node], call: Call) -> Node | None:
+    """What the callee adds to, as this function would name it; None for another file's global."""
+    root, steps = target
+    if isinstance(root, int):
+        return places.follow(frame, nodes[root], steps, nodes)
+    if root[1] == frame.path:
+        return places.follow(frame, (n.GLOBAL, call.node[1], root[2]), steps, nodes)
+    return None
+
+
+def _grow_global(frame: Frame, cell: Cell, steps: tuple[str, ...], call: Call) -> None:
+    effects.note_append(frame, (cell, steps))
+    if frame.unordered and not steps:
+        order = doubted(effects.sequence_labels(frame, call.node), frame.growth_doubt)
+        cells.write(frame, cell, v.make(v.UNKNOWN, labels=order), call.node)
+
+
+def note_effects(frame: Frame, callee: Summary, call: Call) -> None:
+    frame.acts += callee.effects & ACTS
+    if callee.effects & ADDS_FAR_BELOW:
+        frame.adds_far_below = True
+        if frame.unordered:
+            order = effects.sequence_labels(frame, call.node)
+            exits.escape(frame, order, call.node, f"orders the calls of {call.name}()", CUT_OFF)

@@ -1,0 +1,58 @@
+"""A route's doubts and level, from what the analysis knows of its steps and its sink."""
+
+from typing import Final
+
+from detlint.domain import summary as sinks
+from detlint.domain.trail import Route
+from detlint.rules import doubts as d
+
+_AT_SINK: Final = {
+    sinks.RESULT: d.CALLER_UNSEEN,
+    sinks.ARGUMENT: d.CALLER_UNSEEN,
+    sinks.EXPORT: d.CALLER_UNSEEN,
+    sinks.REPR: d.DEBUG_OUTPUT,
+    sinks.UNKNOWN_CODE: d.ENDS_IN_UNKNOWN,
+    sinks.UNKNOWN_STREAM: d.CALLER_UNSEEN,
+    sinks.TEMPLATE: d.TEMPLATE_UNREAD,
+    sinks.UNREAD: d.NO_READER,
+    sinks.CUT_OFF: d.NOT_FOLLOWED,
+}
+# Read by people, or by who knows whom. Whatever else is an output holds data.
+_FOR_PEOPLE: Final = ("stdout", "stderr", "logging", "exceptions", sinks.HELP, *_AT_SINK)
+# Most damaging first. The user's own outputs come before all of these.
+_DAMAGE: Final = (
+    "files", sinks.FILE_NAME, sinks.DOCUMENT, "network", "stdout", sinks.HELP, "exit",
+    "stderr", "logging", "exceptions", sinks.UNKNOWN_STREAM, sinks.TEMPLATE, sinks.RESULT,
+    sinks.EXPORT, sinks.ARGUMENT, sinks.UNKNOWN_CODE, sinks.REPR, sinks.UNREAD, sinks.CUT_OFF,
+)  # fmt: skip
+
+
+def doubts_of(route: Route) -> int:
+    label, sink = route.label, route.sink
+    doubts = label.doubts | _AT_SINK.get(sink.kind, 0)
+    if sink.kind == "network" and sink.evidence == sinks.ESCAPE:
+        doubts |= d.CALLER_UNSEEN
+    if sink.kind not in (*_FOR_PEOPLE, sinks.FILE_NAME):
+        doubts &= ~d.PASSING_NAME
+    return doubts if sink.kind in _FOR_PEOPLE else doubts | d.AS_DATA
+
+
+def level_of(doubts: int) -> str:
+    weight = d.weight_of(doubts)
+    return "low" if weight >= d.LOW_WEIGHT else "medium" if weight else "high"
+
+
+def rank(route: Route) -> tuple[object, ...]:
+    """The surest level first; then a traced route, the most damaging sink, the shortest way."""
+    doubts, kind = doubts_of(route), route.sink.kind
+    weight = d.weight_of(doubts)
+    return (
+        min(weight, 1) + (weight >= d.LOW_WEIGHT),
+        kind == sinks.CUT_OFF,
+        d.weight_of(doubts & d.GUESSES),
+        _DAMAGE.index(kind) if kind in _DAMAGE else -1,
+        weight,
+        not route.label.doubts & d.AS_DATA,
+        len(route.steps),
+        route,
+    )

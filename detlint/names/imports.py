@@ -1,0 +1,58 @@
+"""Which files import which, by what their top levels say."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from detlint.ir.module import Outline
+from detlint.names.modules import ModuleFinder
+
+
+class Imports:
+    def __init__(self, outlines: Mapping[str, Outline], finder: ModuleFinder) -> None:
+        self._outlines = outlines
+        self._finder = finder
+        self._direct: dict[str, list[str]] = {}
+
+    def loads(self, importer: str, path: str) -> bool:
+        """Whether running one file runs the other."""
+        queue, seen = [importer], {importer}
+        for each in queue:
+            fresh = [module for module in self._imported_by(each) if module not in seen]
+            seen.update(fresh)
+            queue += fresh
+        return path in seen
+
+    def island(self, path: str) -> str:
+        """The first of the files that imports or a package tie to this one, in any direction."""
+        return self._islands.get(path, path)
+
+    @cached_property
+    def _islands(self) -> dict[str, str]:
+        neighbours: dict[str, list[str]] = {path: [] for path in self._outlines}
+        for path in self._outlines:
+            for module in self._imported_by(path):
+                neighbours[path].append(module)
+                neighbours[module].append(path)
+        islands: dict[str, str] = {}
+        for first in sorted(neighbours):
+            queue = [first]
+            for each in queue:
+                if each not in islands:
+                    islands[each] = first
+                    queue += neighbours[each]
+        return islands
+
+    def _imported_by(self, path: str) -> list[str]:
+        if path not in self._direct:
+            outline, find = self._outlines[path], self._finder.find
+            found = [find(path, level, module) for level, module in outline.star_imports]
+            for bindings in outline.names.values():
+                for _, level, module, name in (each for each in bindings if each[0] == "import"):
+                    found.append(source := find(path, level, module))
+                    found.append(source and name and self._finder.submodule(source, name))
+            folder = path.removesuffix("/__init__.py").rpartition("/")[0]
+            found.append(f"{folder}/__init__.py")
+            self._direct[path] = [
+                each for each in dict.fromkeys(found) if each in self._outlines and each
+            ]
+        return self._direct[path]
