@@ -41,7 +41,7 @@ class Encoder:
         return number
 
     def context(self, context: Context) -> tuple[int, ...]:
-        return tuple(map(self.value, context))
+        return (*map(self.value, context[:-1]), context[-1])
 
     def summary(self, summary: Summary | None) -> int:
         number = self._summary_numbers.get(id(summary))
@@ -59,7 +59,6 @@ class Encoder:
                 summary.raises and [(error, _plain(labels)) for error, labels in summary.raises],
                 summary.suspends,
                 summary.weight,
-                summary.spreads,
                 summary.is_recursive,
                 summary.effects,
                 summary.hits and _plain_hits(summary.hits),
@@ -102,7 +101,7 @@ class Decoder:
         return row
 
     def context(self, context: tuple[int, ...]) -> Context:
-        return tuple(map(self.value, context))
+        return (*map(self.value, context[:-1]), context[-1])
 
     def summary(self, number: int) -> Any:
         if type(self._summaries[number]) is bytes:

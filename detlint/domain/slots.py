@@ -9,10 +9,7 @@ from detlint.rules.doubts import (
     CALL_BY_NAME,
     CALLER_GUESSED,
     GUESSES,
-    OF_THE_CALLER,
     THROUGH_UNKNOWN,
-    WIDE_ONCE,
-    WIDE_TWICE,
     weight_of,
     with_doubt,
 )
@@ -31,25 +28,25 @@ class Slots:
         # The labels, the argument's site, and whether a finding on the set belongs at that site.
         self._slots: list[tuple[list[Label], Site, bool]] = []
 
-    def abstract(self, value: Value, site: Site, blames_caller: bool, is_wide: bool) -> Value:
+    def abstract(self, value: Value, site: Site, blames_caller: bool) -> Value:
         if not value.tainted:
             return value
         return make(
             value.kind,
             value.constant,
             value.refs,
-            value.labels and self._stand_ins(value.labels, site, blames_caller, is_wide),
-            value.item and self.abstract(value.item, site, blames_caller, is_wide),
-            value.key and self.abstract(value.key, site, blames_caller, is_wide),
+            value.labels and self._stand_ins(value.labels, site, blames_caller),
+            value.item and self.abstract(value.item, site, blames_caller),
+            value.key and self.abstract(value.key, site, blames_caller),
             tuple(
                 [
-                    (name, self.abstract(part, site, blames_caller and name[0] in "[#", is_wide))
+                    (name, self.abstract(part, site, blames_caller and name[0] in "[#"))
                     for name, part in value.fields
                 ]
             ),
         )
 
-    def _stand_ins(self, labels: Labels, site: Site, blames_caller: bool, is_wide: bool) -> Labels:
+    def _stand_ins(self, labels: Labels, site: Site, blames_caller: bool) -> Labels:
         groups: dict[tuple[int, str], list[Label]] = {}
         for label in labels:
             groups.setdefault((label.level, label.code), []).append(label)
@@ -59,10 +56,7 @@ class Slots:
             if slot not in self._slots:  # the parts of a document mostly have the same labels
                 self._slots.append(slot)
             least = min([weight_of((each.doubts | self._guess) & GUESSES) for each in group])
-            doubts = min([each.doubts & (WIDE_ONCE | WIDE_TWICE) for each in group])
-            if is_wide:
-                doubts |= WIDE_TWICE if doubts else WIDE_ONCE
-            doubts |= CALLER_GUESSED * (least >= 2)
+            doubts = CALLER_GUESSED * (least >= 2)
             number = self._slots.index(slot)
             stand_ins.append(Label(level, code, number, NOWHERE, "", doubts, NOWHERE, NO_STEP))
         return tuple(stand_ins)
@@ -105,7 +99,7 @@ def _filled(label: Label, actual: Label, blamed: Site | None) -> Label:
         ordered_by_helper = actual.level == SET and label.code == actual.code
         if ordered_by_helper and blamed and label.detail != DECLARED:
             place = blamed
-    doubts = with_doubt(actual.doubts, label.doubts & ~OF_THE_CALLER)
+    doubts = with_doubt(actual.doubts, label.doubts & ~CALLER_GUESSED)
     return Label(
         label.level, label.code, actual.slot, place, detail, doubts, actual.origin, NO_STEP
     )

@@ -1,6 +1,6 @@
 """What a function does, as its callers see it and as the project's report does."""
 
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from detlint.domain.labels import Label, Labels, Site
 from detlint.domain.values import ANYTHING, Ref, Value
@@ -48,13 +48,13 @@ class Sink(NamedTuple):
 Hit = tuple[Label, Sink]
 # An output that a call may add to, how many conditional calls down, and the doubts on those calls.
 Emit = tuple[Sink, int, int]
-Spread = tuple[str, ...]  # see engine/spread.py
 Store = tuple[Site, Label]  # the site of a stand-in in a cell, and a label behind it
 # A parameter's index or a global's cell, and the steps from there to a list, dict or stream.
 Target = tuple[int | Cell, tuple[str, ...]]
 # One entry a parameter, then one a free variable, then the shared generators' seeds: a Value, or
-# None if nothing is known. The generic context is the empty tuple.
-Context = tuple[Value | None, ...]
+# None if nothing is known. Last comes the fuel that is left (see engine/fuel.py). The generic
+# context is the empty tuple.
+Context = tuple[Any, ...]
 
 
 ACTS: Final = 1  # it changes files or starts programs, so that what it prints is a side line
@@ -84,7 +84,6 @@ class Summary(NamedTuple):
     raises: tuple[tuple[Ref, Labels], ...] = ()
     suspends: bool = False  # it awaits, so that calls of it can interleave
     weight: int = 0  # roughly how many statements a call runs, up to MAX_WEIGHT
-    spreads: tuple[Spread, ...] = ()  # of each entry
     is_recursive: bool = False  # it calls a function in a cycle with it
     effects: int = 0  # ACTS and ADDS_FAR_BELOW
     # Outside the generic context, what happened is the caller's to own.

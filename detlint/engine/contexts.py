@@ -1,7 +1,6 @@
 """Whether a call is worth evaluating for its own arguments, and what the callee is told then.
 
-A plain flow is followed to any depth. What keeps that affordable is how little a costly callee is
-told: only the way to the labels, so that few contexts serve all of its callers.
+A costly callee is told only the way to the labels, so that few contexts serve all of its callers.
 """
 
 from functools import cache, partial
@@ -21,15 +20,13 @@ from detlint.domain.shapes import (
 from detlint.domain.slots import Slots
 from detlint.domain.summary import MAX_WEIGHT, Context, Summary
 from detlint.domain.values import Value
-from detlint.engine import spread
+from detlint.engine import fuel
 from detlint.heap import exits
 from detlint.ir import nodes as n
 from detlint.machine.arguments import CallSite
 from detlint.machine.frame import Frame
-from detlint.rules.doubts import GUESSES, WIDE_ONCE, WIDE_TWICE, weight_of
 
 _VALUE_DEPTH: Final = 4
-_LIGHT: Final = 96
 _GENERIC_BREADTH: Final = 32
 _BREADTH: Final = 12
 
@@ -37,49 +34,84 @@ _BREADTH: Final = 12
 def context_for(
     frame: Frame, generic: Summary, site: CallSite, wants: int, slots: Slots
 ) -> Context:
-    """The empty context if the generic summary will do."""
+    """The empty context if the generic summary will do, or nothing better can be afforded."""
     entries = site.entries
-    is_heavy = generic.weight == MAX_WEIGHT
-    is_costly = generic.weight > _LIGHT or generic.is_recursive
-    if is_heavy and frame.is_test:  # only what is compared matters there
-        return ()
-    values: dict[int, Value] = {}
+    order_limit, value_limit, wanted_limit = fuel.limits(generic)
+    if frame.is_test:  # only what is compared matters there
+        order_limit, value_limit = min(order_limit, 2), min(value_limit, 2)
+        wanted_limit //= 4
+    told: dict[int, Value] = {}
     flags: set[int] = set()
-    has_flow = False
+    reach, has_flow = 0, False
     for position, entry in enumerate(entries):
-        value = entry.value
-        flows = False
-        is_wide = spread.of_entry(generic, position) == spread.WIDE
+        value, orders, others = entry.value, False, False
         if value.tainted:
             value = without_crowds(value)
-            if is_costly:
-                is_object = bool(value.labels and value.kind & (v.OBJECT | v.UNKNOWN))
-                stops = partial(_goes_no_further, site.guess, is_wide, is_object)
-                phrase = f"is passed to {site.call.name}()"
-                value = exits.stop_following(frame, value, entry.node, phrase, stops)
-            flows = _flows(value, frame.generic and not is_heavy)
-            has_flow |= flows
+            if generic.weight > fuel.LIGHT or not frame.generic:
+                stops = partial(_is_far_fetched, site.guess)
+                value = exits.stop_following(frame, value, entry.node, _phrase(site), stops)
+            orders, others = _flows(value, frame.generic and generic.weight < MAX_WEIGHT)
+            reach = max(reach, orders * order_limit, others * value_limit)
+            has_flow |= orders or others
         offered = wants and value.offers & (wants >> position * v.WANT_BITS)
-        if offered and not flows and is_wide and not frame.generic:
-            continue
-        if flows or offered:
-            values[position] = value
-            if offered == v.FLAGS and not flows:
+        if offered:
+            wanted = max(wanted_limit, bool(offered & v.CALLEE))
+            if position == len(entries) - 1:
+                wanted = fuel.FULL  # there are few states of seeding
+            reach = max(reach, wanted)
+            if offered == v.FLAGS and not (orders or others):
                 flags.add(position)
-    if not values:
+            offered = wanted or (has_flow and value.offers & (v.IDENTITY | v.KEPT))
+        if orders or others or offered:
+            told[position] = value
+    if not told:
         return ()
+    left = min(reach, frame.fuel) - 1
+    if has_flow or any(value.offers & v.KEPT for value in told.values()):
+        left = fuel.left_after(frame, generic, site, reach, list(told.values()))
+    context = (
+        (*_abstracted(frame, generic, site, wants, slots, told, flags, left), left)
+        if left >= 0
+        else ()
+    )
+    if context and _can_afford(frame, (site.identifier, context)):
+        return context
+    if has_flow and not frame.raising:
+        for position, value in told.items():
+            exits.stop_following(frame, value, entries[position].node, _phrase(site), bool)
+    return ()
+
+
+def _phrase(site: CallSite) -> str:
+    return f"is passed to {site.call.name}()"
+
+
+def _is_far_fetched(guess: int, label: Label) -> bool:
+    return label.doubted(guess).is_far_fetched
+
+
+def _abstracted(
+    frame: Frame,
+    generic: Summary,
+    site: CallSite,
+    wants: int,
+    slots: Slots,
+    told: dict[int, Value],
+    flags: set[int],
+    left: int,
+) -> list[Value | None]:
+    entries = site.entries
     context: list[Value | None] = [None] * len(entries)
-    is_deep = is_heavy or (generic.is_recursive and not frame.generic)
     for position, entry in enumerate(entries):
-        value = values.get(position, entry.value)
+        value = told.get(position, entry.value)
         # Flags often decide whether something is sorted, and cost little once we look again.
-        is_flag = not is_deep and value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
+        is_flag = left > 2 and value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
         if position in flags:
             context[position] = _as_flag(value)
-        elif position in values or is_flag:
+        elif position in told or is_flag:
             if value.unstable and (not frame.generic or value.refs):
                 value = _without_choices(value)
-            if is_deep and value.tainted:
+            if generic.weight == MAX_WEIGHT and value.tainted:
                 value = _skeleton(value)
             constants = is_flag or bool(wants >> position * v.WANT_BITS & v.CONSTANTS)
             blames_caller = entry.node[0] != n.LOCAL or not (site.has_receiver and position == 0)
@@ -88,27 +120,17 @@ def context_for(
                 _plain(without_crowds(bounded(portable(value, constants), _VALUE_DEPTH))),
                 frame.site(entry.node),
                 blames_caller and not is_captured,
-                spread.of_entry(generic, position) == spread.WIDE,
             )
-    task = (site.identifier, tuple(context))
-    return task[1] if has_flow or _can_afford(frame, task) else ()
-
-
-def _goes_no_further(guess: int, is_wide: bool, is_object: bool, label: Label) -> bool:
-    doubts = label.doubts | guess
-    if label.level <= levels.ORDER:
-        stops = is_wide and (doubts & WIDE_TWICE or weight_of(doubts & GUESSES) >= 2)
-    else:
-        stops = (is_wide or is_object) and doubts & (GUESSES | WIDE_ONCE)
-    return bool(stops) or label.doubted(guess).is_far_fetched
+    return context
 
 
 @cache
-def _flows(value: Value, with_choices: bool) -> bool:
-    labels = all_labels(rebuild(value, value.labels, _without_singletons))
-    return any(
-        label.level != levels.CHOICE or (with_choices and not value.refs) for label in labels
-    )
+def _flows(value: Value, with_choices: bool) -> tuple[bool, bool]:
+    """Whether it holds orders to follow, and whether other labels."""
+    found = {label.level for label in all_labels(rebuild(value, value.labels, _without_singletons))}
+    if value.refs or not with_choices:
+        found.discard(levels.CHOICE)
+    return min(found, default=levels.VALUE) <= levels.ORDER, max(found, default=0) > levels.ORDER
 
 
 @cache
@@ -134,9 +156,12 @@ def _as_flag(value: Value) -> Value:
 
 
 def _can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
-    """Bounds the contexts that carry no label, and only make what is known more exact."""
-    breadth = (_GENERIC_BREADTH if frame.generic else _BREADTH) + frame.steps // 2
-    if len(frame.contexts) < breadth:
+    """Without a bound on breadth, six levels of calls would be a million contexts."""
+    breadth = _GENERIC_BREADTH + frame.steps if frame.generic else _BREADTH
+    is_endless = (
+        task[0] == frame.identifier and sum(each[0] == task[0] for each in frame.contexts) >= 2
+    )
+    if len(frame.contexts) < breadth and not is_endless:
         frame.contexts.add(task)
     return task in frame.contexts
 

@@ -18,7 +18,7 @@ from detlint.domain.summary import (
     Summary,
 )
 from detlint.domain.values import ANYTHING, Value
-from detlint.engine import invocation, signatures, statements, summarising
+from detlint.engine import fuel, invocation, signatures, statements, summarising
 from detlint.engine.numbering import numbering_of
 from detlint.heap import attributes, cells, declared, variables
 from detlint.ir import nodes as n
@@ -59,6 +59,7 @@ def _enter(frame: Frame, context: Context) -> Signature:
         else:
             value = told or ANYTHING
         frame.env[name] = v.part_of(value, 1 << position * v.WANT_BITS)
+    frame.fuel = context[-1] if context else fuel.FULL
     if context:
         return _NO_SIGNATURE  # callers go by the generic one
     defaults = [

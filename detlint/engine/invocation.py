@@ -22,7 +22,7 @@ from detlint.domain.summary import (
     Summary,
 )
 from detlint.domain.values import ANYTHING, Value, join, labelled
-from detlint.engine import contexts, exceptions, sequences, shortcut, signatures, spread
+from detlint.engine import contexts, exceptions, sequences, shortcut, signatures
 from detlint.heap import exits, places
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call, CallSite, bind
@@ -55,9 +55,7 @@ def invoke(
     if generic.signature.is_stub and not frame.has_overrides:
         frame.consulted[identifier] = True
         return join(generic.result, library.call_unknown(frame, call))
-    if not frame.takes_seed and (
-        result := shortcut.plain_call(frame, identifier, generic, call, receiver)
-    ):
+    if not frame.takes_seed and (result := shortcut.plain_call(frame, generic, call, receiver)):
         frame.consulted[identifier] = True
         return result
     guess, frame.guess = frame.guess, 0  # it is about this call, not those that it leads to
@@ -77,11 +75,6 @@ def _in_cycle(
     """Recursion starts from nothing, and each round goes by what the round before found."""
     frame.is_recursive = True
     frame.weight += _CYCLE_WEIGHT // (8 if identifier == frame.identifier else 1)
-    for each in (
-        (*call.everything(), receiver) if frame.generic and identifier != frame.identifier else ()
-    ):
-        if each and each.value.parameters:
-            frame.passed.setdefault(each.value.parameters, set()).add(identifier)
     if echo := frame.world.echo((identifier, ())):
         return echo
     if not any(each.value.tainted for each in (*call.everything(), receiver) if each):
@@ -115,9 +108,6 @@ def _specialise(frame: Frame, generic: Summary, site: CallSite) -> tuple[Summary
 
 def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
     call, entries = site.call, site.entries
-    for position, entry in enumerate(entries[:-1] if frame.generic else ()):
-        if entry.value.parameters:
-            spread.note_passing(frame, site.identifier, generic, position, entry.value.parameters)
     summary, context, slots = _specialise(frame, generic, site)
     frame.consulted[site.identifier] = frame.consulted.get(site.identifier, False) or not context
     if summary.suspends and frame.loops and not passes.is_awaited(frame, call.node):

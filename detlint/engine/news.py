@@ -21,7 +21,6 @@ from detlint.domain.values import (
     Value,
     join_optional,
 )
-from detlint.engine import spread
 
 AUDIENCE_OF_ORDERS: Final = 50
 AUDIENCE: Final = 100
@@ -84,9 +83,7 @@ def next_echo(known: Summary | None, summary: Summary | None, rounds: int) -> Su
         return known
     old, new = _effects(known) if known else set(), _effects(summary)
     if len(new) > len(old) or (rounds <= REVISING and new != old):
-        return summary._replace(
-            wants=0, raises=(), weight=MAX_WEIGHT, spreads=spread.IN_CYCLE, effects=0
-        )
+        return summary._replace(wants=0, raises=(), weight=MAX_WEIGHT, effects=0)
     return known
 
 

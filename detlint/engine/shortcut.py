@@ -5,7 +5,6 @@ from typing import Final
 from detlint.domain import values as v
 from detlint.domain.summary import Summary
 from detlint.domain.values import ANYTHING, Value
-from detlint.engine import spread
 from detlint.ir.module import POSITIONAL
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
@@ -14,7 +13,7 @@ ALL_WANTS: Final = (1 << v.WANT_BITS) - 1
 
 
 def plain_call(
-    frame: Frame, identifier: str, generic: Summary, call: Call, receiver: Argument | None
+    frame: Frame, generic: Summary, call: Call, receiver: Argument | None
 ) -> Value | None:
     """None if the call needs the long way."""
     signature, result, wants = generic.signature, generic.result, generic.wants
@@ -37,9 +36,7 @@ def plain_call(
             )
     passed_up = parameters = 0
     returned = generic.result_parameters
-    for position, value in enumerate(values):
-        if value.parameters and frame.generic:
-            spread.note_passing(frame, identifier, generic, position, value.parameters)
+    for value in values:
         wanted = wants & ALL_WANTS
         if value.tainted or value.offers & wanted:
             return None

@@ -4,7 +4,6 @@ from detlint.domain.labels import NO_STEP
 from detlint.domain.shapes import map_labels, portable
 from detlint.domain.summary import MAX_WEIGHT, Signature, Summary
 from detlint.domain.values import Value
-from detlint.engine import spread
 from detlint.ir.module import Function
 
 
@@ -24,4 +23,4 @@ def as_default(value: Value) -> Value:
 def blank_summary(function: Function, is_stub: bool) -> Summary:
     """For a function that has not been evaluated: it is in a cycle with its caller, or failed."""
     signature = of_function(function, [None] * len(function.parameters), is_stub, numbers=0)
-    return Summary(signature, weight=MAX_WEIGHT, spreads=spread.IN_CYCLE, is_recursive=True)
+    return Summary(signature, weight=MAX_WEIGHT, is_recursive=True)

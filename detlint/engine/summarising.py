@@ -26,7 +26,7 @@ from detlint.domain.summary import (
     Summary,
 )
 from detlint.domain.values import ANYTHING, NOTHING, Value
-from detlint.engine import contexts, spread
+from detlint.engine import contexts
 from detlint.heap import cells, declared
 from detlint.ir import nodes as n
 from detlint.ir.module import STAR_ARGS, STAR_KWARGS
@@ -138,7 +138,6 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         tuple(frame.raised.items()),
         frame.suspends,
         weight,
-        spread.of_function(frame) if frame.generic else (),
         frame.is_recursive,
         ACTS * bool(frame.acts) | ADDS_FAR_BELOW * frame.adds_far_below,
         *(((), (), ()) if frame.generic else own),

@@ -88,6 +88,8 @@ class Frame:
         "env",
         "exit_env",
         "folds",
+        "free_calls",
+        "fuel",
         "function",
         "generic",
         "growth_doubt",
@@ -109,7 +111,6 @@ class Frame:
         "nesting",
         "notices",
         "parents",
-        "passed",
         "path",
         "raised",
         "raising",
@@ -155,6 +156,10 @@ class Frame:
         self.steps = 0
         self.folds = 0
         self.contexts: set[tuple[str, Context]] = set()  # those that it has asked for
+        self.fuel = 0
+        self.free_calls: dict[
+            bool, str
+        ] = {}  # the light and the costly callee that it passes on to
         self.nesting = 0
         self.takes_seed = not self.models.words["seeds"].isdisjoint(
             [each[0] for each in function.parameters]
@@ -194,7 +199,6 @@ class Frame:
         self.distance = self.growth_doubt = 0
         self.raised: dict[Ref, Labels] = {}
         self.hits: dict[tuple[Label, Sink], None] = {}
-        self.passed: dict[int, set[str]] = {}  # where parameters, as bits, end up
         self.trail = Trail()
         self.writes: dict[Cell, Value] = {}
         self.cells_read: list[Cell] = []

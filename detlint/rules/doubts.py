@@ -26,15 +26,11 @@ DOUBTS: Final[dict[str, Doubt]] = {}
 # Marks that count towards a doubt, and are not shown.
 SHARED_ONCE: Final = 1  # it was kept in an attribute of an instance that is not followed
 CALLER_GUESSED: Final = 2  # in a callee: the label that this one stands for rests on a guess
-# In a callee: it has entered one, or two, parameters that spread widely.
-WIDE_ONCE: Final = 8
-WIDE_TWICE: Final = 16
-OF_THE_CALLER: Final = CALLER_GUESSED | WIDE_ONCE | WIDE_TWICE
 AS_DATA: Final = 4  # it has been serialised or digested, so it is not only there for people
 
 
 def _doubt(name: str, weight: int, summary: str, advice: str) -> int:
-    DOUBTS[name] = Doubt(name, 32 << len(DOUBTS), weight, summary, advice)
+    DOUBTS[name] = Doubt(name, 8 << len(DOUBTS), weight, summary, advice)
     return DOUBTS[name].bit
 
 
@@ -92,7 +88,7 @@ CROWDED: Final = _doubt(
     "The value is mixed with many unrelated ones, and only some of them vary",
     _ANNOTATE,
 )
-GUESSES: Final = (CROWDED << 1) - 1 & ~(AS_DATA | WIDE_ONCE | WIDE_TWICE)
+GUESSES: Final = (CROWDED << 1) - 1 & ~AS_DATA
 
 NOT_FOLLOWED: Final = _doubt(
     "not-followed-further",

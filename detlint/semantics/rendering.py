@@ -16,6 +16,7 @@ from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
+from detlint.rules.doubts import COLLAPSED, CROWDED
 from detlint.semantics import containers
 
 _MAX_DEPTH: Final = 5
@@ -51,7 +52,9 @@ def _reveal(frame: Frame, shown: Argument, style: Style, depth: int) -> Labels:
     if not value.notable:
         return ()
     if depth > _MAX_DEPTH:
-        return of_content(carried_labels(value))
+        # An object may leave out of its text just the attribute that varies.
+        doubt = CROWDED if value.offers & v.ADDRESS or (value.item or value).refs else COLLAPSED
+        return levels.doubted(of_content(carried_labels(value)), doubt)
     labels = of_content(value.labels)
     is_sorted = (style.sorts_keys and value.kind & v.CONTAINER == v.DICT) or (
         style.sorts_sets and value.kind & v.CONTAINER == v.SET

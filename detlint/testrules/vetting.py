@@ -13,7 +13,7 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import shape, walk
 from detlint.machine.frame import Frame, World
-from detlint.rules.doubts import CALL_BY_NAME
+from detlint.rules.doubts import ATTRIBUTE_BY_NAME, CALL_BY_NAME
 from detlint.testrules.script import Script, last_name, text_of
 from detlint.testrules.surroundings import Surroundings
 
@@ -37,7 +37,11 @@ def is_credible(world: World, route: Route) -> bool:
         return False
     surroundings = Surroundings(test)
     # A method of a class that the test never names was only guessed from its own name.
-    origin = _class_of_origin(test, route) if route.label.doubts & CALL_BY_NAME else ""
+    origin = (
+        _class_of_origin(test, route)
+        if route.label.doubts & (CALL_BY_NAME | ATTRIBUTE_BY_NAME)
+        else ""
+    )
     on_the_way = _functions_on(route) - {each.name for each in surroundings.scripts}
     is_patched = bool(on_the_way) and surroundings.replaces(on_the_way)
     return (not origin or surroundings.mentions(origin)) and not is_patched

@@ -1,0 +1,66 @@
+"""How far the calls below one root may branch.
+
+Following every call of a framework with every mix of arguments does not end. So a call that is
+evaluated for its arguments costs fuel, the more the more code it runs. But a plain value that is
+simply handed on costs none: a chain of calls is followed to its end, however long it is.
+"""
+
+from functools import cache
+from typing import Final
+
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.shapes import all_labels, parts
+from detlint.domain.summary import MAX_WEIGHT, Summary
+from detlint.domain.values import Value
+from detlint.machine.arguments import CallSite
+from detlint.machine.frame import Frame
+from detlint.rules.doubts import GUESSES, SHARED_ONCE
+
+FULL: Final = 6
+LIGHT: Final = 96  # statements
+_AFTER_A_CHAIN: Final = 1
+
+
+def limits(callee: Summary) -> tuple[int, int, int]:
+    """The most that a call of it may be left with: for orders, other labels, and its wants."""
+    writes = bool(callee.emits)
+    if callee.weight <= LIGHT:
+        return FULL, FULL - 2 * (not writes), 4
+    if callee.weight < MAX_WEIGHT:
+        return 3, 3 if writes else 2, 2 if writes else 1
+    return 2, 2 if writes else 0, 0
+
+
+def left_after(frame: Frame, callee: Summary, site: CallSite, reach: int, told: list[Value]) -> int:
+    """What the callee gets, or -1 if the call cannot be afforded."""
+    left = min(reach, frame.fuel) - 1
+    if site.identifier == frame.identifier or callee.is_recursive:
+        left = left - 2 if left > 2 else min(left, 0)
+    if left >= _AFTER_A_CHAIN or site.guess or not all(map(_is_plain, told)):
+        return left
+    if callee.is_recursive and not (frame.generic or all(each.depth <= 1 for each in told)):
+        return left  # its arguments may grow with every call
+    # One light callee, such as a logging helper, does not take the place of the next link.
+    next_link = frame.free_calls.setdefault(callee.weight <= LIGHT, site.identifier)
+    if frame.generic or next_link == site.identifier:
+        return _AFTER_A_CHAIN * (not callee.is_recursive)
+    return max(left, 0) if not callee.weight else left
+
+
+@cache
+def _is_plain(value: Value) -> bool:
+    """Of one known shape all through, with labels that rest on no guess."""
+    if any(label.doubts & GUESSES & ~SHARED_ONCE for label in all_labels(value)):
+        return False
+    return _has_one_shape(value)
+
+
+def _has_one_shape(value: Value) -> bool:
+    if not value.tainted:
+        return True
+    is_object = any(tag in (v.INSTANCE, v.EXACT) for tag, _ in value.refs)
+    if len(value.refs) > 1 or (is_object and levels.of_non_set(value.labels)):
+        return False
+    kinds = value.kind & ~(v.NONE | v.DEFAULTING | v.NUMBER)
+    return kinds.bit_count() <= 1 + bool(value.refs) and all(map(_has_one_shape, parts(value)))
