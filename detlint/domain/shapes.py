@@ -204,7 +204,9 @@ def _bounded(value: Value, depth: int) -> Value:
         below: Labels = ()
         for part in parts(value):
             below = union(below, carried_labels(part))
-        below = levels.doubted(below, COLLAPSED)
+        # In a recursive structure, each level only repeats the one above.
+        own = {label[:5] for label in value.labels}
+        below = tuple([label.doubted(COLLAPSED) for label in below if label[:5] not in own])
         leaf = changed(value, item=None, key=None, fields=(), kind=value.kind | UNKNOWN)
         if below and value.kind & OBJECT:
             return changed(leaf, fields=((BURIED, make(UNKNOWN, labels=below)),))

@@ -73,10 +73,7 @@ class Wording:
         )
         message = self._fill(cause.subject, cause.place)
         if exits:
-            end = trace[-1]
-            is_here = end.path == self._shown(cause.place)
-            where = f"on line {end.line}" if is_here else f"at {end.path}:{end.line}"
-            message += f" {exits[0].phrase} {where}"
+            message += f" {exits[0].phrase} at {trace[-1].path}:{trace[-1].line}"
         if cause.remedy:
             message += f"; {cause.remedy}"
         confidence, doubts = (exits[0].confidence, exits[0].doubts) if exits else ("high", ())
