@@ -10,6 +10,7 @@ _COPIES: Final = ("~", ".bak", ".orig", ".rej", ".in", ".j2", ".jinja", ".jinja2
 _SHEBANG: Final = re.compile(
     rb"(?:\xef\xbb\xbf)?#![^\r\n#]*?\b(?:(?:python|pypy)[\d.]*[a-z]?|uv[ \t]+run)(?![^\s\"'])"
 )
+_PLACEHOLDER: Final = re.compile(r"\{\{.*\}\}|\{%.*%\}")
 FIRST_BYTES: Final = 256  # as much of a first line as Linux reads
 
 
@@ -25,6 +26,11 @@ def may_be_script(name: str, is_executable: bool) -> bool:
 
 def starts_like_script(content: bytes) -> bool:
     return _SHEBANG.match(content[:FIRST_BYTES]) is not None
+
+
+def is_scaffolding(path: str) -> bool:
+    """Under a name such as `{{ project }}`, a file need not be Python until it is filled in."""
+    return _PLACEHOLDER.search(path) is not None
 
 
 def is_python(path: str) -> bool:

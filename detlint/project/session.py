@@ -11,6 +11,7 @@ from detlint.config.patterns import matches
 from detlint.project.analyser import Analyser, Content, Outcome, Progress
 from detlint.project.cache import Cache
 from detlint.project.discovery import Listing, discover, is_excluded
+from detlint.project.file_kinds import is_scaffolding
 from detlint.project.scope import Project
 from detlint.report.excerpts import Excerpts
 from detlint.report.renames import Definitions
@@ -180,7 +181,11 @@ class Session:
     def _unreadable(self) -> list[Cause]:
         errors = {**self._read_errors, **self.listing.unreadable}
         problems = [(name, f"cannot be read: {why}", 1, 1) for name, why in errors.items()]
-        problems += [(name, *refusal[:3]) for name, refusal in self._outcome.refusals.items()]
+        problems += [
+            (name, *refusal[:3])
+            for name, refusal in self._outcome.refusals.items()
+            if not is_scaffolding(absolute(name, self.project.root))
+        ]
         return [
             Cause(
                 "DET901",
