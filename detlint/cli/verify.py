@@ -5,17 +5,20 @@ import contextlib
 import difflib
 import math
 import os
+import re
 import signal
 import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Final
 
-from detlint.cli.streams import complain, write
+from detlint.cli.streams import complain, is_terminal, write
 from detlint.report.escaping import printable
 from detlint.verify import render
 from detlint.verify.canary import run_canary
+from detlint.verify.conditions import Conditions, conditions_from_text
 from detlint.verify.request import (
     DEFAULT_TIMES,
     FACTORS,
@@ -24,10 +27,12 @@ from detlint.verify.request import (
     Request,
     VerifyError,
 )
+from detlint.verify.runner import Progress, open_runner
 from detlint.verify.session import verify
 from detlint.verify.suspects import find_suspects
 
 _NO_VERDICT: Final = 2
+_CLEAR_LINE: Final = "\r\x1b[K"
 _USAGE: Final = """\
 %(prog)s [options] -- PROGRAM [ARG ...]
        %(prog)s [options] --cmd "SHELL STRING"
@@ -44,6 +49,8 @@ def main(argv: Sequence[str]) -> int:
     try:
         with _unwinding_on_signals():
             as_json = arguments.format == "json"
+            if request and arguments.replay:
+                return _replay(request, arguments.replay)
             return _verify(request, as_json) if request else _canary(as_json)
     except VerifyError as error:
         complain(str(error))
@@ -61,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     add("--cmd", metavar="STRING", help="the command, as a string for /bin/sh")
+    add("--blame", action="store_true", help="name the lines that make the output vary")
     add("--times", type=_times, default=DEFAULT_TIMES, metavar="N", help="runs (default: 5)")
     add(
         "--files",
@@ -79,11 +87,24 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--compare", choices=["data"], help='compare only the "data" of a JSON document')
     add("--ignore-stderr", action="store_true", help="do not compare standard error")
+    add(
+        "--ignore-pattern",
+        type=_pattern,
+        action="append",
+        metavar="REGEX",
+        help="leave text that matches out of every comparison; may be repeated",
+    )
     add("--hermetic", action="store_true", help="remove credential-like environment variables")
     add("--prepare", metavar="CMD", help="a shell command to run before each run")
     add("--timeout", type=_seconds, metavar="S", help="seconds allowed for each run")
     add("--score", action="store_true", help="grade a command that prints JSON, from 0 to 3")
     add("--format", choices=["text", "json"], default="text", help="default: text")
+    add(
+        "--replay",
+        type=_conditions,
+        metavar="CONDITIONS",
+        help="run the command once, as given in a flaky test's report, and exit as it does",
+    )
     add("--canary", action="store_true", help="test the checker itself")
     return parser
 
@@ -99,6 +120,21 @@ def _seconds(text: str) -> float:
         if 0 < float(text) < math.inf:
             return float(text)
     raise argparse.ArgumentTypeError(f"expected a positive number of seconds, not {text!r}")
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is no regular expression: {error}") from None
+    return text
+
+
+def _conditions(text: str) -> Conditions:
+    try:
+        return conditions_from_text(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _comma_separated(text: str) -> list[str]:
@@ -134,6 +170,8 @@ def _request(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> 
         parser.error('give a command: -- PROGRAM [ARG ...] or --cmd "SHELL STRING"')
     if os.name != "posix":
         parser.error("this command needs Linux or macOS")
+    if arguments.replay and (arguments.blame or arguments.score or arguments.format == "json"):
+        parser.error("--replay only runs the command: leave out --blame, --score and --format")
     chosen = set(arguments.vary or PYTHON_FACTORS)
     if arguments.shuffle_stdin is not None:
         chosen.add(INPUT_ORDER)
@@ -151,21 +189,48 @@ def _request(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> 
         prepare=arguments.prepare,
         timeout=arguments.timeout,
         score=arguments.score,
+        blame=arguments.blame,
+        ignore_patterns=tuple(arguments.ignore_pattern or ()),
     )
 
 
 def _verify(request: Request, as_json: bool) -> int:
     started = time.monotonic()
-    outcome = verify(request)
+    with _progress_line(request) as progress:
+        outcome = verify(request, progress)
     if not as_json:
         # Now, as the search for suspects takes a while in a large project.
-        write(sys.stdout, render.as_text(outcome))
-    suspects = find_suspects(cause.name for cause in outcome.causes if outcome.ran_python)
+        write(sys.stdout, render.as_text(outcome, suggests_blame=not request.blame))
+    causes = [cause.name for cause in outcome.causes if outcome.ran_python and not outcome.culprits]
+    with _progress_line(request, len(outcome.history)) as progress:
+        suspects = find_suspects(causes, request, progress)
     if as_json:
         write(sys.stdout, render.as_json(outcome, suspects, _milliseconds_since(started)))
     else:
         write(sys.stdout, render.suspects_as_text(suspects))
     return int(outcome.difference is not None and not request.score)
+
+
+@contextlib.contextmanager
+def _progress_line(request: Request, runs_before: int = 0) -> Iterator[Progress | None]:
+    def show(number: int, stage: str) -> None:
+        purpose = f": {stage}" if stage else f" of {request.times}"
+        write(sys.stderr, f"{_CLEAR_LINE}run {runs_before + number}{purpose}")
+
+    if not is_terminal(sys.stderr):
+        yield None
+        return
+    try:
+        yield show
+    finally:
+        write(sys.stderr, _CLEAR_LINE)
+
+
+def _replay(request: Request, conditions: Conditions) -> int:
+    with open_runner(request) as runner:
+        sinks = (partial(write, stream) for stream in (sys.stdout, sys.stderr))
+        status = runner.replay(conditions, *sinks)
+    return status if status >= 0 else 128 - status
 
 
 def _canary(as_json: bool) -> int:

@@ -13,7 +13,15 @@ from detlint.verify.request import (
     PYTHON_FACTORS,
     TIMEZONE,
 )
-from detlint.verify.runner import EXIT_STATUS, Observation, Runner, Stream, describe_status
+from detlint.verify.runner import (
+    COLLECTION,
+    EXIT_STATUS,
+    TESTS,
+    Observation,
+    Runner,
+    Stream,
+    describe_status,
+)
 
 _NOUNS: Final = {
     HASH_SEED: "hash seed",
@@ -122,10 +130,19 @@ def boundary(runner: Runner, runs: Sequence[Observation]) -> str:
     sentence += f"; not varied: {_join([*unvaried, *_NEVER_VARIED])}"
     if left_over := [stream.name for stream in listed if stream not in files]:
         sentence += f"; not written by every run: {_name_files(left_over)}"
+    if request.ignore_patterns:
+        sentence += "; text that matches --ignore-pattern was left out"
+    if first.suite:
+        return sentence + "; what the command printed was not compared."
     return sentence + ("; stderr was not compared." if request.ignore_stderr else ".")
 
 
 def _describe_output(stream: Stream, run: Observation, scored: bool) -> str:
+    if stream == TESTS and run.suite:
+        count = len(run.suite.outcomes)
+        return f"the outcomes of {count} test{'s' * (count != 1)}"
+    if stream == COLLECTION:
+        return "the order of their collection"
     if stream not in run.documents:
         return stream.name
     return f'{stream.name} without its "meta"' if scored else f'the "data" of {stream.name}'

@@ -102,6 +102,13 @@ def _mode_probes(plain: Request) -> list[Probe]:
             replace(plain, ignore_stderr=True),
         ),
         *_both_ways(
+            "--ignore-pattern",
+            ENTROPY,
+            "print('id', noise)",
+            "print(noise)",
+            replace(plain, ignore_patterns=(r"id \w+",)),
+        ),
+        *_both_ways(
             "--files",
             HASH_SEED,
             "open('a.out', 'w').write(letters)",
@@ -122,6 +129,30 @@ def _mode_probes(plain: Request) -> list[Probe]:
         Probe("--timeout, met", replace(plain, command="pass", timeout=600), _PASSES),
         Probe(
             "--timeout, passed", replace(plain, command="time.sleep(60)", timeout=0.2), "TimedOut"
+        ),
+    ]
+
+
+def _blame_probes(plain: Request) -> list[Probe]:
+    """The guilty line lies between two that use sets, listings and clocks harmlessly."""
+    harmless = "sorted(set(letters)), os.listdir('tree'), time.time(), hash(letters)"
+    lines = {
+        "set": (HASH_SEED, "print(list(set(letters)))"),
+        "listing": (DIRECTORY_ORDER, "print(os.listdir('tree'))"),
+        "hash()": (HASH_SEED, "print(hash(letters))"),
+        "random value": (ENTROPY, "print(os.urandom(16))"),
+        "clock": (CLOCK, "print(time.time())"),
+    }
+    mode, line = replace(plain, blame=True, times=2), _PRELUDE.count("\n") + 2
+    return [
+        Probe("--blame, stable", replace(mode, command=f"{harmless}\nprint(1)"), _PASSES),
+        *(
+            Probe(
+                f"--blame, {name}",
+                replace(mode, command=f"{harmless}\n{source}\n{harmless}"),
+                f"VARYING {cause} at line {line}",
+            )
+            for name, (cause, source) in lines.items()
         ),
     ]
 
@@ -147,7 +178,8 @@ def run_canary() -> Iterator[Trial]:
             (folder / "tree" / letter).touch()
         (folder / "lines").write_text("\n".join(_LETTERS) + "\n")
         plain = Request("", times=3, folder=folder, environment={**os.environ, _SECRET: "canary"})
-        for probe in (*_factor_probes(plain), *_mode_probes(plain), *_score_probes(plain)):
+        kinds = (_factor_probes, _mode_probes, _blame_probes, _score_probes)
+        for probe in (probe for probes in kinds for probe in probes(plain)):
             command = (sys.executable, "-c", f"{_PRELUDE}{probe.request.command}")
             try:
                 got = _summary(verify(replace(probe.request, command=command)), probe)
@@ -162,4 +194,5 @@ def _summary(outcome: Outcome, probe: Probe) -> str:
         return f"SCORE {outcome.score.grade}"
     if set(outcome.varied) != set(probe.request.factors):
         return " ".join([outcome.verdict, *outcome.notes])
-    return " ".join([outcome.verdict, *(cause.name for cause in outcome.causes)])
+    places = [f"at line {culprit.place[1]}" for culprit in outcome.culprits]
+    return " ".join([outcome.verdict, *(cause.name for cause in outcome.causes), *places])

@@ -5,8 +5,9 @@ import os
 import zoneinfo
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Final
+from typing import Any, Final
 
+from detlint.verify.pins import FIRST_HASHED, LISTING, Pins
 from detlint.verify.request import (
     CLOCK,
     DIRECTORY_ORDER,
@@ -20,6 +21,9 @@ from detlint.verify.request import (
 # One step changes the year, month, day, weekday, hour, minute and second.
 _CLOCK_STEP: Final = 400 * 86400 + 7 * 3600 + 11 * 60 + 13
 _CLOCK_RANGE: Final = 3000 * 86400
+# Seconds by which a scripted clock starts early, as it may never overtake the true one.
+HEAD_START: Final = 300
+_PINS: Final = "pins"
 # The second and third are 25 hours apart, so they never share a date.
 _ZONES: Final = {
     "UTC": "UTC0",
@@ -50,6 +54,9 @@ class Conditions:
     timezone: str | None = None
     locale: str | None = None
     shuffle: int = 0  # the seed for standard input's lines; 0 keeps their order
+    pins: Pins | None = None
+    tests: tuple[str, ...] | None = None  # the only ones that pytest is to run
+    traced: tuple[str, ...] = ()  # real paths of the files whose lines are reported
 
     def taking(self, factors: Iterable[str], other: "Conditions") -> "Conditions":
         names = [name for factor in factors for name in _FIELDS[factor]]
@@ -63,9 +70,16 @@ class Conditions:
             variables["LC_ALL"] = self.locale
         return variables
 
-    def for_startup_code(self) -> str:
-        values = {name: getattr(self, name) for name in ("hash_seed", "listing", "shift", "tick")}
-        return "".join(f"{name} {value}\n" for name, value in values.items() if value is not None)
+    def orders(self) -> dict[str, object]:
+        """For the start-up code."""
+        return {**vars(self), "pins": self.pins and self.pins.orders()}
+
+    def as_text(self) -> str:
+        """What `--replay` takes."""
+        values = {factor: getattr(self, fields[0]) for factor, fields in _FIELDS.items()}
+        values |= {CLOCK: self.shift or None, INPUT_ORDER: self.shuffle or None}
+        values[_PINS] = self.pins and self.pins.default
+        return ",".join(f"{name}={value}" for name, value in values.items() if value is not None)
 
     def describe(self, factor: str) -> str:
         if factor == DIRECTORY_ORDER:
@@ -80,6 +94,40 @@ class Conditions:
         return f"{name}={self.variables()[name]}"
 
 
+def conditions_from_text(text: str) -> Conditions:
+    """Raises ValueError."""
+    values: dict[str, Any] = {"hash_seed": 1}
+    for item in text.split(","):
+        name, _, value = item.strip().partition("=")
+        if name not in (*_FIELDS, _PINS) or not value:
+            raise ValueError(f"expected NAME=VALUE with one of {', '.join([*_FIELDS, _PINS])}")
+        if name in (TIMEZONE, LOCALE):
+            values[name] = value
+        elif not (value.removeprefix("-") if name == CLOCK else value).isdecimal():
+            raise ValueError(f"{name} takes a whole number")
+        elif name == CLOCK and not -_CLOCK_RANGE <= int(value) <= 0:
+            raise ValueError(f"{name} takes seconds from {-_CLOCK_RANGE} to 0")
+        elif name == _PINS:
+            values[name] = replay_pins(int(value))
+        else:
+            values[_FIELDS[name][0]] = int(value)
+    return Conditions(**values)
+
+
+def replay_pins(variant: int) -> Pins:
+    return Pins(pinned=frozenset([LISTING, FIRST_HASHED]), default=variant)
+
+
+def clock_shift(steps: int) -> int:
+    """Never ahead: under a later date, a clean-up job deletes what is still fresh."""
+    return -(steps * _CLOCK_STEP % _CLOCK_RANGE)
+
+
+def conditions_of_run(run: int) -> Conditions:
+    """Of the factors that need no look at the machine. Runs count from 0."""
+    return Conditions(hash_seed=run + 1, listing=run, shift=clock_shift(run), shuffle=run)
+
+
 def plan_runs(request: Request) -> list[Conditions]:
     # A seed that is not varied must be held, or Python would draw a new one for each run.
     held = Conditions(hash_seed=_own_hash_seed(request.environment))
@@ -88,14 +136,10 @@ def plan_runs(request: Request) -> list[Conditions]:
     return [
         held.taking(
             request.factors,
-            Conditions(
-                hash_seed=run + 1,
-                listing=run,
-                # Never ahead: under a later date, a clean-up job deletes what is still fresh.
-                shift=-(run * _CLOCK_STEP % _CLOCK_RANGE),
+            replace(
+                conditions_of_run(run),
                 timezone=zones[run % len(zones)],
                 locale=locales[run % len(locales)],
-                shuffle=run,
             ),
         )
         for run in range(request.times)

@@ -7,7 +7,14 @@ from typing import Final
 
 from detlint.verify import documents
 from detlint.verify.request import Request
-from detlint.verify.runner import EXIT_STATUS, Observation, Stream, compared_part, describe_status
+from detlint.verify.runner import (
+    EXIT_STATUS,
+    TESTS,
+    Observation,
+    Stream,
+    compared_part,
+    describe_status,
+)
 
 _CHUNK: Final = 1 << 20
 # Parsed JSON takes many times its size, so larger outputs are explained by line.
@@ -38,10 +45,15 @@ def first_difference(
     if stream == EXIT_STATUS:
         statuses = describe_status(first.status), describe_status(second.status)
         return Difference(stream.name, runs, statuses)
+    if not stream.is_file and not (stream in first.digests and stream in second.digests):
+        told = ["pytest found tests" if run.suite else None for run in (first, second)]
+        return Difference(TESTS.name, runs, (told[0], told[1]))
     if stream not in first.digests:
         return Difference(stream.name, runs, (None, "the file exists"))
     if stream not in second.digests:
         return Difference(stream.name, runs, ("the file exists", None))
+    if stream not in first.copies:  # One test's outcome stands in the place of a digest.
+        return Difference(stream.name, runs, (first.digests[stream], second.digests[stream]))
     left, right = first.copies[stream], second.copies[stream]
     in_part = stream in first.documents and stream in second.documents
     if in_part or max(left.stat().st_size, right.stat().st_size) <= _MAX_JSON_BYTES:

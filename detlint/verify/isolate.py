@@ -5,21 +5,18 @@ any two trials, and could not be told from one that prints a random number.
 """
 
 import contextlib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Final
 
-from detlint.verify.conditions import Conditions
+from detlint.verify.conditions import HEAD_START, Conditions
 from detlint.verify.noise import Noise, Words, take_words
 from detlint.verify.request import CLOCK, DIRECTORY_ORDER, ENTROPY, TimedOut
-from detlint.verify.runner import Observation, Runner
+from detlint.verify.subject import Subject
 
 # Nanoseconds a reading. The second makes durations differ; the third shows in rounded ones too.
 _TICK: Final = 1_000_000
 _OTHER_TICK: Final = 1_370_137
 _SLOW_TICK: Final = 1_370_137_137
-# Seconds by which a scripted clock starts early, as it may never overtake the true one.
-_HEAD_START: Final = 300
 _SLOW_HEAD_START: Final = 3 * 3600 + 361
 _MAX_VARIANTS: Final = 4
 _REPEATS: Final = 2
@@ -29,7 +26,7 @@ _UNDER_SAME_CONDITIONS: Final = (
     "runs differ under the same conditions: random numbers, memory addresses, thread timing, "
     "a clock outside Python, or state left by the last run (see --prepare)"
 )
-_NOT_REPEATED: Final = (
+NOT_REPEATED: Final = (
     "the difference did not come back under any factor: it is rare, or the first run leaves "
     "state behind (see --prepare)"
 )
@@ -45,12 +42,13 @@ class _Unrepeatable(Exception):
     """Two runs under the same conditions differed."""
 
 
-def isolate(runner: Runner, runs: Sequence[Observation]) -> list[Cause]:
+def isolate(subject: Subject, repeats: int = _REPEATS) -> list[Cause]:
     """The causes, sorted by name, of the differences between the first run and the others."""
+    runs = subject.runs
     events = {event for run in runs for event in run.events}
     factors = [
         factor
-        for factor in runner.request.factors
+        for factor in subject.request.factors
         if factor not in (CLOCK, DIRECTORY_ORDER) or f"{factor}-used" in events
     ]
     variants = [run.conditions for run in runs if run.digests != runs[0].digests][:_MAX_VARIANTS]
@@ -58,21 +56,23 @@ def isolate(runner: Runner, runs: Sequence[Observation]) -> list[Cause]:
     if "python" in events:
         # A program that waits for the scripted clock to reach a deadline may never end.
         patience = 5 + 5 * max(run.seconds for run in runs)
-        scripted = replace(base, shift=-_HEAD_START, tick=_TICK)
+        scripted = replace(base, shift=-HEAD_START, tick=_TICK)
         moved = [
-            replace(other, shift=other.shift or -_HEAD_START, tick=_OTHER_TICK)
-            for other in variants
+            replace(other, shift=other.shift or -HEAD_START, tick=_OTHER_TICK) for other in variants
         ]
         with contextlib.suppress(TimedOut):
-            return _Trials(runner, scripted, patience).causes(factors, moved)
-    return _Trials(runner, base, None).causes(factors, variants)
+            return _Trials(subject, scripted, patience, repeats).causes(factors, moved)
+    return _Trials(subject, base, None, repeats).causes(factors, variants)
 
 
 class _Trials:
-    def __init__(self, runner: Runner, base: Conditions, patience: float | None) -> None:
-        self._runner = runner
+    def __init__(
+        self, subject: Subject, base: Conditions, patience: float | None, repeats: int
+    ) -> None:
+        self._subject = subject
+        self._repeats = repeats
         self._base = base
-        self._patience = patience and min(patience, runner.request.timeout or patience)
+        self._patience = patience and min(patience, subject.request.timeout or patience)
         self._seen: dict[Conditions, object] = {}
         self._noise: Noise | None = None
 
@@ -84,7 +84,7 @@ class _Trials:
                 self._single_factors(factors, variants)
                 or self._factors_together(factors, variants[0])
                 or self._passing_time()
-                or [Cause(ENTROPY, _NOT_REPEATED)]
+                or [Cause(ENTROPY, NOT_REPEATED)]
             )
         except _Unrepeatable:
             causes = [Cause(ENTROPY, _UNDER_SAME_CONDITIONS)]
@@ -99,15 +99,15 @@ class _Trials:
         return self._single_factors(factors, variants[:2])
 
     def _words(self, conditions: Conditions) -> Words:
-        run = self._runner.observe(conditions, keep=True, timeout=self._patience)
-        return take_words(self._runner.request, run)
+        run = self._subject.observe(conditions, keep=True, timeout=self._patience)
+        return take_words(self._subject.request, run)
 
     def _run(self, conditions: Conditions) -> None:
         output: object
         if self._noise:
             output = self._noise.remove(self._words(conditions))
         else:
-            output = self._runner.observe(conditions, timeout=self._patience).digests
+            output = self._subject.observe(conditions, timeout=self._patience).digests
         if self._seen.setdefault(conditions, output) != output:
             raise _Unrepeatable
 
@@ -116,7 +116,7 @@ class _Trials:
         if conditions not in self._seen:
             self._run(conditions)
             if self._seen[conditions] != self._seen[self._base]:
-                for _ in range(_REPEATS):
+                for _ in range(self._repeats):
                     self._run(self._base)
                     self._run(conditions)
         return self._seen[conditions] != self._seen[self._base]

@@ -41,6 +41,8 @@ class Request:
     prepare: str | None = None
     timeout: float | None = None
     score: bool = False
+    blame: bool = False
+    ignore_patterns: tuple[str, ...] = ()
     folder: Path = Path()
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
 
@@ -51,24 +53,36 @@ class Request:
 
     def command_line(self, factors: tuple[str, ...]) -> str:
         """The `detlint verify` command that repeats this request with only these factors."""
-        words = ["detlint", "verify", "--vary", ",".join(factors) or "none"]
-        values = {
+        options = {
+            "--vary": ",".join(factors) or "none",
             "--times": str(self.times) if self.times != DEFAULT_TIMES else None,
             "--files": ",".join(self.files),
-            "--shuffle-stdin": self.stdin_file,
             "--compare": "data" if self.compare_data else None,
-            "--prepare": self.prepare,
             "--timeout": self.timeout and f"{self.timeout:g}",
-        }
-        for flag, value in values.items():
-            if value:
-                words += [flag, value]
-        switches = {
             "--ignore-stderr": self.ignore_stderr,
-            "--hermetic": self.hermetic,
             "--score": self.score,
+            "--blame": self.blame,
         }
-        words += [flag for flag, given in switches.items() if given]
+        patterns = [f"--ignore-pattern={pattern}" for pattern in self.ignore_patterns]
+        return shlex.join(["detlint", "verify", *_words(options), *patterns, *self._how_to_run()])
+
+    def replay_arguments(self, conditions: str) -> list[str]:
+        return ["--replay", conditions, *self._how_to_run()]
+
+    def _how_to_run(self) -> list[str]:
+        options = {
+            "--shuffle-stdin": self.stdin_file,
+            "--prepare": self.prepare,
+            "--hermetic": self.hermetic,
+        }
         if isinstance(self.command, str):
-            return shlex.join([*words, "--cmd", self.command])
-        return shlex.join([*words, "--", *self.command])
+            return [*_words(options), "--cmd", self.command]
+        return [*_words(options), "--", *self.command]
+
+
+def _words(options: Mapping[str, object]) -> list[str]:
+    words = []
+    for flag, value in options.items():
+        if value:
+            words += [flag] if value is True else [flag, str(value)]
+    return words

@@ -5,37 +5,25 @@ import hashlib
 import io
 import json
 import os
-import shutil
 import signal
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from detlint.verify import documents, listed
 from detlint.verify.conditions import Conditions
 from detlint.verify.credentials import credential_names
+from detlint.verify.hook import Hook
 from detlint.verify.lookout import Lookout
-from detlint.verify.process import run_process
+from detlint.verify.process import Sink, run_process
+from detlint.verify.recording import Recording
 from detlint.verify.request import Request, VerifyError
 from detlint.verify.shuffle import shuffle_lines
+from detlint.verify.suite import Suite, read_suite
 
-_STARTUP_PACKAGE: Final = "_detlint_startup"
-# Our own bytecode is kept, in our own folder, to spare every process the compiling.
-_SITECUSTOMIZE: Final = f"""\
-import sys
-names = [name for name in ("dont_write_bytecode", "pycache_prefix") if hasattr(sys, name)]
-usual = {{name: getattr(sys, name) for name in names}}
-vars(sys).update(dict.fromkeys(usual))
-try:
-    import {_STARTUP_PACKAGE}
-finally:
-    vars(sys).update(usual)
-{_STARTUP_PACKAGE}.start()
-"""
 _SHELL_CANNOT_START: Final = (126, 127)
 
 
@@ -47,10 +35,21 @@ class Stream(NamedTuple):
 STDOUT: Final = Stream("stdout")
 STDERR: Final = Stream("stderr")
 EXIT_STATUS: Final = Stream("exit status")
+TESTS: Final = Stream("test outcomes")
+COLLECTION: Final = Stream("collection order")
+
+# Is told the number of each run as it starts, and what it is for.
+Progress = Callable[[int, str], None]
+
+
+class Spent(NamedTuple):
+    stage: str
+    seconds: float
 
 
 @dataclass(frozen=True)
 class Observation:
+    number: int  # among all runs, from 1
     conditions: Conditions
     status: int
     digests: dict[Stream, str]  # all that is compared
@@ -59,35 +58,14 @@ class Observation:
     matches: dict[str, list[str]]  # the files that each --files pattern found
     written: frozenset[str]  # those of them that this run wrote
     events: frozenset[str]  # what the start-up code reported
+    trace: list[Any]  # and the sites or lines that it was asked for
+    suite: Suite | None
     last_error: str
     seconds: float
 
     def discard_copies(self) -> None:
         for copy in self.copies.values():
             copy.unlink(missing_ok=True)
-
-
-class _Recording:
-    """Hashes a stream as it passes, so that its size costs no memory."""
-
-    def __init__(self, copy: Path | None) -> None:
-        self.copy = copy
-        self.hash = hashlib.sha256()
-        self._tail = b""
-        self._file = copy.open("wb") if copy else None
-
-    def write(self, chunk: bytes) -> None:
-        self.hash.update(chunk)
-        self._tail = (self._tail + chunk[-300:])[-300:]
-        if self._file:
-            self._file.write(chunk)
-
-    def close(self) -> None:
-        if self._file:
-            self._file.close()
-
-    def last_line(self) -> str:
-        return self._tail.decode(errors="replace").strip().rpartition("\n")[2]
 
 
 def describe_status(status: int) -> str:
@@ -104,25 +82,29 @@ def compared_part(request: Request, document: Any) -> Any:
 
 
 @contextlib.contextmanager
-def open_runner(request: Request) -> Iterator["Runner"]:
+def open_runner(request: Request, progress: Progress | None = None) -> Iterator["Runner"]:
     with tempfile.TemporaryDirectory(prefix="detlint-verify-") as scratch:
-        yield Runner(request, Path(scratch).resolve())
+        yield Runner(request, Path(scratch).resolve(), progress)
 
 
 class Runner:
-    def __init__(self, request: Request, scratch: Path) -> None:
+    def __init__(self, request: Request, scratch: Path, progress: Progress | None) -> None:
         self.request = request
         self.removed = credential_names(request.environment) if request.hermetic else []
+        self.stage = ""  # what the runs are for, once the plain ones are over
+        self.history: list[Spent] = []
+        self._progress = progress
         self._scratch = scratch
-        self._site = scratch / "detlint-site"
+        self._hook = Hook(scratch)
         self._copies_made = 0
         self._input = self._read_input()
+        # By the second, the start-up code tells a pytest that one of the command's tests runs.
+        dropped = (*self.removed, "PYTEST_CURRENT_TEST")
         self._environment = {
-            name: value for name, value in request.environment.items() if name not in self.removed
+            name: value for name, value in request.environment.items() if name not in dropped
         }
         # Leaves no __pycache__, and warnings from the compiler show in every run or in none.
         self._environment["PYTHONDONTWRITEBYTECODE"] = "1"
-        self._write_startup_code()
 
     def _read_input(self) -> bytes | None:
         name = self.request.stdin_file
@@ -134,54 +116,41 @@ class Runner:
     def input_can_be_shuffled(self) -> bool:
         return self._input is not None and shuffle_lines(self._input, 1) != self._input
 
-    def _write_startup_code(self) -> None:
-        package = self._site / _STARTUP_PACKAGE
-        package.mkdir(parents=True)
-        for source in resources.files("detlint.verify").joinpath("startup").iterdir():
-            if source.name.endswith(".py"):
-                (package / source.name).write_bytes(source.read_bytes())
-        (self._site / "sitecustomize.py").write_text(_SITECUSTOMIZE)
-
-    def _python_path(self) -> str:
-        inherited = self._environment.get("PYTHONPATH")
-        entries = inherited.split(os.pathsep) if inherited else []
-        # The start-up code of an enclosing `detlint verify` gives way to ours.
-        own = [entry for entry in entries if not os.path.isdir(Path(entry, _STARTUP_PACKAGE))]
-        return os.pathsep.join([str(self._site), *own])
-
     def observe(
-        self, conditions: Conditions, *, keep: bool = False, timeout: float | None = None
+        self,
+        conditions: Conditions,
+        *,
+        keep: bool = False,
+        timeout: float | None = None,
+        command: str | tuple[str, ...] | None = None,
     ) -> Observation:
-        """`keep` saves copies of the outputs; `timeout` takes the place of the request's."""
+        """`keep` saves copies of the outputs; the others take the place of the request's."""
         request = self.request
+        if self._progress:
+            self._progress(len(self.history) + 1, self.stage)
         self._prepare()
-        events = self._site / "events"
-        shutil.rmtree(events, ignore_errors=True)
-        events.mkdir(exist_ok=True)
-        (self._site / "conditions").write_text(conditions.for_startup_code())
-        variables = {"PYTHONPATH": self._python_path(), **conditions.variables()}
-        parsed = request.compare_data or request.score
         before = listed.versions(request.folder, _all_names(self._matches()))
         listed.wait_until_writes_show(before)
-        lookout = Lookout(self._site)
+        parsed = request.compare_data or request.score
+        lookout = Lookout(self._hook.folder)
         started = time.monotonic()
         with (
             self._record(keep or parsed) as stdout,
             self._record(keep and not request.ignore_stderr) as stderr,
         ):
-            status = run_process(
-                request.command,
-                label="the command",
-                folder=request.folder,
-                environment=self._environment | variables,
-                stdin=self._write_input(conditions.shuffle),
-                stdout=stdout.write,
-                stderr=stderr.write,
-                timeout=timeout or request.timeout,
-                watch=lookout.look,
-            )
-        seconds = time.monotonic() - started
+            try:
+                status = self._run(
+                    conditions, stdout.write, stderr.write, lookout, timeout, command
+                )
+            finally:
+                self.history.append(Spent(self.stage, time.monotonic() - started))
         recordings = {STDOUT: stdout} if request.ignore_stderr else {STDOUT: stdout, STDERR: stderr}
+        suite = None if parsed else read_suite(self._hook.rows("tests"))
+        if suite:
+            for recording in filter(None, (stdout.copy, stderr.copy)):
+                recording.unlink()
+            texts = {TESTS: suite.outcomes_as_text(), COLLECTION: suite.order_as_text()}
+            recordings = {stream: self._record_text(text, keep) for stream, text in texts.items()}
         matches = self._matches()
         after = listed.versions(request.folder, _all_names(matches))
         for name in after:
@@ -190,6 +159,7 @@ class Runner:
         parts = self._digest_documents(copies) if parsed else {}
         digests = {stream: made.hash.hexdigest() for stream, made in recordings.items()}
         observation = Observation(
+            number=len(self.history),
             conditions=conditions,
             status=status,
             digests={**digests, **parts, EXIT_STATUS: str(status)},
@@ -197,19 +167,52 @@ class Runner:
             documents=frozenset(parts),
             matches=matches,
             written=frozenset(name for name in after if after[name] != before.get(name)),
-            events=_read_events(events, lookout),
+            events=self._hook.events(lookout.shut_out),
+            trace=self._hook.rows("ran" if conditions.traced else "trace"),
+            suite=suite,
             last_error=stderr.last_line(),
-            seconds=seconds,
+            seconds=self.history[-1].seconds,
         )
         if not keep:
             observation.discard_copies()
             copies.clear()
         return observation
 
+    def replay(self, conditions: Conditions, stdout: Sink, stderr: Sink) -> int:
+        self._prepare()
+        return self._run(conditions, stdout, stderr, Lookout(self._hook.folder))
+
+    def _run(
+        self,
+        conditions: Conditions,
+        stdout: Sink,
+        stderr: Sink,
+        lookout: Lookout,
+        timeout: float | None = None,
+        command: str | tuple[str, ...] | None = None,
+    ) -> int:
+        self._hook.arm(conditions.orders())
+        variables = conditions.variables()
+        variables["PYTHONPATH"] = self._hook.python_path(self._environment.get("PYTHONPATH"))
+        if conditions.pins:
+            # Pinned runs make up the same names, and must not find those of the last one taken.
+            variables["TMPDIR"] = str(self._hook.temporary)
+        return run_process(
+            command or self.request.command,
+            label="the command",
+            folder=self.request.folder,
+            environment=self._environment | variables,
+            stdin=self._write_input(conditions.shuffle),
+            stdout=stdout,
+            stderr=stderr,
+            timeout=timeout or self.request.timeout,
+            watch=lookout.look,
+        )
+
     def _prepare(self) -> None:
         if self.request.prepare is None:
             return
-        errors = _Recording(None)
+        errors = Recording(None)
         status = run_process(
             self.request.prepare,
             label="--prepare",
@@ -231,10 +234,17 @@ class Runner:
         path.write_bytes(shuffle_lines(self._input, shuffle) if shuffle else self._input)
         return path
 
-    def _record(self, keep: bool) -> "contextlib.closing[_Recording]":
+    def _record(self, keep: bool) -> "contextlib.closing[Recording]":
         self._copies_made += 1
         copy = self._scratch / f"copy-{self._copies_made}" if keep else None
-        return contextlib.closing(_Recording(copy))
+        request = self.request
+        is_parsed = request.compare_data or request.score
+        return contextlib.closing(Recording(copy, request.ignore_patterns, is_parsed))
+
+    def _record_text(self, text: str, keep: bool) -> Recording:
+        with self._record(keep) as recording:
+            recording.write(text.encode(errors="backslashreplace"))
+        return recording
 
     def _matches(self) -> dict[str, list[str]]:
         folder = self.request.folder
@@ -242,7 +252,7 @@ class Runner:
             pattern: listed.expand(folder, pattern, self._scratch) for pattern in self.request.files
         }
 
-    def _record_file(self, name: str, keep: bool) -> _Recording:
+    def _record_file(self, name: str, keep: bool) -> Recording:
         path = self.request.folder / name
         try:
             is_link = listed.is_dangling(path)
@@ -265,14 +275,6 @@ class Runner:
 
 def _all_names(matches: dict[str, list[str]]) -> list[str]:
     return sorted({name for names in matches.values() for name in names})
-
-
-def _read_events(folder: Path, lookout: Lookout) -> frozenset[str]:
-    events = set(os.listdir(folder))
-    reached = (folder / "python").read_text().split() if "python" in events else []
-    if lookout.shut_out.difference(map(int, reached)):
-        events.add("unreached")
-    return frozenset(events)
 
 
 def require_started(observation: Observation) -> None:

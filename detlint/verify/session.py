@@ -1,22 +1,29 @@
 """Runs a request from start to verdict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from detlint.verify.blame.culprit import Culprit
 from detlint.verify.boundary import boundary, caveats, factors_varied
 from detlint.verify.conditions import plan_runs
+from detlint.verify.diagnosis import diagnose
 from detlint.verify.difference import Difference, first_difference
-from detlint.verify.isolate import Cause, isolate
+from detlint.verify.flaky import Findings, FlakyTest, examine_suite
+from detlint.verify.isolate import Cause
 from detlint.verify.request import Request, VerifyError
 from detlint.verify.runner import (
     STDOUT,
     Observation,
+    Progress,
     Runner,
+    Spent,
     describe_status,
     open_runner,
     require_started,
     with_detail,
 )
 from detlint.verify.score import Score, grade
+from detlint.verify.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -31,18 +38,21 @@ class Outcome:
     difference: Difference | None = None
     causes: tuple[Cause, ...] = ()
     reproduce: str | None = None
+    culprits: Sequence[Culprit] = ()
+    tests: Sequence[FlakyTest] = ()
+    history: Sequence[Spent] = ()
 
     @property
     def verdict(self) -> str:
         return "VARYING" if self.difference else "INVARIANT"
 
 
-def verify(request: Request) -> Outcome:
+def verify(request: Request, progress: Progress | None = None) -> Outcome:
     """Raises VerifyError when there can be no verdict."""
     if request.score:
         request = replace(request, ignore_stderr=True)
     try:
-        with open_runner(request) as runner:
+        with open_runner(request, progress) as runner:
             return _judge(runner, _run_all(runner))
     except OSError as error:
         raise VerifyError(f"cannot record the runs in a temporary folder: {error}") from None
@@ -87,16 +97,28 @@ def _judge(runner: Runner, runs: list[Observation]) -> Outcome:
         ran_python=any("python" in run.events for run in runs),
         score=grade(request, runs) if request.score else None,
     )
-    odd = next((index for index, run in enumerate(runs) if run.digests != runs[0].digests), None)
-    if odd is None:
+    subject = Subject(runner, runs)
+    # Now, while both runs' copies are there.
+    odd = subject.odd
+    difference = first_difference(request, runs[0], runs[odd], (1, odd + 1)) if odd else None
+    findings = Findings()
+    if any(run.suite for run in runs):
+        findings = examine_suite(runner, runs)
+    else:
+        findings.add(diagnose(subject))
+    outcome = replace(outcome, notes=[*outcome.notes, *findings.notes], history=runner.history)
+    if difference is None and findings.culprits:
+        difference = findings.culprits[0].difference
+        note = f"The {len(runs)} plain runs agreed by chance; a flipped line shows the difference."
+        outcome.notes.append(note)
+    if difference is None:
         return replace(outcome, boundary=boundary(runner, runs))
-    outcome = replace(
-        outcome, difference=first_difference(request, runs[0], runs[odd], (1, odd + 1))
+    guilty = tuple(cause.name for cause in findings.causes if cause.name in request.factors)
+    return replace(
+        outcome,
+        difference=difference,
+        causes=tuple(findings.causes),
+        reproduce=request.command_line(guilty if findings.causes else request.factors),
+        culprits=findings.culprits,
+        tests=findings.tests,
     )
-    try:
-        causes = isolate(runner, runs)
-    except VerifyError as error:
-        notes = [*outcome.notes, f"The cause could not be isolated: {error}."]
-        return replace(outcome, notes=notes, reproduce=request.command_line(request.factors))
-    guilty = tuple(cause.name for cause in causes if cause.name in request.factors)
-    return replace(outcome, causes=tuple(causes), reproduce=request.command_line(guilty))

@@ -25,6 +25,11 @@ class Verifier:
         assert out, err
         return json.loads(out)
 
+    def data(self, *arguments):
+        _, out, err = self.run("--format", "json", *arguments)
+        assert out, err
+        return json.loads(out)["data"]
+
     def causes(self, source, *options, python=sys.executable):
         data = self.json(source, "--times", "3", *options, python=python)["data"]
         assert data["verdict"] == "VARYING"
@@ -49,4 +54,4 @@ def verifier(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def no_suspects(monkeypatch):
     """Saves the static check's time in tests that are not about it."""
-    monkeypatch.setattr(cli, "find_suspects", lambda causes: Suspects())
+    monkeypatch.setattr(cli, "find_suspects", lambda *arguments: Suspects())

@@ -89,6 +89,26 @@ def test_suspects_are_the_findings_of_that_kind(verifier):
     assert sorted(os.listdir()) == ["detlint.toml", "other.py", "report.py"]
 
 
+def test_suspects_are_only_in_code_that_ran(verifier):
+    line = "print(list(set('abcdefghijklmnop')))"
+    Path("unused.py").write_text(line)
+    Path("report.py").write_text(f"""\
+import sys, threading
+def called():
+    {line}
+def never():
+    {line}
+if sys.argv[1:]:
+    {line}
+threading.Thread(target=called).start()
+""")
+    status, out, _ = verifier.text("import report", "--times", "2")
+    assert status == 1
+    advice, _, suspects = out.partition("Suspects:\n")
+    assert advice.endswith("Add --blame to find the line.\n")
+    assert [line.split(":")[:2] for line in suspects.splitlines()] == [["  report.py", "3"]]
+
+
 def test_bad_settings_do_not_spoil_the_verdict(verifier):
     Path("detlint.toml").write_text("selct = []\n")
     status, out, _ = verifier.text(PRELUDE + "print(letters)")

@@ -124,6 +124,10 @@ def test_large_output_is_not_held_in_memory(verifier):
         (["--vary", "clok", "--", "true"], "did you mean 'clock'"),
         (["--vary", "input-order", "--", "true"], "needs --shuffle-stdin"),
         (["--files", ",", "--", "true"], "the list is empty"),
+        (["--ignore-pattern", "(", "--", "true"], "no regular expression"),
+        (["--replay", "clock=5", "--", "true"], "to 0"),
+        (["--replay", "seed=1", "--", "true"], "expected NAME=VALUE"),
+        (["--replay", "pins=1", "--blame", "--", "true"], "only runs the command"),
         (["--canary", "--", "true"], "--canary takes no command"),
         (["--", "./missing"], "cannot start: ./missing"),
         (["--cmd", "./missing"], "cannot start (exit status 127)"),
@@ -168,7 +172,8 @@ def test_time_out_ends_the_whole_group(verifier, lifeline):
     assert_child_ends(lifeline)
 
 
-def test_background_child_does_not_outlive_its_run(verifier, lifeline):
+def test_background_child_does_not_outlive_its_run(verifier, lifeline, monkeypatch):
+    monkeypatch.setattr("detlint.verify.process._GRACE_SECONDS", 0.1)
     status, _, _ = verifier.run("--times", "2", "--cmd", "exec 3>lifeline; sleep 90 &")
     assert status == 0
     assert_child_ends(lifeline)
@@ -199,6 +204,46 @@ def test_nothing_is_left_behind(verifier, tmp_path, monkeypatch):
     assert verifier.causes("import module") == ["hash-seed"]
     assert sorted(os.listdir()) == ["detlint.toml", "module.py"]
     assert os.listdir(tmp_path / "temp") == []
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("echo took $$ s; echo took $$ s >&2; echo took $$ s >out", ["--files", "out"]),
+        (by_seed("echo a", "echo DEBUG; echo a"), []),
+        ("""echo '{"data": {"pid": '$$', "n": 1}}'""", ["--compare", "data"]),
+        ("""echo '{"data": ["took '$$' s"]}'""", ["--compare", "data"]),
+    ],
+)
+def test_ignore_pattern(verifier, command, options):
+    patterns = [f"--ignore-pattern={p}" for p in (r"took \d+ s", r"^DEBUG\n", r'"pid": \d+')]
+    assert verifier.run(*options, "--times", "2", "--cmd", command)[0] == 1
+    status, out, _ = verifier.run(*options, *patterns, "--times", "2", "--cmd", command)
+    assert status == 0
+    assert "text that matches --ignore-pattern was left out" in out
+
+
+def test_ignore_pattern_hides_nothing_else(verifier):
+    command = "echo took $$ s, seed $PYTHONHASHSEED"
+    _, out, _ = verifier.run("--ignore-pattern", r"took \d+ s", "--cmd", command)
+    assert "  run 1: , seed 1\n  run 2: , seed 2\nCause: hash-seed" in out
+    assert r"'--ignore-pattern=took \d+ s'" in out
+
+
+def test_replay_runs_once_and_ends_as_the_command_does(verifier):
+    command = "echo $PYTHONHASHSEED $TZ; exit 7"
+    assert verifier.run("--replay", "hash-seed=9,timezone=UTC", "--cmd", command) == (
+        7,
+        "9 UTC\n",
+        "",
+    )
+
+
+def test_progress_line_shows_on_a_terminal_and_is_cleared(verifier, monkeypatch):
+    monkeypatch.setattr("detlint.cli.verify.is_terminal", lambda stream: True)
+    shown = verifier.run("--times", "2", "--cmd", "echo $$")[2].split("\r\x1b[K")
+    assert shown[:4] == ["", "run 1 of 2", "run 2 of 2", "run 3: isolating the cause"]
+    assert shown[-1] == ""
 
 
 def test_shuffled_input(verifier):
@@ -261,15 +306,16 @@ def test_credential_names():
 
 
 def test_canary_passes(verifier):
-    assert verifier.run("--canary") == (0, "CANARY PASS 36/36\n", "")
+    assert verifier.run("--canary") == (0, "CANARY PASS 44/44\n", "")
 
 
 def test_canary_fails_when_the_checker_is_blind(verifier, monkeypatch):
     probes = canary._factor_probes
     monkeypatch.setattr(canary, "_factor_probes", lambda plain: probes(plain)[-2:])
     monkeypatch.setattr(canary, "_mode_probes", lambda plain: [])
+    monkeypatch.setattr(canary, "_blame_probes", lambda plain: [])
     monkeypatch.setattr(canary, "_score_probes", lambda plain: [])
-    monkeypatch.setattr(runner._Recording, "write", lambda self, chunk: None)
+    monkeypatch.setattr(runner.Recording, "write", lambda self, chunk: None)
     status, out, _ = verifier.run("--canary")
     assert status == 1
     assert out.splitlines() == [

@@ -10,57 +10,73 @@ built in or already loaded, since any other could hide a module of the user's wi
 import os
 import sys
 
-from . import children, clock, filetimes, listings, patching
-from .exchange import FOLDER, read, report
+from . import children, clock, exchange, filetimes, imports, listings, patching, pytest_plugin, ran
+from .exchange import FOLDER, report
 
 
-def start():
+def prepare():
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != FOLDER]
     hash_seed = os.environ.get("PYTHONHASHSEED")
     children.take_over()
-    rows = map(bytes.split, read("conditions").splitlines())
-    conditions = {name.decode(): int(value) for name, value in rows}
-    if conditions:  # Else this process has outlived `detlint verify` and its folder.
+    orders = exchange.orders()
+    if orders:
         report("python", (str(os.getpid()) + "\n").encode())
-        report("hash-seed" if hash_seed == str(conditions["hash_seed"]) else "own-hash-seed")
-        _apply(conditions)
-    _run_users_sitecustomize()
+        has_our_seed = hash_seed == str(orders["hash_seed"])
+        report("hash-seed" if has_our_seed else "own-hash-seed")
+        if orders["pins"] and not has_our_seed and hash_seed not in (None, "", "random"):
+            orders["pins"]["seed_varies"] = False
+        _apply(orders)
 
 
-def _apply(conditions):
-    patches = patching.Patches(None)
-    children.install(patches, conditions["hash_seed"])
-    everything = [patches]
-    if "listing" in conditions:
-        patches = patching.Patches(lambda: report("directory-order-used"))
-        listings.install(patches, conditions["listing"])
-        everything.append(patches)
-        report("directory-order")
-    patches = patching.Patches(lambda: report("clock-used"))
-    shift, tick = conditions.get("shift"), conditions.get("tick")
+def _apply(orders):
+    general = patching.Patches(None)
+    listing = patching.Patches(lambda: report("directory-order-used"))
+    timing = patching.Patches(lambda: report("clock-used"))
     began = os.stat(os.path.join(FOLDER, "sitecustomize.py")).st_ctime
-    if shift is not None:
-        clock.install(patches, shift, tick, began)
+    children.install(general, orders["hash_seed"])
+    pytest_plugin.install(orders["tests"])
+    if orders["listing"] is not None:
+        listings.install(listing, lambda names: listings.arrange(names, orders["listing"]))
+        report("directory-order")
+    plan = orders["pins"]
+    if not (plan and "clock" in plan["pinned"]):
+        _move_clock(timing, orders["shift"], orders["tick"], began)
+    if plan and not _pin(plan, general, timing, began):
+        report("cannot-pin")
+    imports.before("_time_machine", lambda: _yield_to_time_machine(timing))
+    patching.reach_loaded_modules([general, listing, timing])
+    if orders["traced"]:
+        ran.install(general, orders["traced"])
+
+
+def _move_clock(patches, seconds, tick, began):
+    shift = (seconds or 0) * clock.BILLION
+    read = true_time = clock.real_clock()
+    if tick is not None:
+        origin, advance = int(began) * clock.BILLION, clock.script(patches, tick, int)
+        read = lambda: origin + advance()  # noqa: E731
+    if seconds is not None:
+        clock.install(patches, lambda: read() + shift)
         report("clock")
-        if sys.version_info[0] > 2:
-            sys.meta_path.insert(0, _YieldToTimeMachine(patches))
-    filetimes.install(patches, shift, tick is not None, began)
-    patching.reach_loaded_modules(everything + [patches])  # noqa: RUF005
+    times = filetimes.FileTimes([shift], lambda: shift, tick is not None, began, true_time)
+    filetimes.install(patches, times, seconds is not None)
 
 
-class _YieldToTimeMachine:
+def _pin(plan, general, timing, began):
+    if sys.version_info < (3, 10):
+        return False
+    from . import pins
+
+    return pins.install(plan, general, timing, began)
+
+
+def _yield_to_time_machine(patches):
     """time-machine writes into the C structs of the clock functions, and would crash on ours."""
-
-    def __init__(self, patches):
-        self._patches = patches
-
-    def find_spec(self, name, path=None, target=None):
-        if name == "_time_machine":
-            self._patches.undo()
-            report("clock-given-up")
+    patches.undo()
+    report("clock-given-up")
 
 
-def _run_users_sitecustomize():
+def run_users_sitecustomize():
     ours = sys.modules.pop("sitecustomize")
     try:
         __import__("sitecustomize")

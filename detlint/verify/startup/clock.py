@@ -25,15 +25,14 @@ _WAITERS = (
 )
 
 
-def install(patches, shift, tick, began):
-    """`shift` is in seconds; `tick` is in nanoseconds, or None for a clock that really runs."""
-    real = _real_clock()
-    read = real if tick is None else _script(patches, tick, int(began) * BILLION)
+def install(patches, read):
+    """`read` gives the time to show, in nanoseconds."""
+    real = real_clock()
 
     def now_ns():
         patches.note_use()
         # A script that is read very often would overtake the true clock.
-        return min(read() + shift * BILLION, real())
+        return min(read(), real())
 
     def now():
         return now_ns() / 1e9
@@ -86,12 +85,13 @@ def install(patches, shift, tick, began):
     _patch_datetime(patches, now)
 
 
-def _real_clock():
+def real_clock():
     seconds = time.time
     return getattr(time, "time_ns", lambda: int(seconds() * 1e9))
 
 
-def _script(patches, tick, origin):
+def script(patches, tick, shown):
+    """Returns what reads the nanoseconds that have passed. Timers give shown(nanoseconds)."""
     elapsed = [0]
 
     def advance():
@@ -118,10 +118,10 @@ def _script(patches, tick, origin):
         return call
 
     for name in _TIMERS:
-        patches.function(time, name, wrap_timer(lambda: advance() / 1e9))
-        patches.function(time, name + "_ns", wrap_timer(advance))
+        patches.function(time, name, wrap_timer(lambda: shown(advance()) / 1e9))
+        patches.function(time, name + "_ns", wrap_timer(lambda: shown(advance())))
     patches.function(time, "sleep", wrap_sleep)
-    return lambda: origin + advance()
+    return advance
 
 
 def _patch_datetime(patches, read):

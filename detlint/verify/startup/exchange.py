@@ -4,17 +4,37 @@
 Files, because variables would make a command that prints its environment vary.
 """
 
+import marshal
 import os
 
 FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 # Held now, as the command's own tests may mock them.
 _open, _close, _read, _write, _seek = os.open, os.close, os.read, os.write, os.lseek
+_dumps = marshal.dumps
 
 
 def report(event, data=b""):
     """Events last for one run."""
     append("events/" + event, data)
+
+
+def send(event, row):
+    """Version 2 is one that every Python reads and writes."""
+    report(event, _dumps(row, 2))
+
+
+def orders():
+    """What this run asks for; None if the process has outlived `detlint verify` and its folder."""
+    data = read("orders")
+    return marshal.loads(data) if data else None
+
+
+def claim_number(name):
+    """0 for the first process of this run that asks under the name, 1 for the second, and so on."""
+    token = (str(os.getpid()) + "\n").encode()
+    report("claim-" + name, token)
+    return read("events/claim-" + name).rpartition(token)[0].count(b"\n")
 
 
 def append(name, data):

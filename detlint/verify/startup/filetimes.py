@@ -8,7 +8,6 @@ so other programs and later builds see nothing of the shift.
 """
 
 import os
-import time
 
 from . import exchange
 from .clock import BILLION
@@ -20,9 +19,8 @@ _OLDEST = 631152000 * BILLION
 _INDEXES = {"st_atime": 7, "st_mtime": 8, "st_ctime": 9, "st_birthtime": None}
 
 
-def install(patches, shift, scripted, began):
-    """With a `shift` of None, only keeps the ledger that later runs need."""
-    times = _FileTimes((shift or 0) * BILLION, scripted, int(began * 1e6) * 1000)
+def install(patches, times, moving):
+    """Where times are not `moving`, only keeps the ledger that later runs need."""
 
     def wrap_stat(stat):
         def call(*args, **kwargs):
@@ -32,13 +30,13 @@ def install(patches, shift, scripted, began):
         return call
 
     patches.function(os, "utime", times.wrap_utime)
-    if shift is None:
+    if not moving:
         return
     for name in ("stat", "lstat", "fstat"):
         patches.function(os, name, wrap_stat)
     if hasattr(os, "DirEntry"):
         patches.method(os.DirEntry, "stat", wrap_stat(os.DirEntry.stat))
-    if shift:
+    if any(times.shifts):
         for name in ("remove", "unlink"):
             patches.function(os, name, times.wrap_unlink)
 
@@ -48,26 +46,29 @@ def _nanoseconds(status, name):
     return int(round(getattr(status, name) * 1e6)) * 1000 if exact is None else exact  # noqa: RUF046
 
 
-class _FileTimes:
-    def __init__(self, shift, scripted, began):
-        self._shift = shift
+class FileTimes:
+    def __init__(self, shifts, shift_here, scripted, began, true_time):
+        """`shift_here` gives one of the `shifts`, in nanoseconds."""
+        self.shifts = shifts
+        self._shift_here = shift_here
         self._scripted = scripted
-        self._began = began
+        self._began = int(began * 1e6) * 1000
         self._stat, self._lstat = os.stat, os.lstat
-        self._stamps = Stamps(shift, time.time)
+        self._stamps = Stamps(shifts, true_time)
 
     def shown(self, status):
         make, (fields, named) = status.__reduce__()
         fields = list(fields)
         changed = _nanoseconds(status, "st_ctime")
+        shift = self._shift_here()
         for name, index in _INDEXES.items():
             if name not in named:
                 continue
             value = _nanoseconds(status, name)
             if self._is_pinned(status.st_ino, value, changed):
                 continue
-            value = (min(value, self._began) if self._scripted else value) + self._shift
-            self._stamps.note_shown(value)
+            value = (min(value, self._began) if self._scripted else value) + shift
+            self._stamps.note_shown(value, shift)
             seconds, fraction = divmod(value, BILLION)
             named[name] = seconds + fraction * 1e-9
             if name + "_ns" in named:

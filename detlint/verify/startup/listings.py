@@ -6,19 +6,21 @@ import os
 ASCENDING, DESCENDING = 0, 1
 
 
-def install(patches, order):
+def install(patches, arranged):
+    """`arranged` takes the sorted names, and returns them in the order to give."""
+
     def wrap_listdir(listdir):
         def call(*args, **kwargs):
             patches.note_use()
-            return _arrange(sorted(listdir(*args, **kwargs)), order)
+            return arranged(sorted(listdir(*args, **kwargs)))
 
         return call
 
     def wrap_scandir(scandir):
         def call(*args, **kwargs):
             patches.note_use()
-            entries = sorted(scandir(*args, **kwargs), key=lambda entry: entry.name)
-            return ScandirIterator(_arrange(entries, order))
+            entries = {entry.name: entry for entry in scandir(*args, **kwargs)}
+            return ScandirIterator([entries[name] for name in arranged(sorted(entries))])
 
         return call
 
@@ -26,7 +28,7 @@ def install(patches, order):
     patches.function(os, "scandir", wrap_scandir)
 
 
-def _arrange(items, order):
+def arrange(items, order):
     """Both sorted orders come first, so that any two names are seen both ways round."""
     if order == DESCENDING:
         items.reverse()

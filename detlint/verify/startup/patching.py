@@ -60,14 +60,14 @@ class Patches:
     def method(self, cls, name, replacement):
         """Change a C type in place: a subclass would show in type(), repr() and pickles."""
         self._methods.append((cls, name, vars(cls)[name]))
-        _set_on_type(cls, name, replacement)
+        set_on_type(cls, name, replacement)
 
     def undo(self):
         for module, name, original, replacement in self._functions:
             setattr(module, name, original)
             replacement._call = original
         for cls, name, original in self._methods:
-            _set_on_type(cls, name, original)
+            set_on_type(cls, name, original)
 
 
 def reach_loaded_modules(all_patches):
@@ -86,7 +86,7 @@ def reach_loaded_modules(all_patches):
                     setattr(owner, name, replacements[id(function)])
 
 
-def _set_on_type(cls, name, value):
+def set_on_type(cls, name, value):
     try:
         setattr(cls, name, value)
     except TypeError:

@@ -15,24 +15,24 @@ _DAY = 86400 * BILLION
 class Stamps:
     """Times are in nanoseconds."""
 
-    def __init__(self, shift, now):
-        self._shift = shift
-        self._now = now
+    def __init__(self, shifts, true_time):
+        self._shifts = shifts
+        self._true_time = true_time
         self._offset = 0
         self._is_constant = {}
         self._under_true_clock = set()
         self._days_under_true_clock = set()
-        self._seconds_shown = set()
+        self._shift_by_second = {}
 
-    def note_shown(self, value):
-        self._seconds_shown.add(value // BILLION)
+    def note_shown(self, value, shift):
+        self._shift_by_second[value // BILLION] = shift
 
     def to_store(self, inode, value):
         """The true time for a value from the moved clock; a constant as it is."""
         self._catch_up()
-        constant = not self._follows_clock(value)
-        stored = value if constant else value - self._shift
-        row = (inode, stored, int(constant), int(not self._shift))
+        shift = self._shift_in(value)
+        stored = value - (shift or 0)
+        row = (inode, stored, int(shift is None), int(not any(self._shifts)))
         exchange.append(_LEDGER, (" ".join(map(str, row)) + "\n").encode())
         return stored
 
@@ -41,15 +41,19 @@ class Stamps:
         self._catch_up()
         return self._is_constant.get((inode, stored))
 
-    def _follows_clock(self, value):
-        if self._shift and value in self._under_true_clock:
-            return False
-        day = (value - self._shift) // _DAY
-        return (
-            value // BILLION in self._seconds_shown
-            or abs(value - self._now() * BILLION) < _DAY
-            or bool(self._shift and self._days_under_true_clock & {day - 1, day, day + 1})
-        )
+    def _shift_in(self, value):
+        """None for a constant."""
+        if any(self._shifts) and value in self._under_true_clock:
+            return None
+        if value // BILLION in self._shift_by_second:
+            return self._shift_by_second[value // BILLION]
+        now = self._true_time()
+        for shift in sorted(self._shifts, key=lambda shift: abs(value - shift - now)):
+            day = (value - shift) // _DAY
+            as_in_first_run = shift and self._days_under_true_clock & {day - 1, day, day + 1}
+            if as_in_first_run or abs(value - shift - now) < _DAY:
+                return shift
+        return None
 
     def _catch_up(self):
         rows = exchange.read(_LEDGER, self._offset)

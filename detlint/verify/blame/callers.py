@@ -1,0 +1,65 @@
+"""Finds through which callers a guilty line matters, and where its set was made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Final
+
+from detlint.verify.blame.bisection import grouped, guilty_in, one_of
+from detlint.verify.blame.trials import Trials
+from detlint.verify.pins import RANDOM, SET, UNSHARED, Context, Pins, Place, Site
+from detlint.verify.runner import Observation
+
+# Contexts that part only beyond this many callers are not worth the runs to tell apart.
+_NEAREST: Final = 3
+
+
+@dataclass(frozen=True)
+class Origin:
+    function: str
+    is_programs: bool  # and not the standard library's
+    flavour: str
+    made: Place | None
+    callers: tuple[Place, ...]
+    run: Observation  # with the line flipped, and its copies kept
+
+
+def trace_origin(
+    trials: Trials, site: Site, flipped: Pins, unflipped: Pins, background: int
+) -> Origin:
+    watching = replace(
+        flipped, watched=site, otherwise=background, finds_makers=site[0] in (SET, RANDOM)
+    )
+    run = trials.repeat(watching, like=flipped, keep=True)
+    marks: dict[Context, set[int]] = {}
+    details = {}
+    for _, context, mark, detail in run.trace:
+        marks.setdefault(Context(*context), set()).add(mark)
+        details[Context(*context)] = detail
+    contexts = list(marks)
+    if len({(context.callers[:_NEAREST], context.made) for context in contexts}) > 1:
+        contexts = _guilty_contexts(trials, watching, unflipped, marks) or contexts
+    function, is_programs, flavour = details[contexts[0]]
+    makers = {context.made for context in contexts}
+    levels = zip(*(context.callers for context in contexts), strict=False)
+    shared = tuple(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
+    made = makers.pop() if len(makers) == 1 else None
+    return Origin(function, is_programs, flavour, made, shared, run)
+
+
+def _guilty_contexts(
+    trials: Trials, watching: Pins, unflipped: Pins, marks: dict[Context, set[int]]
+) -> list[Context]:
+    # Tracing allocations is slow, and needless where the callers tell the contexts apart.
+    needs_makers = len({context.callers for context in marks}) < len(marks)
+
+    def changes(contexts: Sequence[Context]) -> bool:
+        if len(contexts) == len(marks):
+            return True
+        only = tuple(c if needs_makers else c._replace(made=None) for c in contexts)
+        run = trials.result(replace(watching, only=only, finds_makers=needs_makers))
+        return run.digests != trials.result(unflipped).digests
+
+    groups = grouped(marks, lambda context: marks[context] - {UNSHARED})
+    index = one_of(groups, changes)
+    return [] if index is None else guilty_in(groups[index], changes)[-1:]
