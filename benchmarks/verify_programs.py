@@ -5,6 +5,7 @@ Each program is run once to learn which files it writes. Those are listed with -
 """
 
 import argparse
+import contextlib
 import json
 import os
 import shlex
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import tomli
@@ -51,17 +53,24 @@ def written_files(folder: Path) -> list[str]:
     return [name for name, data in contents(folder).items() if before.get(name) != data]
 
 
-def verify(case: dict) -> dict:
+@contextlib.contextmanager
+def prepared(case: dict) -> Iterator[tuple[Path, tuple[str, ...], str]]:
+    """The program's folder, and what to give to --files and to --prepare."""
     with tempfile.TemporaryDirectory() as scratch:
-        pristine, work = Path(scratch, "pristine"), Path(scratch, "work")
+        pristine, work = Path(scratch, "pristine"), Path(scratch, "work").resolve()
         write_program(case, pristine)
         write_program(case, work)
         # A glob for each folder written to, since a file's name may be the thing that varies.
         patterns = {os.path.join(os.path.dirname(name), "*") for name in written_files(work)}
         prepare = f"find . -mindepth 1 -delete && cp -R {shlex.quote(str(pristine))}/. ."
+        yield work, tuple(sorted(patterns)), prepare
+
+
+def verify(case: dict) -> dict:
+    with prepared(case) as (work, files, prepare):
         options = ["--ignore-stderr", "--format", "json", "--timeout", "60", "--prepare", prepare]
-        if patterns:
-            options += ["--files", ",".join(sorted(patterns))]
+        if files:
+            options += ["--files", ",".join(files)]
         done = subprocess.run(
             [sys.executable, "-m", "detlint", "verify", *options, "--", sys.executable, "main.py"],
             cwd=work,

@@ -202,7 +202,7 @@ def _verify(request: Request, as_json: bool) -> int:
         # Now, as the search for suspects takes a while in a large project.
         write(sys.stdout, render.as_text(outcome, suggests_blame=not request.blame))
     causes = [cause.name for cause in outcome.causes if outcome.ran_python and not outcome.culprits]
-    with _progress_line(request, len(outcome.history)) as progress:
+    with _progress_line(request, outcome.all_runs) as progress:
         suspects = find_suspects(causes, request, progress)
     if as_json:
         write(sys.stdout, render.as_json(outcome, suspects, _milliseconds_since(started)))

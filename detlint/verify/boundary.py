@@ -60,7 +60,7 @@ def _why_not(factor: str, runner: Runner, runs: Sequence[Observation]) -> str | 
     if factor == HASH_SEED and any("own-hash-seed" in run.events for run in runs):
         return "the command sets PYTHONHASHSEED itself"
     if factor == CLOCK and any("clock-given-up" in run.events for run in runs):
-        return "the command imports time-machine, which needs the real clock functions"
+        return "the command uses time-machine, which needs the real clock functions"
     if sum(factor in run.events for run in runs) < 2:
         return "the start-up code does not work in this interpreter"
     return None

@@ -1,11 +1,14 @@
 """Says why a subject varies: by which factors and, with --blame, at which lines."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from detlint.verify.blame.inquiry import Blame, find_culprits
 from detlint.verify.isolate import Cause, isolate
 from detlint.verify.request import CLOCK, PYTHON_FACTORS, VerifyError
 from detlint.verify.subject import Subject
+
+BLAMING: Final = "looking for the line"
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def diagnose(subject: Subject) -> Diagnosis:
 def blamed(subject: Subject, hurried: bool = False) -> Blame:
     if not subject.request.blame:
         return Blame()
-    subject.runner.stage = "looking for the line"
+    subject.runner.stage = BLAMING
     try:
         return find_culprits(subject, hurried)
     except VerifyError as error:

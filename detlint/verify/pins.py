@@ -10,7 +10,8 @@ __all__ = ["CLOCK_READING", "FROZEN", "HASH", "LISTING", "RANDOM", "SET", "UNSHA
 
 # Sets and random values are always pinned. These can be, besides LISTING, HASH and CLOCK_READING.
 FIRST_HASHED: Final = "first-hashed"
-PICKLE: Final = "pickle"
+TIMERS: Final = "timers"
+SHORT_CUTS: Final = "short-cuts"  # pickle and unpacking, which read a set without iterating
 
 Place = tuple[str, int]
 Site = tuple[str, str, int]  # kind, path, line
@@ -34,7 +35,7 @@ class Pins:
     watched: Site | None = None  # report this site's contexts
     only: tuple[Context, ...] | None = None  # and give it its variant in these alone,
     otherwise: int = 0  # but this one in the rest
-    finds_makers: bool = False
+    maker_frames: int = 0  # how far up to look for the line that made its set or generator
     seed_varies: bool = True
     same_seed: bool = False  # this run has the first run's hash seed
     clock_shifts: tuple[int, ...] = ()

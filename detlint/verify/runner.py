@@ -42,11 +42,6 @@ COLLECTION: Final = Stream("collection order")
 Progress = Callable[[int, str], None]
 
 
-class Spent(NamedTuple):
-    stage: str
-    seconds: float
-
-
 @dataclass(frozen=True)
 class Observation:
     number: int  # among all runs, from 1
@@ -92,7 +87,7 @@ class Runner:
         self.request = request
         self.removed = credential_names(request.environment) if request.hermetic else []
         self.stage = ""  # what the runs are for, once the plain ones are over
-        self.history: list[Spent] = []
+        self.count = 0
         self._progress = progress
         self._scratch = scratch
         self._hook = Hook(scratch)
@@ -126,8 +121,9 @@ class Runner:
     ) -> Observation:
         """`keep` saves copies of the outputs; the others take the place of the request's."""
         request = self.request
+        self.count += 1
         if self._progress:
-            self._progress(len(self.history) + 1, self.stage)
+            self._progress(self.count, self.stage)
         self._prepare()
         before = listed.versions(request.folder, _all_names(self._matches()))
         listed.wait_until_writes_show(before)
@@ -138,12 +134,8 @@ class Runner:
             self._record(keep or parsed) as stdout,
             self._record(keep and not request.ignore_stderr) as stderr,
         ):
-            try:
-                status = self._run(
-                    conditions, stdout.write, stderr.write, lookout, timeout, command
-                )
-            finally:
-                self.history.append(Spent(self.stage, time.monotonic() - started))
+            status = self._run(conditions, stdout.write, stderr.write, lookout, timeout, command)
+        seconds = time.monotonic() - started
         recordings = {STDOUT: stdout} if request.ignore_stderr else {STDOUT: stdout, STDERR: stderr}
         suite = None if parsed else read_suite(self._hook.rows("tests"))
         if suite:
@@ -159,7 +151,7 @@ class Runner:
         parts = self._digest_documents(copies) if parsed else {}
         digests = {stream: made.hash.hexdigest() for stream, made in recordings.items()}
         observation = Observation(
-            number=len(self.history),
+            number=self.count,
             conditions=conditions,
             status=status,
             digests={**digests, **parts, EXIT_STATUS: str(status)},
@@ -171,7 +163,7 @@ class Runner:
             trace=self._hook.rows("ran" if conditions.traced else "trace"),
             suite=suite,
             last_error=stderr.last_line(),
-            seconds=self.history[-1].seconds,
+            seconds=seconds,
         )
         if not keep:
             observation.discard_copies()

@@ -16,7 +16,6 @@ from detlint.verify.runner import (
     Observation,
     Progress,
     Runner,
-    Spent,
     describe_status,
     open_runner,
     require_started,
@@ -40,7 +39,7 @@ class Outcome:
     reproduce: str | None = None
     culprits: Sequence[Culprit] = ()
     tests: Sequence[FlakyTest] = ()
-    history: Sequence[Spent] = ()
+    all_runs: int = 0
 
     @property
     def verdict(self) -> str:
@@ -106,7 +105,7 @@ def _judge(runner: Runner, runs: list[Observation]) -> Outcome:
         findings = examine_suite(runner, runs)
     else:
         findings.add(diagnose(subject))
-    outcome = replace(outcome, notes=[*outcome.notes, *findings.notes], history=runner.history)
+    outcome = replace(outcome, notes=[*outcome.notes, *findings.notes], all_runs=runner.count)
     if difference is None and findings.culprits:
         difference = findings.culprits[0].difference
         note = f"The {len(runs)} plain runs agreed by chance; a flipped line shows the difference."

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from detlint.causes import CONFIDENCE
 from detlint.report.finding import Finding
 from detlint.verify.conditions import plan_runs
 from detlint.verify.request import (
@@ -42,14 +43,17 @@ def find_suspects(
     if not codes:
         return Suspects()
     try:
+        from detlint.config.settings import Overrides
         from detlint.project.run import Request as CheckRequest
         from detlint.project.run import run
 
         # Without the cache, which would be left behind in the user's project.
-        reported = run(CheckRequest(["."], use_cache=False)).reported
+        # Doubtful findings too: that the output varies, and that they ran, speaks for them.
+        reported = run(CheckRequest(["."], Overrides(confidence="low"), use_cache=False)).reported
     except Exception as error:  # The verdict stands whatever happens to the static check.
         return Suspects(notes=[f"No suspects are listed: {error}"])
     findings = [item.finding for item in reported if item.finding.code in codes]
+    findings.sort(key=lambda finding: CONFIDENCE.index(finding.confidence))
     return _those_that_ran(findings, request, progress) if findings else Suspects()
 
 

@@ -78,6 +78,18 @@ print(hash(("a", None)))  # guilty
     "an order that reversal keeps": """
 print(list({"a", "b", "c"})[1])  # guilty
 """,
+    "unpacking": """
+letters = set("abcdef")
+assert [*letters] == [letter for letter in letters] and [*(same := "a")]
+print("letters:", *letters)  # guilty
+""",
+    "a stamp beside a wait that is timed": """
+import select, time
+started = time.monotonic()
+select.select([], [], [], 0.01)
+assert time.monotonic() - started >= 0.01
+print(time.time())  # guilty
+""",
     "a child process": """
 import subprocess, sys
 if sys.argv[1:]:
@@ -161,6 +173,20 @@ line(set("klm"))
             "stack": [{"path": "main.py", "line": 6}, {"path": "main.py", "line": 7}],
         }
     ]
+
+
+def test_maker_of_a_dataclass_field_is_the_line_that_made_the_instance(verifier):
+    source = """\
+import dataclasses
+@dataclasses.dataclass
+class Ticket:
+    labels: set = dataclasses.field(default_factory=set)
+ticket = Ticket()
+ticket.labels.update("abcdef")
+print(ticket)
+"""
+    [culprit] = blame(verifier, source, "--times", "2")["culprits"]
+    assert (culprit["line"], culprit["made"]["line"]) == (7, 5)
 
 
 def test_text_has_the_source_the_outputs_and_the_remedy(verifier):

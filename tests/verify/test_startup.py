@@ -269,6 +269,11 @@ def test_time_machine_gets_the_real_functions_and_the_clock_is_not_claimed(verif
     assert "time-machine" in note
 
 
+def test_time_machine_that_is_only_imported_leaves_the_clock_to_us(verifier):
+    source = "import time_machine, time; print(time.gmtime()[0])"
+    assert verifier.text(source, "--times", "2", "--vary", "clock")[0] == 1
+
+
 def test_verify_can_verify_itself(verifier):
     inner = [sys.executable, "-c", "import datetime; print(datetime.date.today().year > 2000)"]
     verifier.assert_stable(f"""

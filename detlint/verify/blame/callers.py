@@ -7,11 +7,13 @@ from typing import Final
 
 from detlint.verify.blame.bisection import grouped, guilty_in, one_of
 from detlint.verify.blame.trials import Trials
-from detlint.verify.pins import RANDOM, SET, UNSHARED, Context, Pins, Place, Site
+from detlint.verify.pins import SET, UNSHARED, Context, Pins, Place, Site
 from detlint.verify.runner import Observation
 
 # Contexts that part only beyond this many callers are not worth the runs to tell apart.
 _NEAREST: Final = 3
+# For a set that a dataclass or `copy` made. Each frame slows every allocation.
+_FRAMES_PAST_HELPERS: Final = 5
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,11 @@ class Origin:
 def trace_origin(
     trials: Trials, site: Site, flipped: Pins, unflipped: Pins, background: int
 ) -> Origin:
-    watching = replace(
-        flipped, watched=site, otherwise=background, finds_makers=site[0] in (SET, RANDOM)
-    )
+    watching = replace(flipped, watched=site, otherwise=background, maker_frames=1)
     run = trials.repeat(watching, like=flipped, keep=True)
+    if site[0] == SET and not any(Context(*row[1]).made for row in run.trace):
+        watching = replace(watching, maker_frames=_FRAMES_PAST_HELPERS)
+        run = trials.repeat(watching, like=flipped, keep=True)
     marks: dict[Context, set[int]] = {}
     details = {}
     for _, context, mark, detail in run.trace:
@@ -57,7 +60,8 @@ def _guilty_contexts(
         if len(contexts) == len(marks):
             return True
         only = tuple(c if needs_makers else c._replace(made=None) for c in contexts)
-        run = trials.result(replace(watching, only=only, finds_makers=needs_makers))
+        frames = watching.maker_frames if needs_makers else 0
+        run = trials.result(replace(watching, only=only, maker_frames=frames))
         return run.digests != trials.result(unflipped).digests
 
     groups = grouped(marks, lambda context: marks[context] - {UNSHARED})

@@ -6,16 +6,16 @@ from typing import Final
 from detlint.verify.blame.culprit import Culprit
 from detlint.verify.blame.search import Search
 from detlint.verify.blame.trials import CannotPin, Disturbed, Trials, Unrepeatable
-from detlint.verify.pins import CLOCK_READING, FIRST_HASHED, HASH, PICKLE, Pins
+from detlint.verify.pins import CLOCK_READING, FIRST_HASHED, HASH, SHORT_CUTS, TIMERS, Pins
 from detlint.verify.request import TimedOut
 from detlint.verify.subject import Subject
 
 # Beyond sets, listings and random values. The more is pinned, the likelier a program is upset.
 _LADDER: Final = (
     frozenset[str](),
-    frozenset([HASH, CLOCK_READING, FIRST_HASHED]),
-    frozenset([HASH, FIRST_HASHED, PICKLE]),
-    frozenset([CLOCK_READING]),
+    frozenset([HASH, CLOCK_READING, TIMERS, FIRST_HASHED]),
+    frozenset([HASH, FIRST_HASHED, SHORT_CUTS]),
+    frozenset([CLOCK_READING, SHORT_CUTS]),
 )
 # How much faster a flipped line's clock runs. The second shows in rounded durations too.
 _RATE: Final = 1.37
@@ -29,8 +29,8 @@ CANNOT_PIN: Final = (
 _NOT_REACHED: Final = "No line is named: the start-up code did not reach the command's Python."
 _UNREPEATABLE: Final = (
     "No line is named: runs differ even with sets, listings, hash(), random values and clocks "
-    "pinned. That leaves threads, addresses, process ids, code that is not Python, `[*items]` from "
-    "3.13, and state left by the last run; see --ignore-pattern and --prepare."
+    "pinned. That leaves threads, addresses, process ids, code that is not Python, and state left "
+    "by the last run; see --ignore-pattern and --prepare."
 )
 _DISTURBED: Final = "No line is named: with its sources of variation pinned, the command fails."
 _TOO_SLOW: Final = "No line is named: a run with pinned or flipped lines did not end in time."
@@ -51,7 +51,7 @@ def find_culprits(subject: Subject, hurried: bool = False) -> Blame:
     if not any("python" in run.events for run in subject.runs):
         return Blame(notes=[_NOT_REACHED] * varies)
     variants = _VARIANTS_IF_VARYING if varies else 2 * subject.request.times - 1
-    failures: list[str] = []
+    failures: dict[frozenset[str], str] = {}
     for pinned in _LADDER[1:2] if hurried else _LADDER:
         try:
             trials = Trials(subject, pinned, _HURRIED_RATE if hurried else _RATE)
@@ -63,13 +63,12 @@ def find_culprits(subject: Subject, hurried: bool = False) -> Blame:
             return Blame(notes=[CANNOT_PIN])
         except (Unrepeatable, Disturbed, TimedOut) as error:
             reasons = {Unrepeatable: _UNREPEATABLE, Disturbed: _DISTURBED, TimedOut: _TOO_SLOW}
-            failures.append(reasons[type(error)])
+            failures[pinned] = reasons[type(error)]
             continue
         if not varies and not trials.saw_a_plain_output:
             return Blame(notes=["No line is named: pinning alone changes the command's output."])
         if culprits or not varies:
             return Blame(list(culprits), search.notes, list(culprits.values()), True)
-        failures = search.notes or [_NO_FLIP]
         if pinned:
-            return Blame(notes=failures, is_repeatable=True)
-    return Blame(notes=failures[-1:] if failures[0] == _NO_FLIP else failures[:1])
+            return Blame(notes=search.notes or [_NO_FLIP], is_repeatable=True)
+    return Blame(notes=[failures[_LADDER[1]]])

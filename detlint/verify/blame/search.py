@@ -13,6 +13,7 @@ from detlint.verify.difference import first_difference
 from detlint.verify.pins import CLOCK_READING, FIRST_HASHED, FROZEN, RANDOM, Pins, Place, Site
 from detlint.verify.request import TimedOut
 
+_VALUES: Final = (CLOCK_READING, RANDOM)
 _MAX_CULPRITS: Final = 8
 # Beyond this many, lines that take the order of the same sets are told as one.
 _FEW: Final = 3
@@ -82,10 +83,8 @@ class Search:
             flip = Flip(self._trials, variant)
             if not flip.changes(sites):
                 return
-            if len(self.accused) >= _MAX_CULPRITS:
-                self._note("More lines vary than are named; mend these and run again.")
-                self._remaining = []
-                return
+            if len(self.accused) >= _MAX_CULPRITS and self._give_up_on_some():
+                continue
             index = one_of(self._remaining, flip.changes)
             if index is None:
                 # As when either of two lines fails a test, and both do so when pinned.
@@ -104,6 +103,21 @@ class Search:
             for site in guilty:
                 self._confirm(site, flip, group[0])
 
+    def _give_up_on_some(self) -> bool:
+        """Not yet on lines through which the accused may matter, and which would clear them."""
+        by_fields = self._trials.survey.remarks["by-fields"]
+        kept = [
+            group
+            for group in self._remaining
+            if len(self.accused) < 2 * _MAX_CULPRITS
+            and (group[0][0] in _VALUES or by_fields.intersection(group))
+        ]
+        if len(kept) == len(self._remaining):
+            return False
+        self._note("More lines may vary than are named; mend these and run again.")
+        self._remaining = kept
+        return True
+
     def _confirm(self, site: Site, flip: Flip, group: Site) -> None:
         trials, pins = self._trials, flip.pins([site])
         for _ in range(self._confirmations - 1):
@@ -121,12 +135,10 @@ class Search:
         """
         remarks = self._trials.survey.remarks
         site, others = accused.site, [a.site for a in self.accused if a.site != accused.site]
-        is_value = site[0] in (CLOCK_READING, RANDOM)
+        is_value = site[0] in _VALUES
         if not is_value and site not in remarks["tied"] and remarks["tied"].intersection(others):
             return False
-        feeding = {CLOCK_READING: (), RANDOM: (CLOCK_READING,)}.get(
-            site[0], (CLOCK_READING, RANDOM)
-        )
+        feeding = {CLOCK_READING: (), RANDOM: (CLOCK_READING,)}.get(site[0], _VALUES)
         by_fields = set() if site in remarks["by-fields"] else remarks["by-fields"]
         frozen = [other for other in others if other[0] in feeding or other in by_fields]
         if not frozen:

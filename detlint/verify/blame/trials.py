@@ -125,7 +125,7 @@ class Trials:
         subject = self.subject
         patience = _PATIENCE[0] + _PATIENCE[1] * max(run.seconds for run in subject.runs)
         patience = min(patience, subject.request.timeout or patience)
-        patience *= _TRACING_PATIENCE if pins.finds_makers else 1
+        patience *= _TRACING_PATIENCE if pins.maker_frames else 1
         run = subject.observe(self._conditions(pins), keep=keep, timeout=patience)
         if "cannot-pin" in run.events:
             raise CannotPin

@@ -43,7 +43,7 @@ def _apply(orders):
         _move_clock(timing, orders["shift"], orders["tick"], began)
     if plan and not _pin(plan, general, timing, began):
         report("cannot-pin")
-    imports.before("_time_machine", lambda: _yield_to_time_machine(timing))
+    imports.after("_time_machine", lambda module: _yield_to_time_machine(module, timing))
     patching.reach_loaded_modules([general, listing, timing])
     if orders["traced"]:
         ran.install(general, orders["traced"])
@@ -70,10 +70,27 @@ def _pin(plan, general, timing, began):
     return pins.install(plan, general, timing, began)
 
 
-def _yield_to_time_machine(patches):
-    """time-machine writes into the C structs of the clock functions, and would crash on ours."""
-    patches.undo()
-    report("clock-given-up")
+def _yield_to_time_machine(module, patches):
+    """time-machine writes into the C structs of the clock functions, and would crash on ours.
+
+    pytest imports it wherever it is installed, so we stay until it is about to do that.
+    """
+
+    def give_up():
+        patches.undo()
+        report("clock-given-up")
+
+    name = next((name for name in ("patch", "patch_if_needed") if hasattr(module, name)), None)
+    if name is None:
+        return give_up()
+    patch = getattr(module, name)
+
+    def patch_after_giving_up():
+        setattr(module, name, patch)
+        give_up()
+        return patch()
+
+    setattr(module, name, patch_after_giving_up)
 
 
 def run_users_sitecustomize():

@@ -91,7 +91,7 @@ def real_clock():
 
 
 def script(patches, tick, shown):
-    """Returns what reads the nanoseconds that have passed. Timers give shown(nanoseconds)."""
+    """Returns what reads the nanoseconds that have passed. Timers give shown(that), if given."""
     elapsed = [0]
 
     def advance():
@@ -117,7 +117,7 @@ def script(patches, tick, shown):
 
         return call
 
-    for name in _TIMERS:
+    for name in _TIMERS if shown else ():
         patches.function(time, name, wrap_timer(lambda: shown(advance()) / 1e9))
         patches.function(time, name + "_ns", wrap_timer(lambda: shown(advance())))
     patches.function(time, "sleep", wrap_sleep)

@@ -6,12 +6,9 @@ import sys
 
 class _Watcher:
     def __init__(self):
-        self.before = {}
         self.after = {}
 
     def find_spec(self, name, path=None, target=None):
-        if name in self.before:
-            self.before.pop(name)()
         # Taken out meanwhile, as another finder may ask all finders in its turn.
         act = self.after.pop(name, None)
         if act is None:
@@ -41,20 +38,11 @@ def _call_after_loading(loader, name, act):
 _watcher = _Watcher()
 
 
-def _watch():
-    if sys.version_info[0] > 2 and _watcher not in sys.meta_path:
-        sys.meta_path.insert(0, _watcher)
-
-
-def before(name, act):
-    _watcher.before[name] = act
-    _watch()
-
-
 def after(name, act):
     """Calls act(module), at once if it is loaded already."""
     if sys.modules.get(name) is not None:
         act(sys.modules[name])
-    else:
+    elif sys.version_info[0] > 2:
         _watcher.after[name] = act
-        _watch()
+        if _watcher not in sys.meta_path:
+            sys.meta_path.insert(0, _watcher)

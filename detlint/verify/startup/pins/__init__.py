@@ -12,15 +12,13 @@ import sys
 
 from .. import exchange, listings
 from ..patching import Patches
-from . import chance, clocks, hashes, identity, sets
+from . import chance, clocks, hashes, heap, identity, sets, unpacking
 from .ordering import arranged_texts
 from .switchboard import LISTING, Switchboard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-_ballast: list[object] = []
 
 
 def install(plan: dict[str, Any], patches: Patches, clock_patches: Patches, began: float) -> bool:
@@ -35,14 +33,16 @@ def install(plan: dict[str, Any], patches: Patches, clock_patches: Patches, bega
     if "hash" in pinned:
         hashes.install(board, patches)
     if "clock" in pinned:
-        clocks.install(board, clock_patches, began, plan["clock_shifts"], plan["clock_rate"])
+        clocks.install(board, clock_patches, began, plan)
     if "first-hashed" in pinned:
         identity.number_objects_as_hashed()
-    if "pickle" in pinned:
+    if "short-cuts" in pinned and sys.version_info >= (3, 13):
+        unpacking.install()
+    if "short-cuts" in pinned:
         # The pickler in C reads a set's table directly; the one in Python iterates.
         sys.modules.setdefault("_pickle", None)  # type: ignore[arg-type]
     _report_concurrency(patches)
-    _stir_memory(plan["turn"])
+    heap.stir(plan["turn"])
     board.begin()
     return True
 
@@ -64,19 +64,3 @@ def _report_concurrency(patches: Patches) -> None:
     patches.function(_thread, "start_new_thread", wrap)
     patches.function(_thread, "start_joinable_thread", wrap)
     os.register_at_fork(after_in_child=lambda: exchange.report("concurrent"))
-
-
-def _stir_memory(turn: int) -> None:
-    """Addresses keep their order from run to run, until a flip happens to disturb it.
-
-    Output that depends on them would then accuse that line. Here it varies by itself instead.
-    """
-    state = turn + 1
-    for size in range(0, 200, 16):
-        blocks: list[object] = [bytes(size + 2) for _ in range(24)]
-        blocks += [object() for _ in range(4)] + [float(size) + n for n in range(4)]
-        while blocks:
-            state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
-            block = blocks.pop((state >> 33) % len(blocks))
-            if state >> 62 == 0:
-                _ballast.append(block)

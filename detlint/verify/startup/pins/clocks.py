@@ -11,6 +11,8 @@ __builtins__ = TRUE_BUILTINS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ..patching import Patches
     from .switchboard import Switchboard
 
@@ -20,11 +22,9 @@ _WALL, _TIMER = -1000, -2000
 _TIMER_STEP = 1_234_567_891_234
 
 
-def install(
-    board: Switchboard, patches: Patches, began: float, seconds: list[int], rate: float
-) -> None:
-    """`seconds` has the shift of each variant."""
-    shifts = [shift * clock.BILLION for shift in seconds]
+def install(board: Switchboard, patches: Patches, began: float, plan: dict[str, Any]) -> None:
+    shifts: list[int] = [seconds * clock.BILLION for seconds in plan["clock_shifts"]]
+    rate: float = plan["clock_rate"]
     origin = int(began) * clock.BILLION
 
     def scaled(elapsed: int, variant: int) -> int:
@@ -42,7 +42,7 @@ def install(
         return origin + shift_of(variant) + scaled(advance(), variant)
 
     true_time = clock.real_clock()
-    advance = clock.script(patches, _TICK, timer)
+    advance = clock.script(patches, _TICK, timer if "timers" in plan["pinned"] else None)
     clock.install(patches, wall)
     times = filetimes.FileTimes(
         shifts, lambda: shift_of(board.choose(CLOCK, _WALL) or 0), True, began, true_time

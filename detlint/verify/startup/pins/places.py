@@ -46,6 +46,10 @@ def _role_of_file(name: str) -> int:
     return _TEMPLATE_ENGINE if name.endswith(_ENGINE) else _PROGRAM
 
 
+def is_standard(name: str) -> bool:
+    return _role_of_file(name) in (_STANDARD, _OURS)
+
+
 def _role(frame: FrameType) -> int:
     name = frame.f_code.co_filename
     is_template = "__jinja_template__" in frame.f_globals

@@ -150,7 +150,7 @@ def _close_fromkeys() -> None:
 
 
 def _close_short_cuts(slots: Slots) -> None:
-    """From 3.13, what builds a list reads a set's table directly. `[*items]` still does."""
+    """From 3.13, what builds a list reads a set's table directly."""
     through_iter = _through_iter
     init, own_extend, add, sort = list.__init__, list.extend, list.__iadd__, sorted
 

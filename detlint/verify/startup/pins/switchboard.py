@@ -11,7 +11,7 @@ from __future__ import annotations
 import _tracemalloc
 
 from .. import exchange
-from . import places
+from . import heap, places
 from .identity import hashes_by_address
 from .shelter import TRUE_BUILTINS
 
@@ -46,12 +46,12 @@ class Switchboard:
         self._watched: Site | None = plan["watched"]
         self._only = None if plan["only"] is None else frozenset(plan["only"])
         self._otherwise: int = plan["otherwise"]
-        self._finds_makers: bool = plan["finds_makers"]
+        self._maker_frames: int = plan["maker_frames"]
         self._marks: dict[object, set[int]] = {}
 
     def begin(self) -> None:
-        if self._finds_makers:
-            _tracemalloc.start(2)  # The nearest may be generated, as for a dataclass.
+        if self._maker_frames and self._watched and self._watched[0] == SET:
+            _tracemalloc.start(self._maker_frames)
 
     def choose(
         self,
@@ -71,13 +71,15 @@ class Switchboard:
         if self.is_survey and self._is_new(site, mark):
             exchange.send("trace", ("site", site, mark, alias))
         variant = self._variants.get(site, self._default)
+        if variant and len(self._variants) == 1 and self._is_new("stirred", 0):
+            heap.stir(self.turn)
         if site != self._watched:
             return variant
-        if kind == SET and self._finds_makers:
+        if kind == SET and self._maker_frames:
             made = places.allocated_at(_tracemalloc._get_object_traceback(subject))
             if any(subject is constant for constant in frame.f_code.co_consts):
                 made = site[1:]  # And not wherever the code was compiled.
-        context = (places.callers(frame), made if self._finds_makers else None)
+        context = (places.callers(frame), made if self._maker_frames else None)
         if self._is_new(context, mark):
             details = (frame.f_code.co_name, places.is_programs(frame), _flavour(subject, frame))
             exchange.send("trace", ("context", context, mark, details))
