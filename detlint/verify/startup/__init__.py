@@ -43,6 +43,7 @@ def _apply(orders):
         _move_clock(timing, orders["shift"], orders["tick"], began)
     if plan and not _pin(plan, general, timing, began):
         report("cannot-pin")
+    imports.before("_time_machine", timing.undo)
     imports.after("_time_machine", lambda module: _yield_to_time_machine(module, timing))
     patching.reach_loaded_modules([general, listing, timing])
     if orders["traced"]:
@@ -73,7 +74,8 @@ def _pin(plan, general, timing, began):
 def _yield_to_time_machine(module, patches):
     """time-machine writes into the C structs of the clock functions, and would crash on ours.
 
-    pytest imports it wherever it is installed, so we stay until it is about to do that.
+    pytest imports it wherever it is installed, so we step aside while it loads and takes note of
+    the functions, and go for good only when it is about to travel.
     """
 
     def give_up():
@@ -84,6 +86,7 @@ def _yield_to_time_machine(module, patches):
     if name is None:
         return give_up()
     patch = getattr(module, name)
+    patches.redo()
 
     def patch_after_giving_up():
         setattr(module, name, patch)

@@ -6,9 +6,12 @@ import sys
 
 class _Watcher:
     def __init__(self):
+        self.before = {}
         self.after = {}
 
     def find_spec(self, name, path=None, target=None):
+        if name in self.before:
+            self.before.pop(name)()
         # Taken out meanwhile, as another finder may ask all finders in its turn.
         act = self.after.pop(name, None)
         if act is None:
@@ -38,11 +41,16 @@ def _call_after_loading(loader, name, act):
 _watcher = _Watcher()
 
 
+def before(name, act):
+    """Only for a name that is also given to `after`."""
+    _watcher.before[name] = act
+
+
 def after(name, act):
     """Calls act(module), at once if it is loaded already."""
     if sys.modules.get(name) is not None:
         act(sys.modules[name])
-    elif sys.version_info[0] > 2:
+    elif sys.version_info[0] > 2:  # noqa: UP036
         _watcher.after[name] = act
         if _watcher not in sys.meta_path:
             sys.meta_path.insert(0, _watcher)

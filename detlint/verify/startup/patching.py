@@ -20,7 +20,7 @@ class Builtin(object):  # noqa: UP004
         self.__name__ = self.__qualname__ = original.__name__
         self.__doc__ = original.__doc__
         self.__wrapped__ = original
-        self._call = call
+        self._call = self._own_call = call
 
     def __call__(self, *args, **kwargs):
         return self._call(*args, **kwargs)
@@ -59,15 +59,22 @@ class Patches:
 
     def method(self, cls, name, replacement):
         """Change a C type in place: a subclass would show in type(), repr() and pickles."""
-        self._methods.append((cls, name, vars(cls)[name]))
+        self._methods.append((cls, name, vars(cls)[name], replacement))
         set_on_type(cls, name, replacement)
 
     def undo(self):
         for module, name, original, replacement in self._functions:
             setattr(module, name, original)
             replacement._call = original
-        for cls, name, original in self._methods:
+        for cls, name, original, _ in self._methods:
             set_on_type(cls, name, original)
+
+    def redo(self):
+        for module, name, _, replacement in self._functions:
+            setattr(module, name, replacement)
+            replacement._call = replacement._own_call
+        for cls, name, _, replacement in self._methods:
+            set_on_type(cls, name, replacement)
 
 
 def reach_loaded_modules(all_patches):
