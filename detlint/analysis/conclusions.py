@@ -3,36 +3,25 @@
 from collections.abc import Iterator
 from functools import cache
 
+from detlint.analysis import leftovers
 from detlint.analysis.problem import Program
 from detlint.analysis.reach import Reach
 from detlint.analysis.seeds import Seeds
 from detlint.causes import Cause, Exit, Step
-from detlint.domain.labels import SHARED, SORTABLE, Site
-from detlint.domain.shapes import carried_labels, without_order
+from detlint.domain.labels import SORTABLE, Site
 from detlint.domain.summary import (
     API,
     ASSERTION,
-    ATTRIBUTE_CELL,
-    CLASS_CELL,
-    CUT_OFF,
     ESCAPE,
-    EXPORT,
-    GLOBAL_CELL,
-    MODULE_CELL,
     OUTPUT,
-    UNREAD,
-    Cell,
     Facts,
     Hit,
-    Sink,
 )
 from detlint.domain.trail import Route
-from detlint.domain.values import DICT
 from detlint.explain.notes import notes_of
 from detlint.explain.routes import Routes
-from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
+from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY, path_of
 from detlint.judge import advice, confidence, placing
-from detlint.names.index import MEMBER
 from detlint.rules.doubts import SEEDED_ELSEWHERE, names_of
 from detlint.solve.solver import Round
 from detlint.testrules import vetting
@@ -59,7 +48,14 @@ class Conclusions:
 
     def causes(self) -> list[Cause]:
         by_place: dict[tuple[str, Site], list[Route]] = {}
-        for route in (*self._traced(), *self._unread_stores()):
+        read = [
+            c
+            for name, facts in self._facts.items()
+            if not self._in_test(name)
+            for c in facts.cells_read
+        ]
+        left = leftovers.routes(self._program, self._final, self._routes, read)
+        for route in (*self._traced(), *left):
             if route.sink.evidence == ASSERTION:
                 if vetting.is_credible(self._program.settled(self._final), route):
                     by_place.setdefault(("DET302", route.sink.site), []).append(route)
@@ -79,7 +75,7 @@ class Conclusions:
         return self._program.solver.keys[task][0], self._final.evaluations[task].facts.trail
 
     def _in_test(self, identifier: str) -> bool:
-        return _path(identifier) in self._program.tests
+        return path_of(identifier) in self._program.tests
 
     def _traced(self) -> Iterator[Route]:
         for identifier, facts in self._facts.items():
@@ -101,46 +97,6 @@ class Conclusions:
             for hit in hits
             if hit[1].evidence != ASSERTION and (is_api or hit[1].evidence != API)
         ]
-
-    def _unread_stores(self) -> Iterator[Route]:
-        """In a package, an unstable value left where nothing here reads it is left for others."""
-        read = {
-            _same_variable(cell)
-            for identifier, facts in self._facts.items()
-            if not self._in_test(identifier)
-            for cell in facts.cells_read
-        }
-        names = self._program.names
-        for number, value in self._final.written.items():
-            cell = sort, owner, name = self._program.solver.keys[number]
-            if not value.unstable or name == "__all__":  # which names it holds is all that counts
-                continue
-            if sort == MODULE_CELL and name.isupper() and names.is_exported(owner, name):
-                kind, phrase = EXPORT, f"is exported as `{name}`"
-            elif self._program.has_too_many_readers(number, self._final):
-                kind, phrase = CUT_OFF, f"is stored in `{name}`, which has many readers,"
-                if value.kind & DICT and not self._is_collection(cell):
-                    value = without_order(value)  # a table that so much code reads is for look-ups
-            elif _same_variable(cell) not in read and _can_be_imported(cell):
-                kind, phrase = UNREAD, f"is stored in `{name}`"
-            else:
-                continue
-            for held in carried_labels(value):
-                if not held.can_escape and kind != CUT_OFF:
-                    continue
-                for cause, (source, steps) in self._routes.behind(held.origin):
-                    site = steps[-1].site
-                    paths = (_path(site[0]), _path(cause.place[0]))
-                    # In what order workers touch an attribute only counts if that is seen to show.
-                    is_left = cause.detail != SHARED and all(map(names.finder.in_package, paths))
-                    if is_left or kind == CUT_OFF:
-                        label = held._replace(place=cause.place, detail=held.detail or cause.detail)
-                        yield Route(label, source, steps, Sink(ESCAPE, site, phrase, kind))
-
-    def _is_collection(self, cell: Cell) -> bool:
-        ask = self._program.names.answer
-        listings = ("__iter__", "keys") if cell[0] == ATTRIBUTE_CELL and cell[1] else ()
-        return any(ask((MEMBER, cell[1], name))[0] for name in listings)
 
     def _cause(self, code: str, place: Site, routes: list[Route]) -> Cause:
         routes.sort(key=confidence.rank)
@@ -171,20 +127,6 @@ class Conclusions:
         path, _, key = identifier.rpartition("::")
         module = self._program.names.finder.dotted_name(path)
         return module if key == MODULE_BODY else f"{module}.{_function_name(key)}"
-
-
-def _same_variable(cell: Cell) -> Cell:
-    sort = {GLOBAL_CELL: MODULE_CELL, CLASS_CELL: ATTRIBUTE_CELL}.get(cell[0], cell[0])
-    return sort, cell[1], cell[2]
-
-
-def _can_be_imported(cell: Cell) -> bool:
-    """Not the global of a file such as `hook-app.py`, which only its own loader reads."""
-    return cell[0] != MODULE_CELL or cell[1].rpartition("/")[2].removesuffix(".py").isidentifier()
-
-
-def _path(identifier: str) -> str:
-    return identifier.rpartition("::")[0]
 
 
 @cache

@@ -9,7 +9,7 @@ from detlint.domain.labels import UNSEEDED
 from detlint.domain.summary import SEEDED_ANYWHERE
 from detlint.domain.trail import Route
 from detlint.domain.values import Value
-from detlint.ir.module import MODULE_BODY
+from detlint.ir.module import MODULE_BODY, path_of
 from detlint.solve.solver import Round
 
 
@@ -32,7 +32,7 @@ class Seeds:
             each.endswith(MODULE_BODY) or each in self._seeders for each in entries
         ):
             return False
-        drawing = _path(route.label.place[0])
+        drawing = path_of(route.label.place[0])
         return any(self._can_run_before(seeder, drawing) for seeder in seeders)
 
     @cached_property
@@ -54,7 +54,3 @@ class Seeds:
             if names.is_exported(path, key) or (is_run and names.imports.loads(path, drawing)):
                 return True
         return False
-
-
-def _path(identifier: str) -> str:
-    return identifier.rpartition("::")[0]

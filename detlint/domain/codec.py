@@ -35,6 +35,7 @@ class Encoder:
                 self.value(value.key),
                 value.fields and self._pairs(value.fields),
                 value.parameters,
+                value.addresses,
             )
             number = self._value_numbers[value] = len(self._values)
             self._values.append(row)
@@ -52,6 +53,7 @@ class Encoder:
                 (names, kinds, tuple(map(self.value, defaults)), *rest),
                 self.value(summary.result),
                 summary.result_parameters,
+                summary.returns_entry,
                 summary.wants,
                 summary.mutations and self._pairs(summary.mutations),
                 summary.emits and [(tuple(sink), *rest) for sink, *rest in summary.emits],
@@ -87,7 +89,7 @@ class Decoder:
     def value(self, number: int) -> Any:
         row = self._values[number]
         if type(row) is tuple:
-            kind, constant, refs, labels, item, key, fields, parameters = row
+            kind, constant, refs, labels, item, key, fields, parameters, addresses = row
             row = self._values[number] = make(
                 kind,
                 constant,
@@ -97,6 +99,7 @@ class Decoder:
                 self.value(key) if key else None,
                 fields and self._pairs(fields),
                 parameters,
+                addresses,
             )
         return row
 

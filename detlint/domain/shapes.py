@@ -10,6 +10,7 @@ from detlint.domain.values import (
     ANYTHING,
     BURIED,
     CONTAINER,
+    DEFAULTING,
     DICT,
     EXACT,
     FOREIGN,
@@ -17,6 +18,7 @@ from detlint.domain.values import (
     KEPT,
     LIBRARY,
     MAX_FIELDS,
+    NONE,
     NOTHING,
     NUMBER,
     OBJECT,
@@ -94,6 +96,7 @@ def rebuild(value: Value, labels: Labels, rewrite: Callable[[Value], Value]) -> 
         value.key and rewrite(value.key),
         tuple([(name, rewrite(part)) for name, part in value.fields]),
         value.parameters,
+        value.addresses,
     )
 
 
@@ -316,3 +319,15 @@ def _is_telling(owner: Value, name: str, part: Value) -> bool:
     if owner.refs and owner.refs[0][0] in (INSTANCE, EXACT) and (part.depth or part.refs):
         return part.unstable or bool(part.offers & KEPT) or is_seed_name(name)
     return part is not ANYTHING
+
+
+@cache
+def has_one_shape(value: Value) -> bool:
+    """It is known what each labelled part is, and none is an object that varies as a whole."""
+    if not value.tainted:
+        return True
+    is_object = any(tag in (INSTANCE, EXACT) for tag, _ in value.refs)
+    if len(value.refs) > 1 or (is_object and levels.of_non_set(value.labels)):
+        return False
+    kinds = value.kind & ~(NONE | DEFAULTING | NUMBER)
+    return kinds.bit_count() <= 1 + bool(value.refs) and all(map(has_one_shape, parts(value)))

@@ -1,14 +1,25 @@
 """Swapping a caller's labels for numbered slots, so that one summary serves many callers."""
 
-from detlint.domain.labels import DECLARED, NO_STEP, NOWHERE, SET, Label, Labels, Site, normalise
-from detlint.domain.shapes import map_labels
-from detlint.domain.summary import Sink
+from detlint.domain.labels import (
+    DECLARED,
+    NO_STEP,
+    NOWHERE,
+    ORDER,
+    SET,
+    Label,
+    Labels,
+    Site,
+    normalise,
+)
+from detlint.domain.shapes import has_one_shape, map_labels
+from detlint.domain.summary import LIGHT, Sink, Summary
 from detlint.domain.trail import Edge, Trail
 from detlint.domain.values import Value, make
 from detlint.rules.doubts import (
     CALL_BY_NAME,
     CALLER_GUESSED,
     GUESSES,
+    MIXED_ONCE,
     THROUGH_UNKNOWN,
     weight_of,
     with_doubt,
@@ -86,6 +97,22 @@ class Slots:
 
     def expand_all(self, labels: Labels, site: int, kind: int) -> Labels:
         return normalise([new for label in labels for new in self.expand(label, site, kind)])
+
+    def restore_from(self, callee: Summary, value: Value, site: int, kind: int) -> Value:
+        """For a result, or an argument as the call leaves it."""
+        if (
+            not value.unstable
+            or has_one_shape(value)
+            or (callee.weight <= LIGHT and not callee.is_recursive)
+        ):
+            return self.restore(value, site, kind)
+        return map_labels(
+            value,
+            lambda label: [
+                each.doubted(MIXED_ONCE * (each.level > ORDER and label.step != NO_STEP))
+                for each in self.expand(label, site, kind)
+            ],
+        )
 
     def restore(self, value: Value, site: int, kind: int, sink: Sink | None = None) -> Value:
         return map_labels(value, lambda label: self.expand(label, site, kind, sink))

@@ -9,6 +9,7 @@ OUTPUT: Final = "output"
 ESCAPE: Final = "escape"
 API: Final = "api"  # an escape only if its function turns out to be API
 ASSERTION: Final = "assertion"
+LIGHT: Final = 96  # statements
 MAX_WEIGHT: Final = 512
 FAR: Final = 4  # conditional calls; that far down, almost any call may write something
 
@@ -24,6 +25,7 @@ UNKNOWN_STREAM: Final = "unknown stream"
 TEMPLATE: Final = "template"
 EXPORT: Final = "export"
 UNREAD: Final = "unread"
+MANY_READERS: Final = "many readers"
 CUT_OFF: Final = "cut off"  # where a bound stops the analysis
 
 # A cell holds what any function stored in one attribute or global: (sort, owner, name).
@@ -34,6 +36,8 @@ MODULE_CELL: Final = "module"  # what a module's body left in a global
 GLOBAL_CELL: Final = "global"  # what functions did to it
 # A function has handled the global (owner "": in any module), or set the attribute on its class.
 TOUCHED_CELL: Final = "touched"
+RESULT_CELL: Final = "result"  # what is unstable in the results of a method's overrides
+WRAPPER_CELL: Final = "wrapper"  # a function under some of its decorators
 SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code
 SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
 
@@ -77,6 +81,7 @@ class Summary(NamedTuple):
     signature: Signature
     result: Value = ANYTHING
     result_parameters: int = 0  # the parameters that the result may be part of
+    returns_entry: int = -1  # the one that the result is, on every path
     wants: int = 0  # WANT_BITS bits a context entry: what it would pay to know
     mutations: tuple[tuple[int, Value], ...] = ()  # context entries as the call leaves them
     emits: tuple[Emit, ...] = ()

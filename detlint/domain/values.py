@@ -80,13 +80,16 @@ PART: Final = ("part",)  # the constant of an instance that is followed wherever
 PREFILLED: Final = ("prefilled",)  # the constant of a dict that has its keys before its values
 SINGLETON: Final = 1  # the constant of a set that has at most one item
 
+ANOTHER: Final = 1  # among addresses: or an object that has none
+_MUTABLE: Final = UNKNOWN | LIST | SET | DICT | OBJECT
+
 Fields = tuple[tuple[str, "Value"], ...]
 
 
 class Value:
     __slots__ = (
-        "constant", "depth", "fields", "item", "key", "kind", "labels", "notable", "offers",
-        "parameters", "refs", "size", "tainted", "unstable",
+        "addresses", "constant", "depth", "fields", "item", "key", "kind", "labels", "notable",
+        "offers", "parameters", "reach", "refs", "size", "tainted", "unstable",
     )  # fmt: skip
 
     kind: int
@@ -97,7 +100,9 @@ class Value:
     key: "Value | None"
     fields: Fields
     parameters: int  # bit WANT_BITS * n: it is, or is part of, parameter n
+    addresses: int  # a bit for each object of the current function that it may be; 0 if unnamed
     # Derived, over the whole tree:
+    reach: int  # the addresses in it
     tainted: bool  # has a label
     unstable: bool  # has a label that says more than "this is a set"
     notable: bool  # has a label or a reference
@@ -130,14 +135,16 @@ def make(
     key: Value | None = None,
     fields: Fields = (),
     parameters: int = 0,
+    addresses: int = 0,
 ) -> Value:
-    identity = (kind, constant, refs, labels, item, key, fields, parameters)
+    identity = (kind, constant, refs, labels, item, key, fields, parameters, addresses)
     value = _interned.get(identity)
     if value is not None:
         return value
     value = _interned[identity] = Value()
     value.kind, value.constant, value.refs, value.labels = kind, constant, refs, labels
     value.item, value.key, value.fields, value.parameters = item, key, fields, parameters
+    value.addresses = reach = addresses
     tainted = bool(labels)
     unstable = tainted and any(label.level != SET_LEVEL or label.slot >= 0 for label in labels)
     notable = tainted or bool(refs)
@@ -151,6 +158,7 @@ def make(
             unstable |= part.unstable
             notable |= part.notable
             offers |= part.offers
+            reach |= part.reach
             depth = max(depth, part.depth + 1)
             size += part.size
     is_instance = bool(refs) and refs[0][0] in (INSTANCE, EXACT)
@@ -161,7 +169,7 @@ def make(
         offers |= CONSTANTS
     offers = offers & ~FLAGS | FLAGS * (kind != 0 and not kind & UNKNOWN and not is_instance)
     value.tainted, value.unstable, value.notable = tainted, unstable, notable
-    value.offers, value.depth, value.size = offers, depth, size
+    value.offers, value.depth, value.size, value.reach = offers, depth, size, reach
     return value
 
 
@@ -206,7 +214,11 @@ def changed(
     key: Value | None = _SAME,
     fields: Fields | None = None,
     parameters: int | None = None,
+    addresses: int | None = None,
 ) -> Value:
+    """With `parameters=0` it is a copy, and so also has no address."""
+    if addresses is None:
+        addresses = 0 if parameters == 0 else value.addresses
     return make(
         value.kind if kind is None else kind,
         value.constant if constant is _SAME else constant,
@@ -216,6 +228,7 @@ def changed(
         value.key if key is _SAME else key,
         value.fields if fields is None else fields,
         value.parameters if parameters is None else parameters,
+        addresses,
     )
 
 
@@ -230,7 +243,7 @@ def part_of(value: Value, parameters: int) -> Value:
         return value
     return make(
         value.kind, value.constant, value.refs, value.labels, value.item, value.key, value.fields,
-        value.parameters | parameters,
+        value.parameters | parameters, value.addresses,
     )  # fmt: skip
 
 
@@ -277,7 +290,13 @@ def join(first: Value, second: Value) -> Value:
         join_optional(first.key, second.key),
         _join_fields(first, second) if first.fields or second.fields else (),
         first.parameters | second.parameters,
+        _either_address(first, second) if first.addresses or second.addresses else 0,
     )
+
+
+def _either_address(first: Value, second: Value) -> int:
+    is_open = any(not each.addresses and each.kind & _MUTABLE for each in (first, second))
+    return first.addresses | second.addresses | ANOTHER * is_open
 
 
 def _join_fields(first: Value, second: Value) -> Fields:

@@ -5,7 +5,7 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, at_level, frozen, of_order, union
 from detlint.domain.values import ANYTHING, Value, labelled
-from detlint.heap import declared, places
+from detlint.heap import declared, identity, places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, contains, name_of, names_in, shape
@@ -28,6 +28,9 @@ def run_assign(frame: Frame, node: Node) -> None:
         )
         if is_empty_set and targets[0][0] == n.LOCAL and _is_counted(frame, targets[0]):
             value = v.changed(value, constant=v.SINGLETON)  # its declared items are yet to come
+    if len(targets) > 1:  # `a = b = []` is one list
+        value = identity.bound(frame, Argument(value, source))
+        frame.copied |= value.addresses
     for target in targets:
         assign(frame, target, Argument(value, source))
 
@@ -56,6 +59,7 @@ def bind(frame: Frame, target: Node, source: Argument) -> None:
         _unpack(frame, target[2], source)
     elif opcode == n.ATTRIBUTE:
         _note_sorting(frame, target, source)
+        places.forget_paths(frame, target)
         places.put(frame, target, source.value)
         _note_sharing(frame, source, target)
     elif opcode == n.SUBSCRIPT:
@@ -64,7 +68,13 @@ def bind(frame: Frame, target: Node, source: Argument) -> None:
 
 def _bind_variable(frame: Frame, name: str, source: Argument) -> None:
     node = source.node
-    frame.env[name] = source.value
+    value = identity.bound(frame, source)
+    old = frame.env.get(name)
+    if old is not None and old.addresses != value.addresses and old.addresses & frame.copied:
+        places.forget_paths(frame, (n.LOCAL, 0, name))
+    frame.env[name] = value
+    if name in frame.entries:
+        frame.rebound.add(name)
     if name in frame.function.nonlocals:
         frame.mutated[name] = source.value
     if frame.lent:
@@ -145,6 +155,8 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
     if frame.call_special(owner, "__setitem__", index, source) is not None:
         return
     frame.want(source.value, v.KEPT)
+    if key[0] == n.CONSTANT:
+        places.forget_paths(frame, target)
     value, order = source.value, frame.condition
     is_list = owner.value.kind & v.LIST or (
         index.value.kind == v.INT and not owner.value.kind & v.DICT

@@ -3,10 +3,11 @@
 from detlint.domain import contents
 from detlint.domain import values as v
 from detlint.domain.labels import of_comparison
-from detlint.domain.shapes import values_of
+from detlint.domain.shapes import portable, values_of
+from detlint.domain.summary import WRAPPER_CELL
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled
 from detlint.engine import instances, invocation
-from detlint.heap import attributes, classes, declared, places
+from detlint.heap import attributes, cells, classes, declared, places
 from detlint.ir import nodes as n
 from detlint.ir.module import DECORATION
 from detlint.ir.nodes import Node
@@ -176,6 +177,10 @@ def call_function(
     receiver: Argument | None,
     closure: Argument | None = None,
 ) -> Value:
+    if decorated and DECORATION + "@" in identifier:
+        owner, _, site = identifier.rpartition("@")
+        stage = cells.read(frame, (WRAPPER_CELL, owner, site), call.node)
+        return ANYTHING if stage is NOTHING else call_value(frame, call.made(stage), call)
     if found := _declared_call(frame, identifier, call):
         return found
     if decorated:
@@ -205,6 +210,11 @@ def decorate(frame: Frame, node: Node) -> Value:
     decorator = Argument(frame.evaluate(written), written)
     if not any(tag in _PROJECT_CALLABLES for tag, _ in decorator.value.refs):
         return function.value
+    if function.value.depth > 1 and frame.key.endswith(DECORATION):
+        # A name in its place, or a stack of wrappers would be deeper than a value can be.
+        cell = (WRAPPER_CELL, frame.identifier, str(node[1]))
+        frame.write(cell, portable(function.value))
+        function = Argument(v.reference(v.DECORATED, f"{frame.identifier}@{node[1]}"), inner)
     result = call_value(frame, decorator, Call(node, "a decorator", [function]))
     wrappers = tuple(ref for ref in result.refs if ref[0] == v.FUNCTION)
     is_followed = len(wrappers) == 1 and len(result.refs) == 1 and result.kind == v.OBJECT

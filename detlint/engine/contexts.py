@@ -3,12 +3,12 @@
 A costly callee is told only the way to the labels, so that few contexts serve all of its callers.
 """
 
-from functools import cache, partial
+from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import Label, Labels
+from detlint.domain.labels import Labels
 from detlint.domain.shapes import (
     all_labels,
     bounded,
@@ -18,12 +18,12 @@ from detlint.domain.shapes import (
     without_crowds,
 )
 from detlint.domain.slots import Slots
-from detlint.domain.summary import MAX_WEIGHT, Context, Summary
+from detlint.domain.summary import LIGHT, MAX_WEIGHT, Context, Summary
 from detlint.domain.values import Value
 from detlint.engine import fuel
-from detlint.heap import exits
+from detlint.heap import exits, identity
 from detlint.ir import nodes as n
-from detlint.machine.arguments import CallSite
+from detlint.machine.arguments import Argument, CallSite
 from detlint.machine.frame import Frame
 
 _VALUE_DEPTH: Final = 4
@@ -43,13 +43,13 @@ def context_for(
     told: dict[int, Value] = {}
     flags: set[int] = set()
     reach, has_flow = 0, False
+    twice = _given_twice(entries) if generic.mutations or generic.appends else 0
     for position, entry in enumerate(entries):
         value, orders, others = entry.value, False, False
         if value.tainted:
             value = without_crowds(value)
-            if generic.weight > fuel.LIGHT or not frame.generic:
-                stops = partial(_is_far_fetched, site.guess)
-                value = exits.stop_following(frame, value, entry.node, _phrase(site), stops)
+            if generic.weight > LIGHT or not frame.generic:
+                value = exits.stop_following(frame, value, entry.node, _phrase(site), site.guess)
             orders, others = _flows(value, frame.generic and generic.weight < MAX_WEIGHT)
             reach = max(reach, orders * order_limit, others * value_limit)
             has_flow |= orders or others
@@ -62,6 +62,8 @@ def context_for(
             if offered == v.FLAGS and not (orders or others):
                 flags.add(position)
             offered = wanted or (has_flow and value.offers & (v.IDENTITY | v.KEPT))
+        if value.addresses & twice:
+            offered, reach = True, max(reach, order_limit)
         if orders or others or offered:
             told[position] = value
     if not told:
@@ -78,16 +80,12 @@ def context_for(
         return context
     if has_flow and not frame.raising:
         for position, value in told.items():
-            exits.stop_following(frame, value, entries[position].node, _phrase(site), bool)
+            exits.stop_following(frame, value, entries[position].node, _phrase(site))
     return ()
 
 
 def _phrase(site: CallSite) -> str:
     return f"is passed to {site.call.name}()"
-
-
-def _is_far_fetched(guess: int, label: Label) -> bool:
-    return label.doubted(guess).is_far_fetched
 
 
 def _abstracted(
@@ -121,7 +119,21 @@ def _abstracted(
                 frame.site(entry.node),
                 blames_caller and not is_captured,
             )
+    twice = _given_twice(entries)
+    for position, told_value in enumerate(context if twice else ()):
+        if told_value is not None and entries[position].value.addresses & twice:
+            context[position] = v.changed(told_value, addresses=identity.SHARED_BY_ENTRIES)
     return context
+
+
+def _given_twice(entries: list[Argument]) -> int:
+    """The address of an object that is more than one of the arguments."""
+    seen = 0
+    for entry in entries:
+        if again := seen & entry.value.addresses & ~v.ANOTHER:
+            return again & -again
+        seen |= entry.value.addresses
+    return 0
 
 
 @cache
@@ -161,7 +173,8 @@ def _can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
     is_endless = (
         task[0] == frame.identifier and sum(each[0] == task[0] for each in frame.contexts) >= 2
     )
-    if len(frame.contexts) < breadth and not is_endless:
+    is_override = frame.has_overrides and frame.fuel >= fuel.FULL - 1
+    if (len(frame.contexts) < breadth or is_override) and not is_endless:
         frame.contexts.add(task)
     return task in frame.contexts
 

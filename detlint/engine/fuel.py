@@ -8,17 +8,15 @@ simply handed on costs none: a chain of calls is followed to its end, however lo
 from functools import cache
 from typing import Final
 
-from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.shapes import all_labels, parts
-from detlint.domain.summary import MAX_WEIGHT, Summary
+from detlint.domain.shapes import all_labels, has_one_shape
+from detlint.domain.summary import LIGHT, MAX_WEIGHT, Summary
 from detlint.domain.values import Value
-from detlint.machine.arguments import CallSite
+from detlint.machine.arguments import Call, CallSite
 from detlint.machine.frame import Frame
-from detlint.rules.doubts import GUESSES, SHARED_ONCE
+from detlint.rules.doubts import GUESSES, ONE_OVERRIDE, SHARED_ONCE
 
 FULL: Final = 6
-LIGHT: Final = 96  # statements
 _AFTER_A_CHAIN: Final = 1
 
 
@@ -37,7 +35,7 @@ def left_after(frame: Frame, callee: Summary, site: CallSite, reach: int, told: 
     left = min(reach, frame.fuel) - 1
     if site.identifier == frame.identifier or callee.is_recursive:
         left = left - 2 if left > 2 else min(left, 0)
-    if left >= _AFTER_A_CHAIN or site.guess or not all(map(_is_plain, told)):
+    if left >= _AFTER_A_CHAIN or site.guess & ~ONE_OVERRIDE or not all(map(_is_plain, told)):
         return left
     if callee.is_recursive and not (frame.generic or all(each.depth <= 1 for each in told)):
         return left  # its arguments may grow with every call
@@ -53,14 +51,12 @@ def _is_plain(value: Value) -> bool:
     """Of one known shape all through, with labels that rest on no guess."""
     if any(label.doubts & GUESSES & ~SHARED_ONCE for label in all_labels(value)):
         return False
-    return _has_one_shape(value)
+    return has_one_shape(value)
 
 
-def _has_one_shape(value: Value) -> bool:
-    if not value.tainted:
-        return True
-    is_object = any(tag in (v.INSTANCE, v.EXACT) for tag, _ in value.refs)
-    if len(value.refs) > 1 or (is_object and levels.of_non_set(value.labels)):
-        return False
-    kinds = value.kind & ~(v.NONE | v.DEFAULTING | v.NUMBER)
-    return kinds.bit_count() <= 1 + bool(value.refs) and all(map(_has_one_shape, parts(value)))
+def has_plain_flow(frame: Frame, call: Call) -> bool:
+    """Whether the call is worth following into any number of overrides."""
+    given = [each.value for each in call.everything() if each.value.unstable]
+    given += [v.make(v.LIST, labels=loop.labels) for loop in frame.unordered]
+    is_sure = not any(label.doubts for value in given for label in all_labels(value))
+    return bool(given) and is_sure and frame.fuel >= FULL - 1 and all(map(_is_plain, given))

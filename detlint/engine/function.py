@@ -11,6 +11,7 @@ from detlint.domain.shapes import (
 )
 from detlint.domain.summary import (
     CLASS_CELL,
+    RESULT_CELL,
     SEED_CELL,
     Context,
     Facts,
@@ -25,6 +26,7 @@ from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Parameter
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import SEEDS, Frame
+from detlint.names import index
 from detlint.names.index import CODE
 from detlint.semantics import outputs, seeding
 
@@ -37,6 +39,7 @@ def evaluate(frame: Frame, context: Context) -> tuple[Summary, Facts]:
     frame.execute(function.body)
     if not frame.dead:
         frame.result = v.join(frame.result, v.NONE_VALUE)
+        frame.returned.add(-1)
         statements.leave(frame)
     if frame.closures:
         _run_uncalled_closures(frame)
@@ -58,6 +61,7 @@ def _enter(frame: Frame, context: Context) -> Signature:
             value = variables.sibling_function(frame, name)
         else:
             value = told or ANYTHING
+        frame.copied |= value.addresses
         frame.env[name] = v.part_of(value, 1 << position * v.WANT_BITS)
     frame.fuel = context[-1] if context else fuel.FULL
     if context:
@@ -131,6 +135,8 @@ def _publish(frame: Frame) -> None:
         variables.declare_globals(frame)
         if seeding.state(frame).fields:
             frame.write((SEED_CELL, frame.path, ""), portable(seeding.state(frame)))
+    elif frame.function.owner and frame.result.unstable:
+        _publish_result(frame)
     elif frame.key.endswith(CLASS_BODY):
         owner = frame.identifier.removesuffix(CLASS_BODY)
         for name, value in (frame.exit_env or {}).items():
@@ -141,3 +147,18 @@ def _publish(frame: Frame) -> None:
                 if field[0] == "." and part.unstable:
                     for cell in attributes.attribute_cells(frame, value, field[1:]):
                         cells.write(frame, cell, part, (n.OPAQUE, 0))
+
+
+def _publish_result(frame: Frame) -> None:
+    """For the callers of a method with too many overrides to call them all."""
+    name = frame.key.rpartition(".")[2].partition("#")[0]
+    labels = tuple(
+        [each for each in frame.result.labels if each.level > levels.SET and not each.doubts]
+    )
+    bases = frame.ask((index.CLASS_FACTS, f"{frame.path}::{frame.function.owner}"))[0][1:]
+    for base in bases if labels else ():
+        if frame.ask((index.MEMBER, base, name))[1] is None:
+            frame.write(
+                (RESULT_CELL, base, name),
+                v.make(frame.result.kind & ~v.OBJECT | v.UNKNOWN, labels=labels),
+            )

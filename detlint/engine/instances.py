@@ -73,10 +73,8 @@ def _content(frame: Frame, identifier: str, call: Call) -> Value:
 
 
 def _empty(frame: Frame, identifier: str, bases: tuple[str, ...], call: Call) -> Value:
-    # Each state of a large object would be another context for all of its methods.
-    is_large = frame.ask((index.IS_LARGE, identifier))
-    instance = v.reference(v.INSTANCE if is_large else v.EXACT, identifier)
-    if not is_large and any(classes.defines(frame, instance, name) for name in _COLLECTING):
+    instance = v.reference(v.EXACT, identifier)
+    if any(classes.defines(frame, instance, name) for name in _COLLECTING):
         instance = v.changed(instance, constant=v.PART)  # only its class says what its items are
     forms = {frame.models.annotations.get(frame.models.canonical(base)) for base in bases}
     if "set" in forms and any(base.startswith("builtins.") for base in bases):

@@ -23,7 +23,7 @@ from detlint.domain.summary import (
 )
 from detlint.domain.values import ANYTHING, Value, join, labelled
 from detlint.engine import contexts, exceptions, sequences, shortcut, signatures
-from detlint.heap import exits, places
+from detlint.heap import exits, identity, places
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call, CallSite, bind
 from detlint.machine.frame import SEEDS, Frame
@@ -120,11 +120,17 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
         _pass_wants_up(frame, summary.wants, entries)
     for position, value in summary.mutations:
         entry, was_told = entries[position], bool(context) and context[position] is not None
-        _write_back(frame, entry, slots.restore(value, entry.node[1], trail.CHANGED), was_told)
-    result = slots.restore(summary.result, call.node[1], trail.RESULT)
+        _write_back(
+            frame, entry, slots.restore_from(generic, value, entry.node[1], trail.CHANGED), was_told
+        )
+    result = slots.restore_from(generic, summary.result, call.node[1], trail.RESULT)
     for position, entry in enumerate(entries if summary.result_parameters else ()):
         if summary.result_parameters >> position * v.WANT_BITS & 1:
             result = v.part_of(result, entry.value.parameters)
+    if summary.returns_entry >= 0:
+        same = entries[summary.returns_entry]
+        addresses = identity.of_variable(frame, same.node) or same.value.addresses
+        result = v.changed(result, addresses=addresses)
     numbers = generic.signature.numbers
     if frame.unordered and numbers & STORES_NUMBERS:
         sequences.number_entries(frame, summary, site)
@@ -197,7 +203,7 @@ def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> 
         )
         return
     if was_told:
-        after = v.part_of(after, before.parameters)
+        after = v.changed(v.part_of(after, before.parameters), addresses=before.addresses)
     else:
         after = v.changed(
             before,
@@ -207,5 +213,7 @@ def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> 
             fields=v.sorted_fields({**dict(before.fields), **dict(after.fields)}),
             constant=v.VARIES,
         )
-    if after is not before and (entry.node[0] != n.CALL or places.as_place(entry.node)):
+    if after is not before and (
+        entry.node[0] != n.CALL or before.addresses or places.as_place(entry.node)
+    ):
         places.mutate(frame, entry.node, after)

@@ -4,9 +4,10 @@ from contextlib import nullcontext
 
 from detlint.domain import values as v
 from detlint.domain.labels import doubted, of_content
+from detlint.domain.summary import RESULT_CELL
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled
-from detlint.engine import calls, instances
-from detlint.heap import attributes, classes, places
+from detlint.engine import calls, fuel, instances
+from detlint.heap import attributes, cells, classes, exits, places
 from detlint.ir import nodes as n
 from detlint.ir.module import Function
 from detlint.machine.arguments import Argument, Call, fits
@@ -67,6 +68,9 @@ def _call_member(
     definitions, overrides, holders, _ = frame.ask((index.MEMBER, target, name))
     if tag == v.EXACT:
         overrides = ()
+    elif overrides is None and fuel.has_plain_flow(frame, call):
+        every = frame.ask((index.OVERRIDES, target, name))
+        overrides = every if all(each[0] == "method" for each in every) else None
     elif overrides:
         frame.might_want |= receiver.value.parameters * v.IDENTITY
         overrides = _without_local_overrides(frame, definitions, overrides)
@@ -87,13 +91,20 @@ def _call_member(
     if overrides is None:
         frame.want(receiver.value, v.IDENTITY)
         result = join(result, _call_overridden(frame, definitions, call))
+        result = join(
+            result, cells.read(frame, (RESULT_CELL, target, name), call.node, ONE_OVERRIDE)
+        )
     return result
 
 
 def _call_overridden(frame: Frame, definitions: Symbols, call: Call) -> Value:
     """Too many overrides to follow. A base that does the work shows what they do with arguments."""
     bodies = [frame.world.function(each[1][1]) for each in definitions if each[0] == "method"]
-    return ANYTHING if any(map(_does_work, bodies)) else library.call_unknown(frame, call)
+    if not any(map(_does_work, bodies)):
+        return library.call_unknown(frame, call)
+    for each in call.everything():
+        exits.stop_following(frame, each.value, each.node, f"is passed to {call.name}()")
+    return ANYTHING
 
 
 def _without_local_overrides(frame: Frame, definitions: Symbols, overrides: Symbols) -> Symbols:
@@ -194,7 +205,7 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
     if receiver.node[0] == n.LOCAL and receiver.node[2] in frame.models.words["seeds"]:
         return derivation.derive(frame, call, receiver)  # the caller's generator
     is_foreign = value.constant == v.FOREIGN.constant or library.is_logger(receiver)
-    namesakes = () if is_foreign else frame.ask((index.METHODS_NAMED, name))
+    namesakes = () if is_foreign else frame.ask((index.METHODS_NAMED, frame.island, name))
     if namesakes is None:
         frame.want(value, v.IDENTITY)
     namesakes = [each for each in namesakes or () if _may_mean(frame, each, name, call)]

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
-from detlint.domain.labels import Site
+from detlint.domain.labels import Label, Site
 from detlint.domain.shapes import (
     all_labels,
     every_label,
@@ -21,11 +21,12 @@ from detlint.domain.values import (
     Value,
     join_optional,
 )
+from detlint.rules.doubts import GUESSES, MIXED_ONCE, ONE_OVERRIDE, weight_of
 
 AUDIENCE_OF_ORDERS: Final = 50
 AUDIENCE: Final = 100
 # In this many rounds, what was concluded from too little can be taken back. After them cells and
-# echoes only grow, so that the rounds end.
+# echoes only grow, and only by what rests on no guess, so that the rounds soon end.
 REVISING: Final = 3
 
 
@@ -54,10 +55,8 @@ def without_unstable(written: Value) -> Value:
 @cache
 def is_news(known: Value, written: Value, rounds: int) -> bool:
     """Types go on being refined for ever, to ever less effect, so few of them count."""
-    if not _causes(known) >= _causes(written):
-        return True
     if rounds > REVISING:
-        return False
+        return not _causes(known) >= _causes(keep_labels(written, _is_sure))
     if _causes(known) != _causes(written):
         return True
     if written.offers & ~known.offers & (KEPT | CALLEE) or _is_seeding(written):
@@ -74,29 +73,40 @@ def _causes(value: Value) -> set[Site]:
 
 
 def widened(known: Value | None, written: Value | None) -> Value | None:
-    return join_optional(known, written)
+    return join_optional(known, written and keep_labels(written, _is_sure))
+
+
+def _is_sure(label: Label) -> bool:
+    return not weight_of(label.doubts & GUESSES & ~ONE_OVERRIDE) and not label.doubts & MIXED_ONCE
 
 
 def next_echo(known: Summary | None, summary: Summary | None, rounds: int) -> Summary | None:
     """What a recursive call is told of its callee. Nothing, while that has nothing unstable."""
     if summary is known or summary is None:
         return known
-    old, new = _effects(known) if known else set(), _effects(summary)
-    if len(new) > len(old) or (rounds <= REVISING and new != old):
+    is_early = rounds <= REVISING
+    old, new = _effects(known, is_early) if known else set(), _effects(summary, is_early)
+    if len(new) > len(old) or (is_early and new != old):
         return summary._replace(wants=0, raises=(), weight=MAX_WEIGHT, effects=0)
     return known
 
 
-def _effects(summary: Summary) -> set[object]:
+def _effects(summary: Summary, with_guesses: bool) -> set[object]:
     values = [summary.result, *[value for _, value in (*summary.mutations, *summary.writes)]]
     found: set[object] = {
         (position, label[:4])
         for position, value in enumerate(values)
         if value.tainted
         for label in all_labels(value)
-        if not label.is_far_fetched
+        if _is_sure(label) or (with_guesses and not label.is_far_fetched)
     }
-    found.update([(label[:4], sink.kind) for label, sink in summary.hits if sink.kind != CUT_OFF])
+    found.update(
+        [
+            (label[:4], sink.kind)
+            for label, sink in summary.hits
+            if sink.kind != CUT_OFF and (with_guesses or _is_sure(label))
+        ]
+    )
     found.update([sink.kind for sink, _, _ in summary.emits if sink.evidence == OUTPUT])
     found.update([target for target, distance in summary.appends if distance < 2])
     return found

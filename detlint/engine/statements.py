@@ -18,6 +18,7 @@ from detlint.engine import (
 from detlint.heap import places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Environment, Frame, merge
 from detlint.semantics import effects, outputs, seeding
@@ -43,6 +44,8 @@ def _return(frame: Frame, node: Node) -> None:
         where = node[2] or node
         value = frame.trail.step_all(value, where[1], trail.RETURNED)
         outputs.expose(frame, value, where, "is returned by")
+    name = (node[2] and name_of(node[2])) or ""
+    frame.returned.add(-1 if name in frame.rebound else frame.entries.get(name, -1))
     frame.result = join(frame.result, value)
     leave(frame)
 

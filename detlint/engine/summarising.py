@@ -27,7 +27,7 @@ from detlint.domain.summary import (
 )
 from detlint.domain.values import ANYTHING, NOTHING, Value
 from detlint.engine import contexts
-from detlint.heap import cells, declared
+from detlint.heap import cells, declared, exits
 from detlint.ir import nodes as n
 from detlint.ir.module import STAR_ARGS, STAR_KWARGS
 from detlint.machine.frame import SEEDS, Frame
@@ -61,7 +61,7 @@ def _mutations(frame: Frame) -> list[tuple[int, Value]]:
             and not final.parameters >> position * v.WANT_BITS & 1
         ):
             final = latest
-        final = bounded(portable(final))
+        final = _believed(frame, bounded(portable(final)))
         if final.tainted or name == SEEDS or not frame.generic:
             found.append((position, final))
         parameters = frame.function.parameters
@@ -99,7 +99,7 @@ def _for_callers(result: Value) -> Value:
 
 
 def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
-    result = _result(frame)
+    result = _believed(frame, _result(frame))
     frame.want(result, v.KEPT)
     for name, captured in result.fields if result.refs else ():
         if name[0] == "^":  # as a decorator's wrapper holds the function
@@ -131,6 +131,7 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         signature,
         _for_callers(result),
         result.parameters,
+        min(frame.returned) if len(frame.returned) == 1 and not frame.function.is_generator else -1,
         wants,
         tuple(mutations),
         tuple(frame.emits.values()),
@@ -161,3 +162,9 @@ def _is_own(frame: Frame, label: Label) -> bool:
         or label.slot >= 0
         or (stored.is_stand_in(label.place) and label.level == levels.SET)
     )
+
+
+def _believed(frame: Frame, value: Value) -> Value:
+    if not value.tainted:
+        return value
+    return exits.stop_following(frame, value, (n.OPAQUE, 0), "is handed back", guess=0)

@@ -204,7 +204,7 @@ def of_definition(
 
 def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
     """With no class to go by, the attribute's name may still tell the class."""
-    candidates = frame.ask((index.OWNERS_OF, name))
+    candidates = frame.ask((index.OWNERS_OF, frame.island, name))
     if candidates and name in _OF_DICTS and _is_property(frame, candidates[0], name):
         return ANYTHING  # more likely a dict's method, kept for later
     if not candidates:
@@ -258,7 +258,7 @@ def attribute_cells(frame: Frame, owner: Value, name: str) -> list[Cell]:
         if tag in (v.INSTANCE, v.EXACT, v.CLASS):
             holders += frame.ask((index.MEMBER, target, name))[2] or [""]
     if not holders:
-        candidates = frame.ask((index.OWNERS_OF, name))
+        candidates = frame.ask((index.OWNERS_OF, frame.island, name))
         holders += candidates if candidates and len(candidates) == 1 else [""]
     return [(ATTRIBUTE_CELL, holder, name) for holder in holders]
 

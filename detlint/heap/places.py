@@ -8,10 +8,10 @@ from detlint.domain import values as v
 from detlint.domain.shapes import bounded, shared
 from detlint.domain.summary import GLOBAL_CELL, TOUCHED_CELL, Target
 from detlint.domain.values import ANYTHING, Value
-from detlint.heap import attributes, cells, classes, exits, namespaces
+from detlint.heap import attributes, cells, classes, exits, identity, namespaces
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import callee_name, name_of
+from detlint.ir.walk import callee_name, name_of, shape
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import GLOBAL_VIEW, Frame
 
@@ -40,9 +40,11 @@ def any_item(node: Node) -> Node:
 
 def peek(frame: Frame, node: Node) -> Value:
     """The value of something that is about to be changed, which is not a use of it."""
-    read_before = len(frame.cells_read)
+    read_before, copied = len(frame.cells_read), frame.copied
     value = frame.evaluate(node)
     del frame.cells_read[read_before:]
+    if node[0] <= n.GLOBAL:
+        frame.copied = copied
     return value
 
 
@@ -57,6 +59,8 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
     """The object that the node names has become this value."""
     value = bounded(value)
     name = name_of(node)
+    if name is None and hops == _MAX_ALIAS_HOPS:
+        _update_other_names(frame, node, value)
     if node[0] == n.FUNCTION or name in frame.function.local_functions:
         _write_back_captures(frame, node, value)
     elif name is not None:
@@ -81,7 +85,7 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
         (mutate if place[0] <= n.GLOBAL else put)(frame, place, value, hops)
     elif node[0] == n.CALL and node[1] in frame.parents:
         mutate(frame, frame.parents[node[1]], value, hops)
-    elif node[0] == n.CALL and value.unstable and not value.refs:
+    elif node[0] == n.CALL and value.unstable and not (value.refs or value.addresses):
         exits.hand_over(frame, value, node, "is added to the result of a call")
 
 
@@ -114,10 +118,42 @@ def put(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) -> 
         mutate(frame, node[2], changed, hops)
 
 
+def _update_other_names(frame: Frame, node: Node, value: Value) -> None:
+    """For an object that is changed where it lies in another, or as a call returned it."""
+    for name, seen in identity.others(frame, value, None):
+        _settle(frame, name, seen, hops=1)
+    place = as_place(node) if frame.aliases and value.kind & v.CONTAINER else None
+    for name in _named_after(frame, place) if place and value.tainted else ():
+        frame.env[name] = v.changed(value, addresses=frame.env[name].addresses)
+
+
+def _named_after(frame: Frame, place: Node) -> list[str]:
+    """The variables that were taken from just this place."""
+    if place[0] == n.SUBSCRIPT and place[3][0] != n.CONSTANT:
+        return []
+    form = shape(place)
+    aliases = frame.aliases.items()
+    return [
+        name
+        for name, at in aliases
+        if at[0] == place[0] and name in frame.env and shape(at) == form
+    ]
+
+
 def _mutate_variable(frame: Frame, node: Node, name: str, value: Value, hops: int) -> None:
     if node[0] == n.GLOBAL and not (frame.is_module and name in frame.env):
         set_global(frame, node, value)
         return
+    addresses = frame.env.get(name, ANYTHING).addresses
+    if addresses != value.addresses:
+        value = v.changed(value, addresses=addresses)
+    for other, seen in identity.others(frame, value, name) if addresses else ():
+        _settle(frame, other, bounded(seen), min(hops, 1))
+    _settle(frame, name, value, hops)
+
+
+def _settle(frame: Frame, name: str, value: Value, hops: int) -> None:
+    """A variable's object has changed, and with it whatever outside this call holds it."""
     position = frame.entries.get(name)
     old = frame.env.get(name, ANYTHING)
     if position is not None and old.parameters >> position * v.WANT_BITS & 1:
@@ -126,10 +162,26 @@ def _mutate_variable(frame: Frame, node: Node, name: str, value: Value, hops: in
             frame.mutated[name] = value
     frame.env[name] = value
     if hops and (value.notable or old.notable):
-        if name in frame.aliases:
-            mutate(frame, frame.aliases[name], value, hops - 1)
+        alias = frame.aliases.get(name)
+        if alias is not None and not (value.addresses and name_of(alias) in frame.env):
+            mutate(frame, alias, value, hops - 1)
         for holder in frame.holders.get(name, ()):
             mutate(frame, holder, value, min(hops - 1, 1))
+
+
+def forget_paths(frame: Frame, target: Node) -> None:
+    """Another object is put here, so the old one is no longer reached this way."""
+    name = name_of(target)
+    if name is not None:
+        stale = [each for each, at in frame.aliases.items() if at[0] <= n.GLOBAL and at[2] == name]
+    else:
+        stale = _named_after(frame, target) if frame.aliases else []
+    for each in stale:
+        del frame.aliases[each]
+    if name is None and frame.holders and not frame.branches:
+        form = shape(target)
+        for holders in frame.holders.values():
+            holders[:] = [at for at in holders if at[0] != target[0] or shape(at) != form]
 
 
 def set_global(frame: Frame, node: Node, value: Value) -> None:

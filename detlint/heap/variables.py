@@ -12,6 +12,8 @@ from detlint.names import index
 
 def load_local(frame: Frame, node: Node) -> Value:
     value = frame.env.get(node[2], ANYTHING)
+    if value.addresses:
+        frame.copied |= value.addresses
     if value.refs and node[2] in frame.function.local_functions:
         return _captured_now(frame, value)
     return lending.with_returns(frame, value, node) if node[2] in frame.lent else value
@@ -22,6 +24,7 @@ def load_global(frame: Frame, node: Node) -> Value:
     if frame.is_module:
         value = frame.env.get(name)
         if value is not None:
+            frame.copied |= value.addresses
             if value.unstable:
                 frame.cells_read.append((MODULE_CELL, frame.path, name))
             if name in frame.lent:

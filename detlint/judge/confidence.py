@@ -15,6 +15,7 @@ _AT_SINK: Final = {
     sinks.UNKNOWN_STREAM: d.CALLER_UNSEEN,
     sinks.TEMPLATE: d.TEMPLATE_UNREAD,
     sinks.UNREAD: d.NO_READER,
+    sinks.MANY_READERS: d.WIDELY_READ,
     sinks.CUT_OFF: d.NOT_FOLLOWED,
 }
 # Read by people, or by who knows whom. Whatever else is an output holds data.
@@ -23,7 +24,8 @@ _FOR_PEOPLE: Final = ("stdout", "stderr", "logging", "exceptions", sinks.HELP, *
 _DAMAGE: Final = (
     "files", sinks.FILE_NAME, sinks.DOCUMENT, "network", "stdout", sinks.HELP, "exit",
     "stderr", "logging", "exceptions", sinks.UNKNOWN_STREAM, sinks.TEMPLATE, sinks.RESULT,
-    sinks.EXPORT, sinks.ARGUMENT, sinks.UNKNOWN_CODE, sinks.REPR, sinks.UNREAD, sinks.CUT_OFF,
+    sinks.EXPORT, sinks.ARGUMENT, sinks.UNKNOWN_CODE, sinks.REPR, sinks.UNREAD,
+    sinks.MANY_READERS, sinks.CUT_OFF,
 )  # fmt: skip
 
 

@@ -12,7 +12,7 @@ from detlint.ir.module import MODULE_BODY, Function
 from detlint.ir.nodes import Body, Node
 from detlint.machine.arguments import Argument, Call
 from detlint.models import Model, Models
-from detlint.names.index import IS_TEST
+from detlint.names.index import IS_TEST, ISLAND
 
 Environment = dict[str, Value]
 SEEDS: Final = "<seeds>"  # the variable that says which shared generators have been seeded
@@ -71,6 +71,7 @@ class Frame:
         "adding",
         "adds_far_below",
         "aliases",
+        "allocated",
         "appends",
         "ask",
         "awaited",
@@ -80,6 +81,7 @@ class Frame:
         "condition",
         "consulted",
         "contexts",
+        "copied",
         "dead",
         "discarded",
         "distance",
@@ -114,7 +116,9 @@ class Frame:
         "path",
         "raised",
         "raising",
+        "rebound",
         "result",
+        "returned",
         "serialised",
         "spawned",
         "steps",
@@ -174,6 +178,10 @@ class Frame:
         self.adding = False  # evaluating a container that is about to be added to
         self.spawned: Node | None = None  # the last call that started a worker
 
+        self.allocated: dict[int, int] = {}  # the address of each site's object
+        self.copied = 0  # the addresses that more than one variable may reach
+        self.rebound: set[str] = set()  # entries whose variable now names another object
+        # Objects that outlive the call have no address, but a path from a parameter or global.
         self.aliases: dict[str, Node] = {}  # where a variable's object was taken from
         self.holders: dict[str, list[Node]] = {}  # where it has been put
         self.wrapped: dict[int | str, Node] = {}  # under a wrapper or a method, by site or name
@@ -182,6 +190,7 @@ class Frame:
         self.closures: dict[str, Node | None] = {}  # made here; None once called
 
         self.result = NOTHING
+        self.returned: set[int] = set()  # the entry that each `return` gives back, or -1
         self.yielded = NOTHING
         self.exit_env: Environment | None = None
         self.mutated: dict[str, Value] = {}
@@ -204,6 +213,11 @@ class Frame:
         self.cells_read: list[Cell] = []
         self.consulted: dict[str, bool] = {}  # callees, and whether the generic summary applied
         self.notices: dict[tuple[str, Site, str], None] = {}
+
+    @property
+    def island(self) -> str:
+        found: str = self.ask((ISLAND, self.path))
+        return found
 
     def site(self, node: Node) -> Site:
         return self.identifier, node[1]

@@ -9,7 +9,7 @@ from detlint.names import index
 from detlint.names.index import Question
 
 _PLAIN: Final = ("def", "variable", "constant")
-_ABOUT_A_WHOLE_CLASS: Final = (index.ATTRIBUTE_NAMES, index.IS_LARGE, index.METHODS_STARTING)
+_ABOUT_A_WHOLE_CLASS: Final = (index.ATTRIBUTE_NAMES, index.METHODS_STARTING)
 
 
 def doubts(

@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any, Final
 
-from detlint.ir.module import Class, Outline
+from detlint.ir.module import Class, Outline, path_of
+from detlint.names.imports import Imports
 from detlint.names.scopes import Scopes, Symbols, Type, function_symbol, is_property
 
 # Past this many candidates a guess joins unrelated code, and call cycles grow to thousands.
 MAX_NAMESAKES: Final = 3
 MAX_OVERRIDES: Final = 6
 _MANY_SUBCLASSES: Final = 30
-_LARGE: Final = 24  # members, inherited ones included
 
 # (definitions, overrides in subclasses, classes whose cell holds the attribute, its declared type).
 # A definition is ("method", symbol, flavour), ("class", id) or ("variable", id of its class).
@@ -23,8 +23,13 @@ ClassFacts = tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[str,
 
 class Classes:
     def __init__(
-        self, outlines: Mapping[str, Outline], tests: Collection[str], scopes: Scopes
+        self,
+        outlines: Mapping[str, Outline],
+        tests: Collection[str],
+        scopes: Scopes,
+        imports: Imports,
     ) -> None:
+        self._imports = imports
         self._scopes = scopes
         self._tests = tests
         self._classes: dict[str, Class] = {
@@ -43,7 +48,7 @@ class Classes:
             symbol[1] if symbol[0] == "external" else "?"
             for each in order
             for name in self._classes[each].decorators
-            for symbol in self._scopes.dotted(_path(each), name) or [("?",)]
+            for symbol in self._scopes.dotted(path_of(each), name) or [("?",)]
         ]
         fields = [
             name
@@ -97,27 +102,30 @@ class Classes:
         found = _distinct([name for name in members if name.startswith(prefix)])
         return _capped(found, MAX_OVERRIDES) or ()
 
-    def is_large(self, owner: str) -> bool:
-        return sum(len(self._classes[each].members) for each in self._order(owner)) > _LARGE
+    def overrides(self, owner: str, name: str) -> Symbols:
+        """All of them, however many."""
+        declarers = self._all_declarers.get(name, set())
+        below = [each for each in self._subclasses(owner) if each in declarers]
+        return _distinct([found for each in below for found in self._definitions(each, name)])
 
     def inherited(self, owner: str, name: str) -> Symbols:
         """What `super().name` finds in a method of this class."""
         return self._first_definition(self._order(owner)[1:], name)
 
-    def methods_named(self, name: str) -> Symbols | None:
+    def methods_named(self, island: str, name: str) -> Symbols | None:
         """The project's few methods of this name, or None if there are many."""
         found = [
             definition
-            for owner in self._declarers(name)
+            for owner in self._declarers(island, name)
             for definition in self._definitions(owner, name)
             if definition[0] == "method"
         ]
         return tuple(found) if len(found) <= MAX_NAMESAKES else None
 
-    def owners_of(self, name: str) -> tuple[str, ...] | None:
+    def owners_of(self, island: str, name: str) -> tuple[str, ...] | None:
         """The few unrelated classes with an attribute or property of this name; None if many."""
         owners = []
-        for owner in self._declarers(name):
+        for owner in self._declarers(island, name):
             definitions = self._definitions(owner, name)
             if not any(d[0] == "method" and d[2] != "property" for d in definitions):
                 roots = [each for each in self._order(owner) if self._declares(each, name)]
@@ -127,10 +135,11 @@ class Classes:
     def ancestors(self, owner: str) -> tuple[str, ...]:
         return self._order(owner)
 
-    def _declarers(self, name: str) -> list[str]:
-        """Outside tests."""
+    def _declarers(self, island: str, name: str) -> list[str]:
+        """Outside tests. Files that no import ties to the asker count only for want of others."""
         owners = self._all_declarers.get(name, ())
-        return sorted([owner for owner in owners if _path(owner) not in self._tests])
+        found = sorted([owner for owner in owners if path_of(owner) not in self._tests])
+        return [owner for owner in found if self._imports.island(path_of(owner)) == island] or found
 
     @cached_property
     def _all_declarers(self) -> dict[str, set[str]]:
@@ -145,7 +154,7 @@ class Classes:
         found: dict[str, list[str]] = {}
         for owner in self._classes:
             for base in self._direct(owner):
-                if _path(owner) not in self._tests or _path(base) in self._tests:
+                if path_of(owner) not in self._tests or path_of(base) in self._tests:
                     found.setdefault(base, []).append(owner)
         return found
 
@@ -161,7 +170,7 @@ class Classes:
 
     def _direct(self, owner: str) -> list[str]:
         if owner not in self._bases:
-            path = _path(owner)
+            path = path_of(owner)
             resolved = [self._scopes.resolve_type(path, b)[0] for b in self._classes[owner].bases]
             self._bases[owner] = [base for base in resolved if base != owner]
         return self._bases[owner]
@@ -190,7 +199,7 @@ class Classes:
         return ()
 
     def _definitions(self, owner: str, name: str) -> Symbols:
-        path = _path(owner)
+        path = path_of(owner)
         members = self._classes[owner].members
         found: list[Any] = []
         for binding in members.get(name, ()):
@@ -227,7 +236,7 @@ class Classes:
             declared = self._classes[each]
             written = declared.annotations.get(name) or declared.attributes.get(name)
             if written:
-                return self._scopes.resolve_type(_path(each), written)
+                return self._scopes.resolve_type(path_of(each), written)
         return None
 
 
@@ -239,10 +248,6 @@ def _flavour(name: str, decorators: tuple[str, ...]) -> str:
     if "staticmethod" in decorators or name == "__new__":
         return "static"
     return "class" if "classmethod" in decorators else "instance"
-
-
-def _path(identifier: str) -> str:
-    return identifier.rpartition("::")[0]
 
 
 def _distinct(items: list[Any]) -> tuple[Any, ...]:

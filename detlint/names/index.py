@@ -21,12 +21,13 @@ TYPE: Final = "type"  # path, TypeRef
 GLOBAL_TYPE: Final = "global type"  # path, name
 CLASS_FACTS: Final = "class facts"  # class
 ATTRIBUTE_NAMES: Final = "attribute names"  # class
-IS_LARGE: Final = "is large"  # class
+OVERRIDES: Final = "overrides"  # class, name
+ISLAND: Final = "island"  # path
 MEMBER: Final = "member"  # class, name
 INHERITED: Final = "inherited"  # class, name
-METHODS_NAMED: Final = "methods named"  # name
+METHODS_NAMED: Final = "methods named"  # island, name
 METHODS_STARTING: Final = "methods starting"  # class, prefix
-OWNERS_OF: Final = "owners of"  # name
+OWNERS_OF: Final = "owners of"  # island, name
 DOTTED_NAME: Final = "dotted name"  # path
 REGISTERED: Final = "registered"  # function id
 IN_PACKAGE: Final = "in package"  # path
@@ -45,7 +46,7 @@ class NameIndex:
         self.finder = ModuleFinder(outlines, options.import_roots, options.root_name)
         self.imports = Imports(outlines, self.finder)
         self._scopes = scopes = Scopes(outlines, self.finder)
-        self._classes = classes = Classes(outlines, tests, scopes)
+        self._classes = classes = Classes(outlines, tests, scopes, self.imports)
         self._answerers: dict[str, Callable[..., Any]] = {
             GLOBAL_NAME: scopes.lookup,
             MODULE_ATTRIBUTE: scopes.attribute,
@@ -55,7 +56,8 @@ class NameIndex:
             GLOBAL_TYPE: self._global_type,
             CLASS_FACTS: classes.facts,
             ATTRIBUTE_NAMES: classes.attribute_names,
-            IS_LARGE: classes.is_large,
+            OVERRIDES: classes.overrides,
+            ISLAND: self.imports.island,
             MEMBER: classes.member,
             INHERITED: classes.inherited,
             METHODS_NAMED: classes.methods_named,

@@ -26,11 +26,12 @@ DOUBTS: Final[dict[str, Doubt]] = {}
 # Marks that count towards a doubt, and are not shown.
 SHARED_ONCE: Final = 1  # it was kept in an attribute of an instance that is not followed
 CALLER_GUESSED: Final = 2  # in a callee: the label that this one stands for rests on a guess
+MIXED_ONCE: Final = 8  # it came back from much code, in a value that may be several things
 AS_DATA: Final = 4  # it has been serialised or digested, so it is not only there for people
 
 
 def _doubt(name: str, weight: int, summary: str, advice: str) -> int:
-    DOUBTS[name] = Doubt(name, 8 << len(DOUBTS), weight, summary, advice)
+    DOUBTS[name] = Doubt(name, 16 << len(DOUBTS), weight, summary, advice)
     return DOUBTS[name].bit
 
 
@@ -73,7 +74,7 @@ COLLAPSED: Final = _doubt(
 TWO_GUESSES: Final = _doubt(
     "several-guesses",
     1,
-    "The route takes the same kind of guess twice, or passes two attributes that instances share",
+    "The route takes one kind of guess twice, or is twice mixed with unrelated values",
     _READ_THE_ROUTE,
 )
 MANY_GUESSES: Final = _doubt(
@@ -140,6 +141,12 @@ NO_READER: Final = _doubt(
     "no-known-reader",
     2,
     "The value is left in an attribute or global that only outside code can be reading",
+    _ALLOW,
+)
+WIDELY_READ: Final = _doubt(
+    "too-many-readers",
+    2,
+    "The value is left in an attribute or global that too many functions read to follow them all",
     _ALLOW,
 )
 

@@ -51,7 +51,9 @@ def _change(frame: Frame, receiver: Argument, value: Value) -> Value:
     old = receiver.value
     if old.kind & v.UNKNOWN:
         frame.want(old, v.IDENTITY | v.LIBRARY_TYPE)
-    if value is not old and (value.notable or old.notable or receiver.node[0] <= n.GLOBAL):
+    if value is not old and (
+        value.notable or old.notable or old.addresses or receiver.node[0] <= n.GLOBAL
+    ):
         places.mutate(frame, receiver.node, value)
     return NONE_VALUE
 

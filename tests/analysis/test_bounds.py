@@ -38,7 +38,7 @@ def test_a_sorted_list_is_silent_however_deep_it_goes():
 
 
 def test_an_attribute_with_too_many_readers_is_an_escape():
-    assert exits(registry(60, "list")) == [("DET101", "escape", ("not-followed-further",))]
+    assert exits(registry(60, "list")) == [("DET101", "escape", ("too-many-readers",))]
 
 
 @pytest.mark.parametrize(("readers", "order"), [(10, "list"), (60, "sorted")])

@@ -5,7 +5,7 @@ from detlint.domain.labels import ORDER_CODES, as_data, computed, frozen, of_com
 from detlint.domain.shapes import carried_labels, is_numeric, parts, values_of
 from detlint.domain.summary import ATTRIBUTE_CELL
 from detlint.domain.values import ANYTHING, Value, join, labelled, make
-from detlint.heap import attributes, cells, exits, places
+from detlint.heap import attributes, cells, exits, identity, places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument, Call
@@ -61,7 +61,7 @@ def _same(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("copy")
 def _copy(frame: Frame, call: Call, model: Model) -> Value:
-    value = v.changed(subject(call, model).value, parameters=0)
+    value = v.changed(identity.anonymous(subject(call, model).value), parameters=0)
     for name, argument in call.keywords.items():
         value = v.with_field(value, f".{name}", join(argument.value, v.SOME_TEXT))
     return value
