@@ -204,16 +204,7 @@ def bounded(value: Value, depth: int = MAX_DEPTH) -> Value:
 @cache
 def _bounded(value: Value, depth: int) -> Value:
     if depth == 0:
-        below: Labels = ()
-        for part in parts(value):
-            below = union(below, carried_labels(part))
-        # In a recursive structure, each level only repeats the one above.
-        own = {label[:5] for label in value.labels}
-        below = tuple([label.doubted(COLLAPSED) for label in below if label[:5] not in own])
-        leaf = changed(value, item=None, key=None, fields=(), kind=value.kind | UNKNOWN)
-        if below and value.kind & OBJECT:
-            return changed(leaf, fields=((BURIED, make(UNKNOWN, labels=below)),))
-        return labelled(leaf, frozen(below))
+        return _collapsed(value)
     if len(value.fields) > MAX_FIELDS:
         value = _fold_fields(
             value, lambda name, part: not (part.unstable if name[0] in "[#" else part.notable)
@@ -221,6 +212,22 @@ def _bounded(value: Value, depth: int) -> Value:
         if len(value.fields) > MAX_FIELDS:
             value = _fold_fields(value, lambda name, _: name[0] in "[#")
     return rebuild(value, value.labels, lambda part: bounded(part, depth - 1))
+
+
+def _collapsed(value: Value) -> Value:
+    below: Labels = ()
+    for part in parts(value):
+        below = union(below, carried_labels(part))
+    # In a recursive structure, each level only repeats the one above.
+    own = {label[:5] for label in value.labels}
+    seen = own | {label[:5] for label in below}
+    below = tuple([label.doubted(COLLAPSED) for label in below if label[:5] not in own])
+    # Sets, closures and private attributes only show if just that part is taken out again.
+    hidden = tuple([label.doubted(CROWDED) for label in all_labels(value) if label[:5] not in seen])
+    leaf = changed(value, item=None, key=None, fields=(), kind=value.kind | UNKNOWN)
+    if (below or hidden) and value.kind & OBJECT:
+        return changed(leaf, fields=((BURIED, make(UNKNOWN, labels=union(below, hidden))),))
+    return labelled(leaf, union(frozen(below), hidden))
 
 
 def _fold_fields(value: Value, folds: Callable[[str, Value], bool]) -> Value:
