@@ -1,10 +1,11 @@
-"""Random programs that compile, and rewrites of them that keep their meaning."""
+"""Strategies for programs that compile, and for rewrites of them that keep their meaning."""
 
 import ast
 import io
-import random
 import re
 import tokenize
+
+from hypothesis import strategies as st
 
 HEADER = "import glob, json, os, random, time, uuid\n"
 # Only the locals are named `v<number>`, so they can be renamed without a scope analysis.
@@ -49,46 +50,49 @@ class Box:
 _FUNCTIONS = 3
 
 
-def generate(seed):
-    chance = random.Random(seed)
+@st.composite
+def programs(draw):
+    def pick(choices):
+        return draw(st.sampled_from(choices))
 
     def expand(template, depth):
         def fill(hole):
             if hole[1] == "v":
-                return f"v{chance.randrange(4)}"
+                return f"v{pick(range(4))}"
             if hole[1] == "f":
-                return f"step{chance.randrange(_FUNCTIONS)}"
+                return f"step{pick(range(count))}"
             if hole[1] == "b":
-                return block(depth - 1, chance.randint(1, 2))
-            is_leaf = depth <= 0 or chance.random() < 0.3
-            return expand(chance.choice(_ATOMS if is_leaf else _EXPRESSIONS), depth - 1)
+                return block(depth - 1, pick((1, 2)))
+            is_leaf = depth <= 0 or pick((True, False, False))
+            return expand(pick(_ATOMS if is_leaf else _EXPRESSIONS), depth - 1)
 
         return re.sub(r"\$(\w)", fill, template)
 
     def block(depth, length):
         templates = (
-            chance.choice(_BLOCKS if depth > 0 and chance.random() < 0.35 else _STATEMENTS)
+            pick(_BLOCKS if depth > 0 and pick((False, False, True)) else _STATEMENTS)
             for _ in range(length)
         )
         text = "\n".join(expand(template, max(depth, 1)) for template in templates)
         return "\n".join("    " + line for line in text.split("\n"))
 
+    count = pick(range(1, _FUNCTIONS + 1))
     functions = (
-        f"def step{number}(v0, v1):\n    v2, v3 = [], {{'p', 'q'}}\n{block(2, 5)}\n"
+        f"def step{number}(v0, v1):\n    v2, v3 = [], {{'p', 'q'}}\n{block(2, pick(range(1, 6)))}\n"
         f"print(step{number}({{'m', 'n'}}, ['o']))\n"
-        for number in range(_FUNCTIONS)
+        for number in range(count)
     )
     return HEADER + _BOX + "".join(functions)
 
 
-def unparsed(text, _seed):
+def unparsed(text):
     """CPython's own layout, with no more parentheses than are needed."""
-    return ast.unparse(ast.parse(text)) + "\n"
+    return st.just(ast.unparse(ast.parse(text)) + "\n")
 
 
-def scattered(text, seed):
-    """Tabs, other quotes, split strings, more parentheses, and line breaks in brackets."""
-    chance = random.Random(seed)
+@st.composite
+def scattered(draw, text):
+    """Tabs, split strings, more parentheses, and line breaks in brackets."""
     nodes = list(ast.walk(ast.parse(text)))
     fixed = {
         inner
@@ -99,43 +103,42 @@ def scattered(text, seed):
     lines = text.split("\n")
     insertions = []  # every expression of a generated program is on one line
     for node in nodes:
-        if node in fixed or chance.random() < 0.6:
-            continue
-        if isinstance(node, (ast.Call, ast.BinOp, ast.Constant, ast.Set, ast.Subscript)):
+        can_wrap = isinstance(node, (ast.Call, ast.BinOp, ast.Constant, ast.Set, ast.Subscript))
+        if can_wrap and node not in fixed and (end := draw(st.sampled_from(["", ")", "\n )"]))):
             is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
             insertions.append((node.lineno, node.col_offset, '(\n"" ' if is_text else "(\n   "))
-            insertions.append((node.lineno, node.end_col_offset, chance.choice([")", "\n )"])))
+            insertions.append((node.lineno, node.end_col_offset, end))
     # At one place, the opening of a string goes in first and so ends up innermost.
     for line, column, piece in sorted(insertions, reverse=True):
         lines[line - 1] = lines[line - 1][:column] + piece + lines[line - 1][column:]
     return re.sub(r"(?m)^(?:    )+", lambda run: "\t" * (len(run[0]) // 4), "\n".join(lines))
 
 
-def renamed(text, seed):
+@st.composite
+def renamed(draw, text):
     """Other names for the locals, in another alphabetical order."""
-    names = [f"{stem}_é" for stem in "abcdefghij"]
-    random.Random(seed).shuffle(names)
+    names = draw(st.permutations([f"{stem}_é" for stem in "abcdefghij"]))
     return LOCAL.sub(lambda name: names[int(name[1])], text)
 
 
-def commented(text, seed):
+@st.composite
+def commented(draw, text):
     """Comments that look like code, after lines and between them."""
-    chance = random.Random(seed)
-    remarks = ("", "  # print(list(set(v0)))", "  # it's (", '\n  # """ else:\n', "\n\f")
+    remarks = ("  # print(list(set(v0)))", "", "  # it's (", '\n  # """ else:\n', "\n\f")
     tokens = tokenize.generate_tokens(io.StringIO(text).readline)
     ends = {token.start[0] for token in tokens if token.type == tokenize.NEWLINE}
     return "\n".join(
-        line + chance.choice(remarks) * (number in ends)
+        line + draw(st.sampled_from(remarks)) if number in ends else line
         for number, line in enumerate(text.split("\n"), 1)
     )
 
 
-def damaged(text, seed):
+@st.composite
+def damaged(draw, text):
     """A few characters dropped, doubled or replaced, as while someone types."""
-    chance = random.Random(seed)
-    for _ in range(chance.randint(1, 3)):
-        start = chance.randrange(len(text))
-        end = start + chance.randrange(6)
-        noise = chance.choice([*"()[]{}'\"\\#:,.*\n\t\f\r é", "", "f'", text[start:end] * 2])
-        text = text[:start] + noise + text[end:]
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.sampled_from(range(len(text))))
+        end = start + draw(st.integers(0, 5))
+        noises = ["", *"()[]{}'\"\\#:,.*\n\t\f\r é", "f'", text[start:end] * 2]
+        text = text[:start] + draw(st.sampled_from(noises)) + text[end:]
     return text

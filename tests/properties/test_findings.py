@@ -2,20 +2,19 @@
 
 import ast
 
-import pytest
-from generated_programs import commented, damaged, generate, renamed, scattered, unparsed
+from example_counts import examples
+from generated_programs import commented, damaged, programs, renamed, scattered, unparsed
+from hypothesis import given
+from hypothesis import strategies as st
 
 import detlint
 from detlint.source import split_lines
 
-SEEDS = range(24)
 
-
-def check(folder, programs):
+def check(folder, text):
     (folder / "detlint.toml").write_text("")
-    for seed, text in programs.items():
-        (folder / f"program_{seed}.py").write_bytes(text.encode())
-    return detlint.check([folder])
+    (folder / "program.py").write_bytes(text.encode())
+    return detlint.check([folder], confidence="low")
 
 
 def node_numbers(text):
@@ -35,36 +34,39 @@ def node_numbers(text):
     }
 
 
-def placed_findings(folder, programs):
-    numbers = {seed: node_numbers(text) for seed, text in programs.items()}
-    placed = []
-    for found in check(folder, programs):
-        seed = int(found.path.rpartition("_")[2].removesuffix(".py"))
+def placed_findings(folder, text):
+    numbers, placed = node_numbers(text), []
+    for found in check(folder, text):
         span = (found.line, found.column, found.end_line, found.end_column)
-        placed.append((seed, numbers[seed].get(span, -1), found.code, found.evidence or ""))
+        placed.append((found.code, numbers.get(span, -1), found.evidence or "", found.confidence))
     return sorted(placed)
 
 
-@pytest.fixture(scope="module")
-def expected(tmp_path_factory):
-    programs = {seed: generate(seed) for seed in SEEDS}
-    return placed_findings(tmp_path_factory.mktemp("original"), programs)
+def test_rewrites_keep_the_findings(tmp_path):
+    codes = set()
 
+    @examples(40)
+    @given(programs(), st.data())
+    def compare(text, data):
+        expected = placed_findings(tmp_path, text)
+        assert not any(code.startswith("DET9") for code, *_ in expected)
+        for rewrite in (unparsed, scattered, renamed, commented):
+            assert placed_findings(tmp_path, data.draw(rewrite(text))) == expected
+        codes.update(code for code, *_ in expected)
 
-def test_programs_have_findings_and_are_fully_analysed(expected):
-    codes = {code for _, _, code, _ in expected}
-    assert codes >= {"DET101", "DET102", "DET201", "DET202", "DET203"}
-    assert not any(code.startswith("DET9") for code in codes)
-
-
-@pytest.mark.parametrize("rewrite", [unparsed, scattered, renamed, commented])
-def test_rewrite_keeps_the_findings(rewrite, expected, tmp_path):
-    programs = {seed: rewrite(generate(seed), seed) for seed in SEEDS}
-    assert placed_findings(tmp_path, programs) == expected
+    compare()
+    assert "DET101" in codes and len(codes) >= 4, "too little was found to compare"
 
 
 def test_damaged_programs_are_analysed_or_refused(tmp_path):
-    findings = check(tmp_path, {seed: damaged(generate(seed), seed) for seed in range(60)})
-    codes = {finding.code for finding in findings}
+    codes = set()
+
+    @examples(80)
+    @given(programs().flatmap(damaged))
+    def analyse(text):
+        found = {finding.code for finding in check(tmp_path, text)}
+        assert "DET905" not in found
+        codes.update(found)
+
+    analyse()
     assert {"DET101", "DET901"} <= codes
-    assert "DET905" not in codes

@@ -4,20 +4,23 @@ import ast
 import warnings
 
 import pytest
-from generated_programs import commented, damaged, generate, scattered, unparsed
+from example_counts import examples
+from generated_programs import commented, damaged, programs, scattered, unparsed
+from hypothesis import given
+from hypothesis import strategies as st
 from ir_oracle import scope_faults, span_faults
 
 from detlint.lower import lower_source
 from detlint.source import UnreadableSource, split_lines
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_layout_changes_positions_and_nothing_else(seed):
-    original = generate(seed)
+@examples(20)
+@given(programs(), st.data())
+def test_layout_changes_positions_and_nothing_else(original, data):
     expected = lower_source(original)
     assert scope_faults(original, expected) == []
     for rewrite in (unparsed, scattered, commented):
-        text = rewrite(original, seed)
+        text = data.draw(rewrite(original))
         assert text != original
         assert ast.dump(ast.parse(text)) == ast.dump(ast.parse(original))
         module = lower_source(text)
@@ -25,9 +28,9 @@ def test_layout_changes_positions_and_nothing_else(seed):
         assert span_faults(text, module) == []
 
 
-@pytest.mark.parametrize("seed", range(150))
-def test_damaged_text_is_lowered_or_refused_in_place(seed):
-    text = damaged(generate(seed % 10), seed)
+@examples(150)
+@given(programs().flatmap(damaged))
+def test_damaged_text_is_lowered_or_refused_in_place(text):
     try:
         lower_source(text)
     except UnreadableSource as error:
