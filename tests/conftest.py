@@ -1,10 +1,17 @@
 import os
+from contextlib import closing
 
 import pytest
 from workspaces import Workspace
 
 from detlint.project import worker
 from detlint.project.pool import Pool
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--run-all", action="store_true", help="also run the fixtures in fixtures/verified.txt"
+    )
 
 
 @pytest.fixture
@@ -17,6 +24,19 @@ def workspace(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.chdir(root)
     return Workspace(root, capsys)
+
+
+@pytest.fixture(scope="session")
+def lower_in_shared_worker():
+    with closing(Pool(1)) as pool:
+        yield pool.lower
+
+
+@pytest.fixture(autouse=True)
+def shared_worker(lower_in_shared_worker, monkeypatch):
+    """One worker serves all tests. A test of the workers themselves overrides this fixture."""
+    monkeypatch.setattr(Pool, "warm_up", lambda self: None)
+    monkeypatch.setattr(Pool, "lower", lambda self, files: lower_in_shared_worker(files))
 
 
 @pytest.fixture

@@ -6,23 +6,6 @@ import pytest
 from program_cases import agrees_with_label, load_cases
 
 import detlint
-from detlint.ir.module import encode_module
-from detlint.lower import lower_source
-
-
-class InProcess:
-    """In place of the workers, which take far longer to start than these programs to check."""
-
-    def __init__(self, jobs):
-        pass
-
-    def lower(self, contents):
-        return [(key, encode_module(lower_source(text.decode()))) for key, text in contents.items()]
-
-    def warm_up(self, keep=0):
-        pass
-
-    shrink = close = warm_up
 
 
 def as_parameter(case):
@@ -35,7 +18,6 @@ def test_program_gets_the_right_findings(case, tmp_path, monkeypatch):
     case.write(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DETLINT_STRICT", "1")
-    monkeypatch.setattr("detlint.project.pool.Pool", InProcess)
 
     findings = detlint.check(["."], confidence="low" if case.confidence == "low" else None)
 

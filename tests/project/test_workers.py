@@ -27,6 +27,11 @@ worker.serve()
 FAULTY_BOOTSTRAP = pool._BOOTSTRAP.partition("; from")[0] + FAULTY_PARSER
 
 
+@pytest.fixture
+def shared_worker():
+    """Each of these tests starts its own."""
+
+
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_a_crash_costs_that_file_and_is_not_remembered(workspace, monkeypatch, jobs):
     workspace.write({"a.py": "# crash, the largest file and so the first\n" * 3, "b.py": UNSTABLE})
