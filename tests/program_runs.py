@@ -1,9 +1,12 @@
 """Runs a program in conditions that differ from one run to the next, and records what it did."""
 
+import atexit
 import os
 import shutil
+import signal
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,17 +30,14 @@ def observe(case, folder, run):
     clock = _FIRST_CLOCK + run * _CLOCK_STEP
     for path in folder.rglob("*"):
         os.utime(path, (clock, clock))
-    done = subprocess.run(
-        [sys.executable, "main.py"],
-        cwd=folder,
-        env=_environment(run, clock),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=300,
-    )
-    errors = done.stderr.decode(errors="replace")
-    # A program that crashes, or runs without its conditions, would pass for stable.
-    for sign in ("Traceback (most recent call last)", "SyntaxError", "Error in sitecustomize"):
+    launcher = _launcher(run, clock)
+    launcher.stdin.write(os.fsencode(folder) + b"\n")
+    status = int(launcher.stdout.readline())
+    errors = Path(f"{folder}.stderr").read_text("utf-8", "replace")
+    if status == -signal.SIGALRM:
+        raise RuntimeError(f"{case.name} did not end")
+    # A program that crashes would pass for stable.
+    for sign in ("Traceback (most recent call last)", "SyntaxError"):
         if sign in errors:
             raise RuntimeError(f"{case.name} did not run:\n{errors}")
     files = {
@@ -45,7 +45,7 @@ def observe(case, folder, run):
         for path in folder.rglob("*")
         if path.is_file()
     }
-    return Outcome(done.returncode, done.stdout, files)
+    return Outcome(status, Path(f"{folder}.stdout").read_bytes(), files)
 
 
 def first_difference(case, folder, runs):
@@ -55,6 +55,21 @@ def first_difference(case, folder, runs):
         if (outcome := observe(case, folder, run)) != first:
             return first, outcome
     return None
+
+
+@cache
+def _launcher(run, clock):
+    """One for each set of conditions, since an interpreter cannot change its hash seed."""
+    launcher = subprocess.Popen(
+        [sys.executable, _STARTUP / "launcher.py"],
+        cwd=_STARTUP,
+        env=_environment(run, clock),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        bufsize=0,
+    )
+    atexit.register(launcher.communicate)
+    return launcher
 
 
 def _environment(run, clock):

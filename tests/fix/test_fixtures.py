@@ -1,25 +1,9 @@
-"""`detlint --fix` on the programs in fixtures/fixes/, which are run before and after."""
-
-from pathlib import Path
+"""`detlint --fix` on the programs in fixtures/fixes/. tests/programs/ runs them."""
 
 import pytest
-import tomli
-from program_cases import Case
-from program_runs import first_difference
+from run_record import load_fixes
 
-FOLDER = Path(__file__).resolve().parents[2] / "fixtures" / "fixes"
-CASES = {
-    case["name"]: case
-    for source in sorted(FOLDER.glob("*.toml"))
-    for case in tomli.loads(source.read_text("utf-8"))["case"]
-}
-FIXABLE = [name for name, case in CASES.items() if "after" in case]
-DATA = {f"data/{folder}{name}.txt": "" for folder in ("", "old/", "new/") for name in "abc"}
-
-
-def varies(name, text, folder, runs):
-    program = Case(name, FOLDER, {"main.py": text, **DATA})
-    return first_difference(program, folder / "run", runs) is not None
+CASES = load_fixes()
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -31,12 +15,6 @@ def test_fix_gives_the_expected_text(name, workspace):
         run = workspace.run("--fix")
         assert workspace.read("main.py") == case.get("after", case["before"])
         assert run.status == (0 if "after" in case else 1), run.out
-
-
-@pytest.mark.parametrize("name", FIXABLE)
-def test_program_varies_before_and_not_after(name, tmp_path):
-    assert varies(name, CASES[name]["before"], tmp_path, runs=20)
-    assert not varies(name, CASES[name]["after"], tmp_path, runs=4)
 
 
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])

@@ -1,21 +1,12 @@
-"""Each label is checked against Python itself, by running the program."""
+"""Each label, and each fix, is checked against Python itself by running the program."""
 
-import sys
-
-import pytest
-from program_cases import load_cases
-from program_runs import first_difference
-
-STABLE_RUNS = 4
-# Nearly every varying program differs by its third run; the rest is a margin against chance.
-MOST_VARYING_RUNS = 40
+from run_record import due, load_claims, read_record
 
 
-@pytest.mark.parametrize("case", [c for c in load_cases() if c.run], ids=lambda case: case.name)
-def test_program_varies_exactly_when_labelled_so(case, tmp_path):
-    if case.max_python and list(sys.version_info[:2]) > case.max_python:
-        pytest.skip("the label holds for older versions of Python")
-    if case.varies:
-        assert first_difference(case, tmp_path / "program", MOST_VARYING_RUNS) is not None
-    else:
-        assert first_difference(case, tmp_path / "program", STABLE_RUNS) is None
+def pytest_generate_tests(metafunc):
+    claims = due(load_claims(), () if metafunc.config.getoption("--run-all") else read_record())
+    metafunc.parametrize("claim", claims, ids=[claim.program.name for claim in claims])
+
+
+def test_program_varies_exactly_when_labelled_so(claim, tmp_path):
+    claim.verify(tmp_path)

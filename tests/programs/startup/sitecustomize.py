@@ -7,7 +7,6 @@ import threading
 import time
 
 RUN = int(os.environ["PROGRAM_RUN"])
-PROGRAM_FOLDER = os.getcwd()
 
 
 def arranged(entries, key=None):
@@ -49,17 +48,24 @@ class Scandir:
         self.entries = iter(())
 
 
-def shift_clock():
+def import_time_machine():
     # time_machine imports these if it can, which takes far longer than most programs.
     sys.modules["pytest"] = sys.modules["dateutil"] = None
     import time_machine
 
     del sys.modules["pytest"], sys.modules["dateutil"]
-    time_machine.travel(int(os.environ["PROGRAM_CLOCK"])).start()
     # It leaves these two reading the real clock.
     asctime = time.asctime
     time.asctime = lambda moment=None: asctime(moment or time.localtime())
     time.ctime = lambda seconds=None: asctime(time.localtime(seconds))
+    return time_machine
+
+
+def begin():
+    """In the program's folder, just before it starts."""
+    global program_folder
+    program_folder = os.getcwd()
+    time_machine.travel(int(os.environ["PROGRAM_CLOCK"])).start()
 
 
 def delay_workers():
@@ -70,7 +76,7 @@ def delay_workers():
         code = frame.f_code
         # Threads and executors start a job in a method named `run`; pools call the program.
         if event == "call" and (
-            code.co_name == "run" or code.co_filename.startswith(PROGRAM_FOLDER)
+            code.co_name == "run" or code.co_filename.startswith(program_folder)
         ):
             time.sleep(delays.uniform(0, 0.004))
 
@@ -79,7 +85,8 @@ def delay_workers():
 
 
 os.listdir, os.scandir = Listdir(), Scandir
-shift_clock()
+time_machine = import_time_machine()
+begin()
 delay_workers()
 # Moves later objects to other addresses where the system does not randomise them.
 BALLAST = [bytes(size) for size in range(2, 512, 8) for _ in range(RUN * 37)]
