@@ -251,7 +251,7 @@ def portable(value: Value, constants: bool = False) -> Value:
     constants = constants or any(tag in (TOOL, PARTIAL) for tag, _ in value.refs)
     fields = tuple(
         [
-            (name, portable(part, constants or is_seed_name(name)))
+            (name, portable(part, constants or is_seed_name(name) or "::" in name))
             for name, part in value.fields
             if name[0] != "~" and (name[0] != "." or _is_telling(value, name, part))
         ]

@@ -36,6 +36,7 @@ MODULE_CELL: Final = "module"  # what a module's body left in a global
 GLOBAL_CELL: Final = "global"  # what functions did to it
 # A function has handled the global (owner "": in any module), or set the attribute on its class.
 TOUCHED_CELL: Final = "touched"
+MENDED_CELL: Final = "mended"  # a function leaves stable a global that another does not
 RESULT_CELL: Final = "result"  # what is unstable in the results of a method's overrides
 WRAPPER_CELL: Final = "wrapper"  # a function under some of its decorators
 SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code

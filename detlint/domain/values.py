@@ -182,6 +182,8 @@ A_FLOAT: Final = make(FLOAT)
 SOME_TEXT: Final = make(TEXT)
 # Of some class outside the project, so that none of the project's attributes can be meant.
 FOREIGN: Final = make(UNKNOWN, ("foreign",))
+# For a cell that only says that something happens. The "^" makes it worth another round.
+PRESENT: Final = make(OBJECT, fields=(("^present", AN_INT),))
 _CONSTANT_KINDS: Final = {type(None): NONE, bool: BOOL, int: INT, float: FLOAT}
 
 

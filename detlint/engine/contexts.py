@@ -3,12 +3,13 @@
 A costly callee is told only the way to the labels, so that few contexts serve all of its callers.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import Labels
+from detlint.domain.labels import Label, Labels
 from detlint.domain.shapes import (
     all_labels,
     bounded,
@@ -49,7 +50,9 @@ def context_for(
         if value.tainted:
             value = without_crowds(value)
             if generic.weight > LIGHT or not frame.generic:
-                value = exits.stop_following(frame, value, entry.node, _phrase(site), site.guess)
+                value = exits.stop_following(
+                    frame, value, entry.node, _phrase(site), _far_fetched_by(site.guess)
+                )
             orders, others = _flows(value, frame.generic and generic.weight < MAX_WEIGHT)
             reach = max(reach, orders * order_limit, others * value_limit)
             has_flow |= orders or others
@@ -82,6 +85,11 @@ def context_for(
         for position, value in told.items():
             exits.stop_following(frame, value, entries[position].node, _phrase(site))
     return ()
+
+
+@cache
+def _far_fetched_by(guess: int) -> Callable[[Label], bool]:
+    return lambda label: label.doubted(guess).is_far_fetched
 
 
 def _phrase(site: CallSite) -> str:

@@ -198,9 +198,11 @@ def _pass_wants_up(frame: Frame, wants: int, entries: list[Argument]) -> None:
 def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> None:
     before = entry.value
     if entry.node[0] == n.LOCAL and entry.node[2] == SEEDS:
-        seeding.set_state(
-            frame, v.changed(after if was_told else join(before, after), kind=v.OBJECT)
-        )
+        if not was_told:  # what it wrote last replaces what was written before
+            writes = [field for field in (*before.fields, *after.fields) if field[0][0] == "."]
+            after = join(before, after)
+            after = v.changed(after, fields=v.sorted_fields(dict((*after.fields, *writes))))
+        seeding.set_state(frame, v.changed(after, kind=v.OBJECT))
         return
     if was_told:
         after = v.changed(v.part_of(after, before.parameters), addresses=before.addresses)

@@ -31,7 +31,7 @@ from detlint.heap import cells, declared, exits
 from detlint.ir import nodes as n
 from detlint.ir.module import STAR_ARGS, STAR_KWARGS
 from detlint.machine.frame import SEEDS, Frame
-from detlint.rules.doubts import weight_of
+from detlint.rules.doubts import GUESSES, LOW_WEIGHT, weight_of
 from detlint.semantics import outputs
 
 
@@ -167,4 +167,8 @@ def _is_own(frame: Frame, label: Label) -> bool:
 def _believed(frame: Frame, value: Value) -> Value:
     if not value.tainted:
         return value
-    return exits.stop_following(frame, value, (n.OPAQUE, 0), "is handed back", guess=0)
+    return exits.stop_following(frame, value, (n.OPAQUE, 0), "is handed back", _is_low)
+
+
+def _is_low(label: Label) -> bool:
+    return weight_of(label.doubts & GUESSES) >= LOW_WEIGHT

@@ -1,11 +1,12 @@
 """Recording that a value gets out, or goes where it cannot be followed."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import Labels
+from detlint.domain.labels import Label, Labels
 from detlint.domain.shapes import carried_labels, every_label, keep_labels
 from detlint.domain.summary import CUT_OFF, ESCAPE, OUTPUT, UNKNOWN_CODE, Sink
 from detlint.domain.values import Value, labelled
@@ -41,22 +42,18 @@ def escape(frame: Frame, labels: Labels, node: Node, phrase: str, kind: str = UN
 
 
 def stop_following(
-    frame: Frame, value: Value, node: Node, phrase: str, guess: int | None = None
+    frame: Frame, value: Value, node: Node, phrase: str, stops: Callable[[Label], bool] = bool
 ) -> Value:
-    """The value without its labels; given a guess, without those that it makes far-fetched.
-
-    They are not lost, but reported as they stand.
-    """
-    kept, stopped = _divided(value, guess)
+    """The value without some labels, by default all. They are reported, not lost."""
+    kept, stopped = _divided(value, stops)
     if stopped:
         escape(frame, stopped, node, phrase, CUT_OFF)
     return kept
 
 
 @cache
-def _divided(value: Value, guess: int | None) -> tuple[Value, Labels]:
-    found = every_label(value)
-    stopped = {each for each in found if guess is None or each.doubted(guess).is_far_fetched}
+def _divided(value: Value, stops: Callable[[Label], bool]) -> tuple[Value, Labels]:
+    stopped = set(filter(stops, every_label(value)))
     if not stopped:
         return value, ()
     flowing = [each for each in stopped if levels.SET < each.level < levels.CHOICE]

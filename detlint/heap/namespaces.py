@@ -5,7 +5,7 @@ from typing import Final
 from detlint.domain import values as v
 from detlint.domain.summary import GLOBAL_CELL, MODULE_CELL, Cell
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, make
-from detlint.heap import cells
+from detlint.heap import cells, latest
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument, Call
@@ -77,7 +77,8 @@ def of_symbols(frame: Frame, symbols: Symbols, node: Node) -> Value:
 
 def _global_variable(frame: Frame, path: str, name: str, node: Node) -> Value:
     value = cells.read(frame, (MODULE_CELL, path, name), node)
-    value = join(value, cells.read(frame, (GLOBAL_CELL, path, name), node))
+    cell = (GLOBAL_CELL, path, name)
+    value = join(value, latest.as_left(frame, cell, cells.read(frame, cell, node)))
     return ANYTHING if value is NOTHING or value.kind == v.NONE else value
 
 

@@ -8,7 +8,7 @@ from detlint.domain import values as v
 from detlint.domain.shapes import bounded, shared
 from detlint.domain.summary import GLOBAL_CELL, TOUCHED_CELL, Target
 from detlint.domain.values import ANYTHING, Value
-from detlint.heap import attributes, cells, classes, exits, identity, namespaces
+from detlint.heap import attributes, cells, classes, exits, identity, latest, namespaces
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, name_of, shape
@@ -193,6 +193,7 @@ def set_global(frame: Frame, node: Node, value: Value) -> None:
     is_same = value.notable and cells.storable(value) is cells.storable(peek(frame, node))
     frame.env[node[2] if frame.is_module else GLOBAL_VIEW + node[2]] = value
     frame.want(value, v.KEPT)
+    latest.note_write(frame, cell, value)
     if is_same:
         frame.write((TOUCHED_CELL, cell[1], cell[2]), cells.TOUCHED)
     elif value.notable:

@@ -4,7 +4,7 @@ from detlint.domain import values as v
 from detlint.domain.shapes import bounded, shared
 from detlint.domain.summary import GLOBAL_CELL, MODULE_CELL, TOUCHED_CELL
 from detlint.domain.values import ANYTHING, Value, join
-from detlint.heap import cells, declared, lending, namespaces
+from detlint.heap import cells, declared, latest, lending, namespaces
 from detlint.ir.nodes import Node
 from detlint.machine.frame import GLOBAL_VIEW, Frame
 from detlint.names import index
@@ -31,7 +31,8 @@ def load_global(frame: Frame, node: Node) -> Value:
                 value = lending.with_returns(frame, value, node)
             if value.offers & v.IDENTITY and frame.world.cell((TOUCHED_CELL, frame.path, name)):
                 value = join(value, shared(value))
-            return join(value, cells.read(frame, (GLOBAL_CELL, frame.path, name), node))
+            cell = (GLOBAL_CELL, frame.path, name)
+            return join(value, latest.as_left(frame, cell, cells.read(frame, cell, node)))
     elif GLOBAL_VIEW + name in frame.env:
         return frame.env[GLOBAL_VIEW + name]
     return namespaces.of_symbols(frame, frame.ask((index.GLOBAL_NAME, frame.path, name)), node)
