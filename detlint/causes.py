@@ -4,7 +4,7 @@ from typing import Final, NamedTuple
 
 from detlint.ir.module import Span
 
-DEFAULT_OUTPUTS: Final = ("exit", "files", "stdout")
+DEFAULT_OUTPUTS: Final = ("definitions", "exit", "files", "prompts", "stdout")
 CONFIDENCE: Final = ("high", "medium", "low")
 OUTPUT_GROUPS: Final = (*DEFAULT_OUTPUTS, "exceptions", "logging", "network", "stderr")
 

@@ -23,6 +23,7 @@ from detlint.explain.routes import Routes
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY, path_of
 from detlint.judge import advice, confidence, placing
 from detlint.rules.doubts import SEEDED_ELSEWHERE, names_of
+from detlint.rules.frameworks import remedy_at
 from detlint.solve.solver import Round
 from detlint.testrules import vetting
 
@@ -112,6 +113,7 @@ class Conclusions:
                 exits[evidence, reaches] = Exit(evidence, reaches, sink.phrase, trace, *judgement)
         labels = [route.label for route in routes]
         subject, remedy = advice.describe(code, labels)
+        remedy = remedy_at(routes[0].sink.kind, code) or remedy
         sortable = all(label.detail == SORTABLE for label in labels)
         return Cause(code, self._step(place, ""), subject, remedy, tuple(exits.values()), sortable)
 

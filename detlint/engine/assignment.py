@@ -1,6 +1,6 @@
 """Assignment in all its forms, and deletion."""
 
-from detlint.domain import contents
+from detlint.domain import contents, messages
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, at_level, frozen, of_order, union
@@ -239,9 +239,8 @@ def run_augment(frame: Frame, node: Node) -> None:
         added = containers.listed(frame, right)
         labels = union(added.labels, effects.growth(frame, target, node))
         extended = v.changed(old.value, kind=old.value.kind | v.LIST)
-        places.mutate(
-            frame, target, contents.with_element(extended, added.item or v.NOTHING, labels)
-        )
+        item = messages.added_to(old.value, added.item or v.NOTHING)
+        places.mutate(frame, target, contents.with_element(extended, item, labels))
         return
     result = labelled(operators.apply(frame, symbol, old, right, node), frame.condition)
     if frame.unordered and symbol == "|" and result.kind & v.DICT:

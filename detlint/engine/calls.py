@@ -15,7 +15,7 @@ from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
-from detlint.semantics import containers, library
+from detlint.semantics import containers, frameworks, library
 
 _MAX_NESTING = 6
 _PROJECT_CALLABLES = (v.FUNCTION, v.DECORATED, v.METHOD, v.DECORATED_METHOD)
@@ -209,7 +209,7 @@ def decorate(frame: Frame, node: Node) -> Value:
     function = Argument(frame.evaluate(inner), inner)
     decorator = Argument(frame.evaluate(written), written)
     if not any(tag in _PROJECT_CALLABLES for tag, _ in decorator.value.refs):
-        return function.value
+        return frameworks.decorated(frame, decorator.value, function, node)
     if function.value.depth > 1 and frame.key.endswith(DECORATION):
         # A name in its place, or a stack of wrappers would be deeper than a value can be.
         cell = (WRAPPER_CELL, frame.identifier, str(node[1]))

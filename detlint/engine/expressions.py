@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
-from detlint.domain import contents, trail
+from detlint.domain import contents, messages, trail
 from detlint.domain import values as v
 from detlint.domain.labels import SCRATCH, Labels, of_comparison, of_content, union
 from detlint.domain.shapes import bounded, keep_labels
@@ -69,9 +69,10 @@ def _elements(frame: Frame, elements: tuple[Node, ...]) -> tuple[Value, Labels]:
     for element in elements:
         if element[0] == n.STARRED:
             spread = containers.listed(frame, Argument(frame.evaluate(element[2]), element[2]))
-            item, labels = join(item, spread.item or NOTHING), union(labels, spread.labels)
+            item = join(item, messages.following(item, spread.item or NOTHING))
+            labels = union(labels, spread.labels)
         else:
-            item = join(item, frame.evaluate(element))
+            item = join(item, messages.following(item, frame.evaluate(element)))
     return item, labels
 
 
@@ -108,7 +109,12 @@ def _dict(frame: Frame, node: Node) -> Value:
             result = contents.with_item(
                 result, v.changed(frame.evaluate(key), constant=v.VARIES), value
             )
-    result = bounded(v.changed(result, fields=v.sorted_fields(fields)) if fields else result)
+    result = v.changed(result, fields=v.sorted_fields(fields)) if fields else result
+    if not messages.KEYS.isdisjoint(fields):
+        for name in ("[role", "[content") if "[role" in fields else ():
+            frame.want(fields.get(name, NOTHING), v.CONSTANTS)
+        result = messages.recognised(result)
+    result = bounded(result)
     return (
         result if len(node[2]) == 1 and node[2][0][0] else containers.new_dict(frame, result, node)
     )

@@ -28,7 +28,7 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import SEEDS, Frame
 from detlint.names import index
 from detlint.names.index import CODE
-from detlint.semantics import outputs, seeding
+from detlint.semantics import frameworks, outputs, seeding
 
 _NO_SIGNATURE: Final = Signature((), (), (), (), False, 0)
 
@@ -138,6 +138,7 @@ def _publish(frame: Frame) -> None:
     elif frame.function.owner and frame.result.unstable:
         _publish_result(frame)
     elif frame.key.endswith(CLASS_BODY):
+        frameworks.note_class_body(frame)
         owner = frame.identifier.removesuffix(CLASS_BODY)
         for name, value in (frame.exit_env or {}).items():
             if value.notable or (value.kind & v.CONTAINER and name[0] != "<" and "." not in name):

@@ -14,7 +14,7 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.rules.doubts import IN_AN_ERROR
-from detlint.semantics import containers, derivation, library, rendering
+from detlint.semantics import containers, derivation, frameworks, library, rendering
 
 _COLLECTING: Final = ("__getitem__", "__iter__")
 _IMMUTABLE: Final = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.tuple")
@@ -42,6 +42,8 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
             and each.value.kind == v.OBJECT
         ):
             each.value = v.changed(each.value, constant=v.PART)
+    if bases:
+        frameworks.note_instance(frame, bases, call)
     variable = (n.LOCAL, call.node[1], _NEW)
     frame.env[_NEW] = _empty(frame, identifier, bases, call)
     built = frame.call_special(Argument(frame.env[_NEW], variable), "__init__", call=call)

@@ -10,7 +10,7 @@ from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL, Cel
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, part_of
 from detlint.heap import cells, classes, declared, exits, namespaces
 from detlint.ir import nodes as n
-from detlint.ir.module import CLASS_BODY
+from detlint.ir.module import CLASS_BODY, DECORATION
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
@@ -111,6 +111,10 @@ def _load_from(
         return namespaces.external(frame, f"{target}.{name}", node)
     if tag in (v.LIBRARY, v.TOOL):
         return namespaces.library_attribute(frame, owner, target, name, node)
+    is_whole = tag == v.DECORATED and DECORATION not in target  # not one stage of a stack
+    decoration = frame.world.summary((target + DECORATION, ())) if is_whole else None
+    if decoration and any(each == v.TOOL for each, _ in decoration.result.refs):
+        return load(frame, Argument(decoration.result, owner.node), name, node)
     if tag in (v.FUNCTION, v.DECORATED):  # such as a mark that a decorator left
         return join(ANYTHING, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
     if tag == v.SUPER:

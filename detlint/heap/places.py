@@ -5,7 +5,7 @@ from typing import Final
 
 from detlint.domain import contents
 from detlint.domain import values as v
-from detlint.domain.shapes import bounded, shared
+from detlint.domain.shapes import bounded, shared, without_order
 from detlint.domain.summary import GLOBAL_CELL, TOUCHED_CELL, Target
 from detlint.domain.values import ANYTHING, Value
 from detlint.heap import attributes, cells, classes, exits, identity, latest, namespaces
@@ -86,6 +86,8 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
     elif node[0] == n.CALL and node[1] in frame.parents:
         mutate(frame, frame.parents[node[1]], value, hops)
     elif node[0] == n.CALL and value.unstable and not (value.refs or value.addresses):
+        if name_of(node[2]) == "globals":  # whose entries are looked up by name
+            value = without_order(value)
         exits.hand_over(frame, value, node, "is added to the result of a call")
 
 

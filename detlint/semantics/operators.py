@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from detlint.domain import contents
+from detlint.domain import contents, messages
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import (
@@ -24,7 +24,7 @@ from detlint.ir.walk import texts_among
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame
 from detlint.rules.doubts import ELAPSED_TIME
-from detlint.semantics import containers, rendering
+from detlint.semantics import containers, frameworks, rendering
 
 _SET_OPERATORS: Final = frozenset("|&-^")
 _SPECIAL: Final = {
@@ -50,6 +50,10 @@ def in_pattern(labels: Labels, parts: tuple[Node, ...]) -> Labels:
 def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node) -> Value:
     first, second = left.value, right.value
     kinds = first.kind | second.kind
+    if symbol in frameworks.OPERATORS and (
+        found := frameworks.operate(frame, symbol, left, right, node)
+    ):
+        return found
     if first.refs and symbol in _SPECIAL and not first.kind & v.SET:
         found = frame.call_special(left, _SPECIAL[symbol], right)
         if found is not None:
@@ -75,7 +79,7 @@ def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node
         return make(v.TEXT, labels=labels)
     if symbol == "+" and kinds & _SEQUENCE:
         labels = union(of_non_set(first.labels), of_non_set(second.labels))
-        item = join(values_of(first), values_of(second))
+        item = join(values_of(first), messages.added_to(first, values_of(second)))
         return bounded(v.sequence(item, labels, kinds & _SEQUENCE))
     if symbol == "*" and kinds & _SEQUENCE:
         labels = union(of_non_set(first.labels), of_non_set(second.labels))

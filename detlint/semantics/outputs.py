@@ -80,8 +80,15 @@ def emit(
     exits.report(frame, labels, sink)
 
 
+def open_document(frame: Frame, kind: str) -> None:
+    """What follows goes to a new output of this kind, such as one DAG for each pass of a loop."""
+    frame.env[f"<{kind}>"] = v.constant_value(len(frame.unordered))
+
+
 def note_emit(frame: Frame, sink: Sink, distance: int = 0, doubts: int = 0) -> None:
     """Callers that run this function in no fixed order write to the output in that order."""
+    if f"<{sink.kind}>" in frame.env:
+        return
     known = frame.emits.get(sink.kind)
     if distance >= FAR or weight_of(doubts) >= LOW_WEIGHT:
         frame.adds_far_below = True
@@ -92,7 +99,10 @@ def note_emit(frame: Frame, sink: Sink, distance: int = 0, doubts: int = 0) -> N
 def repeat(frame: Frame, sink: Sink, node: Node, doubts: int = 0) -> None:
     """This statement, or a function that it calls, adds to an output."""
     if frame.unordered:
+        loops, opened = frame.unordered, frame.env.get(f"<{sink.kind}>", v.ANYTHING).constant
+        frame.unordered = loops[opened:] if type(opened) is int else loops
         labels = effects.sequence_labels(frame, node)
+        frame.unordered = loops
         if sink.evidence == ESCAPE and sink.kind == "network":
             # Requests that are made side by side are not meant to have an order.
             labels = tuple([label for label in labels if label.detail != levels.SHARED])

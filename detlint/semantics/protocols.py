@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
-from detlint.domain import contents
+from detlint.domain import contents, messages
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, frozen, of_comparison, of_content, of_order, union
@@ -70,7 +70,8 @@ def _append(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if not effects.adds_the_same(frame, receiver.node, added.node):
         labels = effects.growth(frame, receiver.node, given.node)
     places.remember_holder(frame, added.node, places.any_item(receiver.node))
-    return _change(frame, receiver, contents.with_element(receiver.value, added.value, labels))
+    item = messages.added_to(receiver.value, added.value) if given.name == "append" else added.value
+    return _change(frame, receiver, contents.with_element(receiver.value, item, labels))
 
 
 def _extend_bytes(frame: Frame, receiver: Argument, given: Call) -> Value:
@@ -87,7 +88,8 @@ def _extend(frame: Frame, receiver: Argument, given: Call) -> Value | None:
         return _extend_bytes(frame, receiver, given)
     added = containers.listed(frame, given.arguments[0])
     labels = union(added.labels, effects.growth(frame, receiver.node, given.node))
-    return _change(frame, receiver, contents.with_element(receiver.value, values_of(added), labels))
+    item = messages.added_to(receiver.value, values_of(added))
+    return _change(frame, receiver, contents.with_element(receiver.value, item, labels))
 
 
 @_method(v.SET, "add")

@@ -1,6 +1,6 @@
 """Functions over collections."""
 
-from detlint.domain import contents
+from detlint.domain import contents, messages
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, frozen, of_comparison, of_content, of_order, union
@@ -60,7 +60,7 @@ def _dict(frame: Frame, call: Call, model: Model) -> Value:
         result = contents.merged(result, containers.as_mapping(frame, source))
     named = {f"[{name}": each.value for name, each in call.keywords.items()}
     result = contents.merged(result, make(v.DICT, fields=v.sorted_fields(named)))
-    return containers.new_dict(frame, result, call.node)
+    return containers.new_dict(frame, messages.recognised(result), call.node)
 
 
 @primitive("dict-of-keys")

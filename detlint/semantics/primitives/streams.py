@@ -20,6 +20,7 @@ from detlint.semantics import (
     effects,
     lifetimes,
     outputs,
+    prefixes,
     rendering,
     sources,
 )
@@ -127,7 +128,7 @@ def _serialise(frame: Frame, call: Call, model: Model) -> Value:
         outputs.write(frame, stream.value, stream.node, labels, call.node, call.name)
     else:
         _send(frame, call, model, labels)
-    return make(v.TEXT, labels=labels)
+    return prefixes.as_text(frame, make(v.TEXT, labels=labels), subject(call, model), call)
 
 
 def _setting(call: Call, model: Model, role: str) -> Argument | None:
