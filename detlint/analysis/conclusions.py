@@ -58,8 +58,8 @@ class Conclusions:
         left = leftovers.routes(self._program, self._final, self._routes, read)
         for route in (*self._traced(), *left):
             if route.sink.evidence == ASSERTION:
-                if vetting.is_credible(self._program.settled(self._final), route):
-                    by_place.setdefault(("DET302", route.sink.site), []).append(route)
+                if vetted := vetting.vetted(self._program.settled(self._final), route):
+                    by_place.setdefault(("DET302", route.sink.site), []).append(vetted)
             elif not self._in_test(route.label.place[0]):
                 by_place.setdefault((route.label.code, route.label.place), []).append(route)
         placing.blame_busy_helpers(by_place)

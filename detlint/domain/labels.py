@@ -30,6 +30,7 @@ SECRET: Final = "secret"  # from a generator that is meant to be unpredictable
 DEFAULT_REPR: Final = "default-repr"
 ANCHORED: Final = "anchored"  # a pattern whose order only matters if its text is written out
 SHARED: Final = "shared"  # workers that write to one place
+TABLE: Final = "table"  # the cases of a parametrised test
 
 _new: Final = tuple.__new__  # much quicker than a named tuple's own constructor
 

@@ -52,7 +52,7 @@ def run_try(frame: Frame, node: Node) -> None:
     after: Environment | None = None if frame.dead else frame.env
     for named, target, handler in handlers:
         frame.env, frame.dead = interrupted.copy(), False
-        caught = _catch(frame, thrown, named) if thrown else ()
+        caught = catch(frame, thrown, named) if thrown else ()
         if target is not None:
             error = v.make(v.UNKNOWN, labels=doubted(caught, IN_AN_ERROR))
             assignment.bind(frame, target, Argument(error, (n.OPAQUE, node[1])))
@@ -66,7 +66,7 @@ def run_try(frame: Frame, node: Node) -> None:
     frame.dead |= after is None
 
 
-def _catch(frame: Frame, thrown: dict[Ref, Labels], named: Node | None) -> Labels:
+def catch(frame: Frame, thrown: dict[Ref, Labels], named: Node | None) -> Labels:
     wanted = None if named is None else frame.evaluate(named)
     caught: Labels = ()
     for error in list(thrown):

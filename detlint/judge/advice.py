@@ -39,7 +39,9 @@ _NOTICE_REMEDIES: Final = {
 def describe(code: str, found: list[Label]) -> tuple[str, str]:
     """`found` has the labels that get out, the most telling first."""
     if code == "DET302":
-        return _BY_CODE[code]
+        return (
+            ("`{}`", "wrap it in sorted()") if found[0].detail == labels.TABLE else _BY_CODE[code]
+        )
     if found[0].level == labels.SCRATCH:
         return "temporary name from `{}`", "show a fixed name or a relative path"
     if {labels.WALK, labels.WALKED_NAMES} <= {label.detail for label in found}:

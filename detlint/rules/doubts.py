@@ -117,6 +117,18 @@ MAYBE_INTS: Final = _doubt(
     "The set's items seem to be ints, whose order is the same in every run",
     "Annotate it as `set[int]` or `set[str]`.",
 )
+OTHER_ROUTE: Final = _doubt(
+    "test-may-take-another-route",
+    3,
+    "The code under test gives an unstable result for some inputs, but maybe not for this test's",
+    "Running the test under `detlint verify` settles it.",
+)
+NEVER_PASSES: Final = _doubt(
+    "test-could-hardly-pass",
+    2,
+    "The test would fail in nearly every run, so something unseen may be holding the value still",
+    "Running the test settles it.",
+)
 
 # Where it ends.
 ENDS_IN_UNKNOWN: Final = _doubt(

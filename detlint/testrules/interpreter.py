@@ -1,15 +1,19 @@
 """The interpreter for the functions of a test file, which also judges what they assert."""
 
+from detlint.domain.values import Value
 from detlint.engine.interpreter import Interpreter
 from detlint.ir import nodes as n
-from detlint.ir.nodes import Node
+from detlint.ir.nodes import Body, Node
 from detlint.machine.arguments import Argument
 from detlint.testrules import (
     equalities,
+    errors,
+    fixtures,
     json_text,
     live,
     repetition,
     surroundings,
+    tables,
     unstable,
 )
 from detlint.testrules.script import Script, last_name
@@ -17,6 +21,23 @@ from detlint.testrules.script import Script, last_name
 
 class AssertingInterpreter(Interpreter):
     __slots__ = ()
+
+    def execute(self, body: Body) -> None:
+        if body is self.function.body:
+            fixtures.supply(self._script())
+        for statement in body:
+            if statement[0] == n.WITH:
+                with errors.watching(self._script(), statement):
+                    super().execute((statement,))
+            else:
+                super().execute((statement,))
+            if self.dead:
+                return
+
+    def evaluate(self, node: Node) -> Value:
+        if node[0] == n.CALL and (table := tables.given_to(node)):
+            tables.check(self._script(), table)
+        return super().evaluate(node)
 
     def check_assertion(self, test: Node) -> None:
         _evaluate_test(self._script(), test)

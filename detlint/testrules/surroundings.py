@@ -72,12 +72,16 @@ class Surroundings:
                     test.members(key.rpartition(".")[2]) if "." in key else [f"{path}::{key}"]
                 )
 
+    def definitions(self, fixture: str) -> Iterator[str]:
+        """The functions that a fixture's name may stand for, nearest first."""
+        yield from self._test.members(fixture)
+        for path in self._files:
+            symbols = self._frame.ask((index.GLOBAL_NAME, path, fixture))
+            yield from (symbol[1] for symbol in symbols if symbol[0] == "decorated")
+
     def _named_by(self, script: Script) -> Iterator[str]:
         for name in self._fixtures_of(script):
-            yield from self._test.members(name)
-            for path in self._files:
-                symbols = self._frame.ask((index.GLOBAL_NAME, path, name))
-                yield from (symbol[1] for symbol in symbols if symbol[0] == "decorated")
+            yield from self.definitions(name)
         for decorator in script.decorators:
             yield from script.callees(decorator[2] if decorator[0] == n.CALL else decorator)
         for call in script.calls:

@@ -62,7 +62,7 @@ def check(script: Script, actual: Argument, other: Node) -> None:
         if pin.label.code in _PHRASES
         if not (is_span and pin.label.code == "DET203")
     ]
-    if not pinned or _may_fail(script, actual.node):
+    if not pinned or may_fail(script, actual.node):
         return
     surroundings = Surroundings(script)
     for pin in pinned:
@@ -87,7 +87,7 @@ def _is_difference(script: Script, node: Node) -> bool:
     return node[0] == n.BINARY and any(symbol == "-" for symbol, _ in node[3])
 
 
-def _may_fail(script: Script, compared: Node) -> bool:
+def may_fail(script: Script, compared: Node) -> bool:
     """The test is marked as unreliable, or it catches the failure."""
     if any(name.rpartition(".")[2] in _MAY_FAIL for name in script.function.decorators):
         return True

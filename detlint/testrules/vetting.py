@@ -4,17 +4,20 @@ A label says what may happen for some input, and a test is one input. A test tha
 fresh uuid would never have passed, so where the code has another way, the test takes that one.
 """
 
+import re
 from typing import Final
 
 from detlint.domain import trail
 from detlint.domain.labels import ORDER_CODES
 from detlint.domain.trail import Route
 from detlint.ir import nodes as n
+from detlint.ir.module import MODULE_BODY
 from detlint.ir.nodes import Node
 from detlint.ir.walk import shape, walk
 from detlint.machine.frame import Frame, World
-from detlint.rules.doubts import ATTRIBUTE_BY_NAME, CALL_BY_NAME
-from detlint.testrules.script import Script, last_name, text_of
+from detlint.rules.doubts import ATTRIBUTE_BY_NAME, CALL_BY_NAME, NEVER_PASSES, OTHER_ROUTE
+from detlint.testrules import patterns
+from detlint.testrules.script import Script, last_name, text_of, texts_in
 from detlint.testrules.surroundings import Surroundings
 
 _BRANCHING: Final = (n.IF, n.CONDITIONAL, n.BOOLEAN, n.TRY, n.WHILE)
@@ -24,27 +27,91 @@ _MAX_FUNCTIONS: Final = 2
 # The kinds of sink: what the expectation pins down.
 PINNED: Final = "pinned"
 PINNED_AS_JOINED: Final = "pinned as joined"  # only if the items were joined into the text
+MATCHED: Final = "matched"  # a pattern for an error's text
+COLLECTED: Final = "collected"  # the order of a table of cases
+# Unlike an order, a date or a host's name, these hardly ever come out the same twice.
+_NEVER_REPEATED: Final = ("DET201", "DET202", "DET204", "DET205")
 
 
-def is_credible(world: World, route: Route) -> bool:
+def vetted(world: World, route: Route) -> Route | None:
+    """The route with the doubts that this test adds, or None if the test is seen to avoid it."""
     identifier = route.sink.site[0]
     function = world.function(identifier)
     assert function is not None
     test = Script(Frame(world, identifier, function, generic=True), identifier, function)
-    if not _is_sure(test, route) or (
-        route.sink.kind == PINNED_AS_JOINED and not _joins(test, route)
-    ):
-        return False
+    if route.sink.kind == COLLECTED:
+        return route if _is_collected_so(test, route) else _doubted(route, OTHER_ROUTE)
+    if route.sink.kind == PINNED_AS_JOINED and not _joins(test, route):
+        return None
     surroundings = Surroundings(test)
-    # A method of a class that the test never names was only guessed from its own name.
-    origin = (
-        _class_of_origin(test, route)
-        if route.label.doubts & (CALL_BY_NAME | ATTRIBUTE_BY_NAME)
-        else ""
-    )
     on_the_way = _functions_on(route) - {each.name for each in surroundings.scripts}
-    is_patched = bool(on_the_way) and surroundings.replaces(on_the_way)
-    return (not origin or surroundings.mentions(origin)) and not is_patched
+    if on_the_way and surroundings.replaces(on_the_way):
+        return None
+    if route.sink.kind == MATCHED:
+        pairs = _listed_items(test, surroundings, route)
+        if not pairs:
+            return None
+        is_sure = _is_that_error(test, route, pairs)
+    else:
+        is_sure = _is_sure(test, route)
+    # A method of a class that the test never names was only guessed from its own name.
+    if route.label.doubts & (CALL_BY_NAME | ATTRIBUTE_BY_NAME):
+        origin = _class_of_origin(test, route)
+        is_sure &= not origin or surroundings.mentions(origin)
+    if not is_sure or _is_sorted_in_set_up(surroundings, route):
+        return _doubted(route, OTHER_ROUTE)
+    return _doubted(route, NEVER_PASSES * (route.label.code in _NEVER_REPEATED))
+
+
+def _doubted(route: Route, doubt: int) -> Route:
+    return route._replace(label=route.label.doubted(doubt))
+
+
+def _scripts_on(test: Script, route: Route) -> list[Script]:
+    """Those outside the test."""
+    identifiers = dict.fromkeys(step.site[0] for step in route.steps)
+    return [each for name in identifiers if name != test.identifier and (each := test.other(name))]
+
+
+def _is_collected_so(test: Script, route: Route) -> bool:
+    functions = [each for each in _scripts_on(test, route) if each.key != MODULE_BODY]
+    is_hidden = any(step.kind == trail.THROUGH_UNKNOWN for step in route.steps)
+    return not is_hidden and not any(map(_sorts, functions))
+
+
+def _is_sorted_in_set_up(surroundings: Surroundings, route: Route) -> bool:
+    """One fixture may sort in place what another one made."""
+    calls = [call for script in surroundings.scripts[1:] for call in script.calls]
+    return route.label.code in ORDER_CODES and any(last_name(call[2]) == "sort" for call in calls)
+
+
+def _listed_items(test: Script, surroundings: Surroundings, route: Route) -> list[patterns.Pair]:
+    """The neighbours in the pattern that are written elsewhere as items, and so are not prose."""
+    pattern = next(node for node in test.nodes if node[1] == route.sink.site[1])
+    scripts = _scripts_on(test, route)
+    prose = [text for script in scripts for text in texts_in(script.function.body)]
+    scripts += filter(None, [test.other(f"{each.path}::{MODULE_BODY}") for each in scripts])
+    scripts += surroundings.scripts
+    written = {text for each in scripts for text in texts_in((each.function.body, each.decorators))}
+    written |= {keyword for call in test.calls for keyword, _ in call[4]}
+    return [
+        pair
+        for pair in patterns.pairs_in(test, pattern)
+        if len(pair.items & written) == 2 and not any(pair.text in text for text in prose)
+    ]
+
+
+def _is_that_error(test: Script, route: Route, pairs: list[patterns.Pair]) -> bool:
+    """Of those that the code can raise, this one has the word that leads up to the items."""
+    site = next(step.site for step in route.steps if step.kind == trail.RAISED)
+    raiser = test.other(site[0])
+    assert raiser is not None
+    error = tuple([node for node in raiser.nodes if node[1] == site[1]])
+    parts = tuple([meaning for node in walk(error) for meaning in raiser.meanings(node)])
+    words = {"", *re.findall(r"\w+", " ".join(texts_in(parts)))}
+    return any(pair.lead in words for pair in pairs) and not any(
+        map(_sorts, _scripts_on(test, route))
+    )
 
 
 def _is_sure(test: Script, route: Route) -> bool:
