@@ -11,7 +11,15 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, contains, name_of, names_in, shape
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
-from detlint.semantics import containers, dependence, effects, operators
+from detlint.semantics import (
+    containers,
+    dependence,
+    effects,
+    helpers,
+    operators,
+    sorting,
+    temporaries,
+)
 
 _IN_PLACE = {"+": "__iadd__", "|": "__ior__"}
 
@@ -106,9 +114,11 @@ def _root_name(node: Node) -> str | None:
 
 
 def _note_sorting(frame: Frame, target: Node, source: Argument) -> None:
-    node = source.node
+    if source.node[0] not in (n.CALL, n.LOCAL) or not source.value.kind & v.LIST:
+        return
+    node = helpers.written_out(frame, source.node)
     sorts = node[0] == n.CALL and "sort" in callee_name(node)
-    if sorts and source.value.kind & v.LIST and contains(node[3], target):
+    if sorts and contains(node[3], temporaries.resolved(frame, target)):
         places.mark_sorted(frame, target)
 
 
@@ -149,7 +159,7 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
     index = Argument(frame.evaluate(key), key)
     if source.node[0] == n.CALL and name_of(source.node[2]) == "sorted" and source.node[3]:
         unsorted = places.resolved(frame, source.node[3][0])
-        if contains(unsorted, container) and not of_order(source.value.labels):
+        if contains(unsorted, container) and sorting.is_sorted(source.value):
             places.mark_sorted(frame, target)
             existing = True
     if frame.call_special(owner, "__setitem__", index, source) is not None:
@@ -190,8 +200,9 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
 
 def _is_first_of_its_key(frame: Frame, container: Node, key: Node) -> bool:
     """Under `if key not in table`, which is only asked where keys are expected to come again."""
+    asked = shape((temporaries.resolved(frame, key), (("not in", container),)))
     return any(
-        guard[0] == n.COMPARE and shape(guard[2:]) == shape((key, (("not in", container),)))
+        guard[0] == n.COMPARE and shape(temporaries.resolved(frame, guard)[2:]) == asked
         for guard in frame.guards
     )
 
@@ -219,7 +230,7 @@ def _runs_over_keys(loop: Loop, container: Node, key: Node) -> bool:
 def _store_slice(frame: Frame, owner: Argument, bounds: Node, source: Argument) -> None:
     new = containers.listed(frame, source)
     if bounds[2:] == (None, None, None):
-        if not of_order(new.labels):
+        if sorting.is_sorted(new):
             _note_sorting(frame, owner.node, source)
         changed = v.changed(owner.value, labels=new.labels, item=new.item, fields=())
     else:

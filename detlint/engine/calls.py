@@ -28,6 +28,8 @@ def evaluate_call(frame: Frame, node: Node) -> Value:
         refs = frame.env.get(callee[2], ANYTHING).refs
         if alias[0] == n.ATTRIBUTE and (not refs or refs[0][0] == v.BUILTIN_METHOD):
             callee = alias
+    if callee[0] == n.SUBSCRIPT and classes.is_generic(frame, callee[2]):
+        callee = callee[2]  # `set[str](names)`
     if callee[0] != n.ATTRIBUTE:
         function = Argument(frame.evaluate(callee), callee)
         return call_value(frame, function, _arguments(frame, node, name_of(callee) or "a call"))

@@ -14,7 +14,7 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
-from detlint.semantics import containers, dependence, effects, integers, passes
+from detlint.semantics import containers, dependence, effects, guards, integers, passes
 
 
 def comprehension(frame: Frame, node: Node) -> Value:
@@ -23,7 +23,7 @@ def comprehension(frame: Frame, node: Node) -> Value:
     labels: Labels = ()
     for target, source, tests in clauses:
         iterable = Argument(frame.evaluate(source), source)
-        item, order = loops.iterate_into(frame, target, iterable)
+        item, order = containers.iterate(frame, iterable)
         frame.loops.append(Loop(target, (node,)))
         frame.loops[-1].source = source
         if order:
@@ -35,7 +35,7 @@ def comprehension(frame: Frame, node: Node) -> Value:
         for test in tests:
             labels = union(labels, conditions.choice(conditions.evaluate_test(frame, test)))
             narrowing.narrow(frame, test, True)
-            frame.guards.append(test)
+            guards.assume(frame, test)
     key = frame.evaluate(key_node) if key_node else NOTHING
     item = frame.evaluate(element)
     if form == "set":

@@ -23,7 +23,7 @@ from detlint.ir.nodes import Body, Node
 from detlint.ir.walk import callee_name, contains, name_of, names_in, walk
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Environment, Frame, Loop, merge
-from detlint.semantics import containers, dependence, effects, integers, outputs, passes
+from detlint.semantics import containers, dependence, effects, outputs, passes
 
 _MAX_PASSES: Final = 3
 _STEPS_BEFORE_SINGLE_PASSES: Final = 400
@@ -34,7 +34,7 @@ _VIEWS: Final = ("values", "items")
 def run_for(frame: Frame, node: Node) -> None:
     _, _, target, source, body, otherwise = node
     iterable = Argument(frame.evaluate(source), source)
-    item, order = iterate_into(frame, target, iterable)
+    item, order = containers.iterate(frame, iterable)
     if order and _steers_walk(target, body):
         order = tuple(label for label in order if label.detail != WALK)
     loop = Loop(target, body)
@@ -55,12 +55,6 @@ def run_for(frame: Frame, node: Node) -> None:
     extent = iterable.value.labels
     condition = at_level(of_comparison(extent), levels.CHOICE) if extent else ()
     _repeat(frame, loop, run_body, otherwise, condition)
-
-
-def iterate_into(frame: Frame, target: Node, iterable: Argument) -> tuple[Value, Labels]:
-    item, order = containers.iterate(frame, iterable)
-    is_open = order and iterable.value.kind & v.SET and not item.kind & ~v.UNKNOWN
-    return item, () if is_open and integers.is_named_number(frame, target) else order
 
 
 def bind_item(frame: Frame, target: Node, source: Node, item: Value) -> None:
@@ -162,12 +156,14 @@ def _repeat(
     frame.loops.append(loop)
     if loop.labels:
         frame.unordered.append(loop)
+    guards = len(frame.guards)
     head, acts, hits = frame.env, frame.acts, len(frame.hits)
     for _ in range(_MAX_PASSES):
         frame.env, frame.dead = head.copy(), False
         frame.condition = union(outer_condition, condition)
         folds = frame.folds
         run_body()
+        del frame.guards[guards:]
         end = loop.continues if frame.dead else merge(loop.continues, frame.env)
         loop.continues = None
         if end is None:

@@ -15,7 +15,7 @@ from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.names.scopes import Symbol, Symbols
 from detlint.rules.doubts import CALL_BY_NAME, IN_AN_ERROR, ONE_OVERRIDE
-from detlint.semantics import derivation, library, passes, protocols, rendering
+from detlint.semantics import derivation, library, passes, protocols, rendering, temporaries
 
 
 def call_method(frame: Frame, receiver: Argument, name: str, call: Call) -> Value:
@@ -202,9 +202,11 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
     frame.want(value, v.LIBRARY_TYPE)
     if value.kind & ~v.NONE and not value.kind & v.UNKNOWN:
         return derivation.derive(frame, call, receiver)
-    if receiver.node[0] == n.LOCAL and receiver.node[2] in frame.models.words["seeds"]:
+    if frame.takes_seed and temporaries.is_made_from(
+        frame, receiver.node, frame.models.words["seeds"]
+    ):
         return derivation.derive(frame, call, receiver)  # the caller's generator
-    is_foreign = value.constant == v.FOREIGN.constant or library.is_logger(receiver)
+    is_foreign = value.constant == v.FOREIGN.constant or library.is_logger(frame, receiver)
     namesakes = () if is_foreign else frame.ask((index.METHODS_NAMED, frame.island, name))
     if namesakes is None:
         frame.want(value, v.IDENTITY)

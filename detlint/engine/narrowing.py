@@ -15,7 +15,7 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.machine.frame import Frame
 from detlint.names import index
-from detlint.semantics import containers
+from detlint.semantics import containers, temporaries
 
 _ORDERINGS: Final[dict[str, Callable[[Any, Any], Any]]] = {
     "==": operator.eq,
@@ -28,6 +28,10 @@ _ORDERINGS: Final[dict[str, Callable[[Any, Any], Any]]] = {
 
 
 def narrow(frame: Frame, test: Node, holds: bool) -> None:
+    test = _held_by(frame, test, v.BOOL)
+    if test[0] == n.COMPARE and name_of(test[2]) and test[3][0][1][0] == n.CONSTANT:
+        is_wanted = test[3][0][1][2] in (1, 2) and any(each.labels for each in frame.env.values())
+        test = (*test[:2], _held_by(frame, test[2], v.INT), test[3]) if is_wanted else test
     opcode = test[0]
     if opcode == n.UNARY and test[2] == "not":
         narrow(frame, test[3], not holds)
@@ -42,6 +46,14 @@ def narrow(frame: Frame, test: Node, holds: bool) -> None:
         _narrow_length(frame, test, holds)
     elif opcode == n.CALL and name_of(test[2]) == "isinstance" and len(test[3]) == 2:
         _narrow_type(frame, test[3][0], test[3][1], holds)
+
+
+def _held_by(frame: Frame, node: Node, kind: int) -> Node:
+    """The test or the length that a variable was given, if that still holds."""
+    name = name_of(node)
+    if name not in frame.env or name in frame.entries or not frame.env[name].kind & kind:
+        return node
+    return temporaries.definition_of(frame, node)
 
 
 def _narrow_length(frame: Frame, test: Node, holds: bool) -> None:

@@ -9,10 +9,15 @@ from detlint.ir.nodes import Node
 from detlint.machine.arguments import Call, CallSite
 from detlint.machine.frame import Frame
 from detlint.rules.doubts import with_doubt
-from detlint.semantics import effects, outputs
+from detlint.semantics import effects, guards, outputs
 
 
 def apply(frame: Frame, summary: Summary, site: CallSite) -> None:
+    with guards.of_callee(frame, site.call.node):
+        _add_in_turn(frame, summary, site)
+
+
+def _add_in_turn(frame: Frame, summary: Summary, site: CallSite) -> None:
     call = site.call
     step = distance_of_call(frame)
     for sink, distance, doubts in summary.emits:

@@ -21,7 +21,7 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Environment, Frame, merge
-from detlint.semantics import effects, outputs, seeding
+from detlint.semantics import effects, guards, outputs, seeding
 
 
 def _expression(frame: Frame, node: Node) -> None:
@@ -56,7 +56,7 @@ def leave(frame: Frame) -> None:
 
 
 def _if(frame: Frame, node: Node) -> None:
-    outer_condition, guards = frame.condition, len(frame.guards)
+    outer_condition, outer_guards = frame.condition, len(frame.guards)
     after: Environment | None = None
     skips_rest_of_pass = False
     frame.branches += 1
@@ -70,9 +70,11 @@ def _if(frame: Frame, node: Node) -> None:
         otherwise = frame.env
         frame.env = otherwise.copy()
         narrowing.narrow(frame, test, True)
-        frame.guards.append(test)
+        earlier = len(frame.guards)
+        guards.assume(frame, test)
         frame.execute(body)
-        del frame.guards[guards:]
+        del frame.guards[earlier:]
+        guards.assume_otherwise(frame, test)
         if not frame.dead:
             after = frame.env if after is None else merge(after, frame.env)
         skips_rest_of_pass |= bool(body) and body[-1][0] in (n.CONTINUE, n.BREAK)
@@ -83,6 +85,9 @@ def _if(frame: Frame, node: Node) -> None:
     else:
         frame.execute(node[3])
     frame.branches -= 1
+    del frame.guards[outer_guards:]
+    if frame.unordered:
+        guards.assume_rest_of_pass(frame, node)
     if after is not None:
         frame.env = after if frame.dead else merge(after, frame.env)
         frame.dead = False

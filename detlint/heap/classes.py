@@ -5,6 +5,8 @@ from typing import Final
 
 from detlint.domain import values as v
 from detlint.domain.values import Value
+from detlint.heap import namespaces
+from detlint.ir.nodes import Node
 from detlint.machine.frame import Frame
 from detlint.names import index
 
@@ -25,6 +27,18 @@ def is_record(frame: Frame, identifier: str) -> bool:
     _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, identifier))
     records = frame.models.words["records"]
     return any(frame.models.canonical(name) in records for name in (*bases, *decorators))
+
+
+def is_generic(frame: Frame, node: Node) -> bool:
+    """Whether it names a class for which a subscript only gives the types of its items."""
+    for sort, name, *_ in namespaces.static_symbols(frame, node):
+        if sort == "class":
+            bases = frame.ask((index.CLASS_FACTS, name))[1]
+            return not any(base.startswith("enum.") for base in bases)
+        if sort == "external":
+            name = frame.models.canonical(name)
+            return name in frame.models.annotations or name in frame.models.calls
+    return False
 
 
 def is_builtin_exception(name: str) -> bool:

@@ -49,6 +49,7 @@ class Loop:
         self.items: set[str] = set()  # names that tell one item from every other
         self.parts: set[str] = set()  # parts of an item, which several items may share
         self.values: set[str] = set()  # those of them that do not come first
+        self.sought: set[str] = set()  # the one that comes first, in a loop that looks a row up
         self.numbers: set[str] = set()  # what enumerate() counts the passes in
         self.inner: set[str] = set()  # items of inner loops, which other passes may meet again
         self.derived: set[str] = set()  # names that depend on the item

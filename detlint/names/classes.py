@@ -132,6 +132,17 @@ class Classes:
                 owners.append(roots[-1])
         return _capped(_distinct(owners), MAX_NAMESAKES)
 
+    def is_declared_int(self, island: str, name: str) -> bool:
+        """Whether every class that gives this attribute a type says `int`, and one does."""
+        owners = self._declarers(island, name)
+        types = filter(None, [self._declared_type((each,), name) for each in owners])
+        members = [
+            each
+            for head, inner in types
+            for each in (inner if head in ("|", "typing.Optional") else [(head, inner)])
+        ]
+        return {head for head, _ in members} - {"None"} == {"builtins.int"}
+
     def ancestors(self, owner: str) -> tuple[str, ...]:
         return self._order(owner)
 

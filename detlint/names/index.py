@@ -28,6 +28,7 @@ INHERITED: Final = "inherited"  # class, name
 METHODS_NAMED: Final = "methods named"  # island, name
 METHODS_STARTING: Final = "methods starting"  # class, prefix
 OWNERS_OF: Final = "owners of"  # island, name
+DECLARED_INT: Final = "declared int"  # island, name
 DOTTED_NAME: Final = "dotted name"  # path
 REGISTERED: Final = "registered"  # function id
 IN_PACKAGE: Final = "in package"  # path
@@ -63,6 +64,7 @@ class NameIndex:
             METHODS_NAMED: classes.methods_named,
             METHODS_STARTING: classes.methods_starting,
             OWNERS_OF: classes.owners_of,
+            DECLARED_INT: classes.is_declared_int,
             DOTTED_NAME: self.finder.dotted_name,
             REGISTERED: self._registered,
             IN_PACKAGE: self.finder.in_package,

@@ -83,6 +83,12 @@ MANY_GUESSES: Final = _doubt(
     "The route takes one guess after another",
     _READ_THE_ROUTE,
 )
+KEY_SEEMS_UNIQUE: Final = _doubt(
+    "key-seems-unique",
+    3,
+    "The sort key is not known to tell all items apart, but its name or its form suggests so",
+    "Ending the key with the item itself settles it.",
+)
 CROWDED: Final = _doubt(
     "one-of-many-things",
     3,
@@ -128,6 +134,12 @@ NEVER_PASSES: Final = _doubt(
     2,
     "The test would fail in nearly every run, so something unseen may be holding the value still",
     "Running the test settles it.",
+)
+KEY_MAY_BE_UNIQUE: Final = _doubt(
+    "key-may-be-unique",
+    1,
+    "The sort key is only a part of each item, and nothing shows whether two items can share it",
+    "Ending the key with the item itself settles it.",
 )
 
 # Where it ends.

@@ -34,7 +34,8 @@ from detlint.domain.values import ANYTHING, NOTHING, Value, changed, join, label
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame
-from detlint.semantics import effects, integers
+from detlint.rules.doubts import MAYBE_INTS
+from detlint.semantics import effects, emptiness, integers
 
 _INSTANCES: Final = (v.INSTANCE, v.EXACT)
 
@@ -59,27 +60,30 @@ def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> 
     for label in value.labels:
         if label.level == levels.ORDER:
             found.append(label)
-        elif label.level == levels.SET and _has_arbitrary_order(frame, value, node):
-            found.append(_ordered(frame, label, node, sortable and is_comparable(items_of(value))))
+        elif label.level == levels.SET and _has_arbitrary_order(frame, value):
+            if emptiness.stays_empty(frame, node):
+                continue
+            item = items_of(value)
+            doubt = MAYBE_INTS * integers.may_hold_ints(frame, item, node)
+            found.append(_ordered(frame, label, node, sortable and is_comparable(item), doubt))
     return normalise(found)
 
 
-def _has_arbitrary_order(frame: Frame, value: Value, node: Node) -> bool:
+def _has_arbitrary_order(frame: Frame, value: Value) -> bool:
     item = items_of(value)
     frame.want(item, v.NUMBERS)
     if value.kind & (v.NUMBER | v.TEXT | v.DICT) and (value.kind & ~v.NONE).bit_count() > 2:
         return False  # one of the many things in a table of settings; hardly ever the set
-    if not item.kind & ~v.UNKNOWN and integers.is_named_number(frame, node):
-        return False
     return value.constant != v.SINGLETON and not is_numeric(item)
 
 
-def _ordered(frame: Frame, label: Label, node: Node, sortable: bool) -> Label:
+def _ordered(frame: Frame, label: Label, node: Node, sortable: bool, doubt: int) -> Label:
     site = frame.site(node)
     is_declared = label.detail == DECLARED and label.slot >= 0
     detail = DECLARED if is_declared else SORTABLE if sortable else ""
     ordered = label._replace(level=levels.ORDER, place=site, detail=detail, step=node[1])
-    frame.trail.link(ordered, Edge(label.doubts, 0, trail.ORDERED, "", label))
+    ordered = ordered.doubted(doubt)
+    frame.trail.link(ordered, Edge(ordered.doubts, 0, trail.ORDERED, "", label))
     return ordered
 
 

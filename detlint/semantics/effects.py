@@ -1,5 +1,6 @@
 """What the order of an enclosing loop, or an unstable condition, does to each thing written."""
 
+from collections.abc import Sequence
 from typing import Final
 
 from detlint.domain import labels as levels
@@ -16,7 +17,7 @@ from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
 from detlint.names import index
 from detlint.rules.doubts import LOW_WEIGHT, weight_of
-from detlint.semantics import dependence
+from detlint.semantics import dependence, guards, helpers, keys, temporaries
 
 _MAX_APPENDS: Final = 16
 _COMMUTING_CALLS: Final = frozenset(
@@ -29,7 +30,9 @@ def active_loops(frame: Frame) -> list[Loop]:
     return [
         loop
         for loop in frame.unordered
-        if not dependence.singles_out(frame, frame.guards, loop.items - loop.parts, loop.derived)
+        if not dependence.singles_out(
+            frame, frame.guards, loop.items - loop.parts | loop.sought, loop.derived
+        )
         if not any(guard is loop.sieve for guard in frame.guards)
     ]
 
@@ -65,6 +68,7 @@ def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
     if len(frame.unordered) != 1 or frame.unordered[0].target is None:
         return False
     loop = frame.unordered[0]
+    written, added = added, temporaries.resolved(frame, added)
     if not (loop.assigned | loop.carried.keys() | loop.counters).isdisjoint(names_in(added)):
         return False
     if any(node[0] in (n.ATTRIBUTE, n.SUBSCRIPT, n.OPAQUE) for node in walk(added)):
@@ -72,7 +76,7 @@ def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
     form, nodes = shape(container), list(walk(loop.body))
     mentions = sum(node[0] == container[0] and shape(node) == form for node in nodes)
     alike = sum(
-        node[0] == n.CALL and contains(node[2], container) and shape(node[3]) == shape((added,))
+        node[0] == n.CALL and contains(node[2], container) and shape(node[3]) == shape((written,))
         for node in nodes
     )
     return mentions in (1, alike)
@@ -165,14 +169,15 @@ def _is_class_variable(frame: Frame, attribute: Node) -> bool:
 
 
 def _selects_own_entry(frame: Frame, loop: Loop, key: Node) -> bool:
-    if key[0] == n.CALL and not dependence.is_identifying(frame, callee_name(key), True):
-        return False  # lists are kept under a computed key in order to group by it
-    return dependence.distinguishes(frame, key, loop.items - loop.inner - loop.parts, sorting=True)
+    key = temporaries.resolved(frame, key)
+    if dependence.groups_by(frame, key):
+        return False
+    return dependence.distinguishes(frame, key, loop.items - loop.inner - loop.parts, keys.SORTING)
 
 
 def collisions(frame: Frame, container: Node, key: Node | None, value: Node) -> Labels:
     """Labels on what a dict keeps under a key that several items may share."""
-    if _accumulates(value, container):
+    if _accumulates(temporaries.resolved(frame, value), container):
         return ()
     found: Labels = ()
     for loop in shared_by(frame, container):
@@ -183,7 +188,8 @@ def collisions(frame: Frame, container: Node, key: Node | None, value: Node) -> 
 
 def reads_neighbours(frame: Frame, entry: Node, value: Node) -> Labels:
     """An entry that is computed from other entries, which earlier passes may have replaced."""
-    table, key = shape(entry[2]), shape(entry[3])
+    table, key = shape(entry[2]), shape(temporaries.resolved(frame, entry[3]))
+    value = temporaries.resolved(frame, value)
     read = [node for node in walk(value) if node[0] == n.SUBSCRIPT and shape(node[2]) == table]
     if all(shape(node[3]) == key or node[3][0] == n.CONSTANT for node in read):
         return ()
@@ -207,6 +213,7 @@ def with_entries_labelled(table: Value, labels: Labels) -> Value:
 def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
     """For `setdefault`, which is only called where keys are expected to come again."""
     found: Labels = ()
+    key, value = temporaries.resolved(frame, key), temporaries.resolved(frame, value)
     for loop in shared_by(frame, container):
         own = loop.items - loop.inner - loop.parts
         is_whole = any(name_of(part) in own for part in (key[2] if key[0] == n.TUPLE else (key,)))
@@ -220,11 +227,12 @@ def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
 
 
 def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
+    key, value = key and temporaries.resolved(frame, key), temporaries.resolved(frame, value)
     if key is not None and dependence.distinguishes(frame, key, loop.items - loop.values):
         return False
     if key is not None and dependence.names_only_folder(loop, key):
         return False
-    if any(contains(guard, value) and guard[0] == n.COMPARE for guard in frame.guards):
+    if any(contains(test, value) for test in _rankings(frame.guards)):
         return False  # keeps the largest or smallest
     return bool(
         (names_in(value) - (names_in(key) - (loop.items - loop.values) if key else set()))
@@ -238,25 +246,47 @@ def _accumulates(value: Node, container: Node) -> bool:
 
 def assignment(frame: Frame, name: str, source: Node, value: Value) -> None:
     """Note what a variable will be once the enclosing unordered loops have run."""
-    for loop in active_loops(frame):
-        if name in names_in(source) and _is_update(source):
-            operator = source[3][0][0] if source[0] == n.BINARY else ""
-            update(loop, name, operator, source, value)
-        elif dependence.depends(source, loop):
-            if not any(_keeps_extreme(guard, name, source) for guard in frame.guards):
+    loops = active_loops(frame)
+    meant = helpers.written_out(frame, source) if loops else source
+    for loop in loops:
+        if name in names_in(meant) and _is_update(meant):
+            operator = meant[3][0][0] if meant[0] == n.BINARY else ""
+            update(loop, name, operator, meant, value)
+        elif dependence.depends(meant, loop):
+            if not _keeps_extreme(frame, loop, name, meant):
                 loop.carried[name] = levels.VALUE
-        elif loop.constants.setdefault(name, shape(source)) != shape(source):
+        elif loop.constants.setdefault(name, shape(meant)) != shape(meant):
             loop.carried[name] = levels.VALUE
 
 
 def _is_update(source: Node) -> bool:
     if source[0] == n.CALL:
-        return callee_name(source) in _COMMUTING_CALLS
+        has_key = any(keyword == "key" for keyword, _ in source[4])
+        return callee_name(source) in _COMMUTING_CALLS and not has_key
     return source[0] in (n.BINARY, n.BOOLEAN)
 
 
-def _keeps_extreme(guard: Node, name: str, source: Node) -> bool:
-    return name in names_in(guard) and contains(guard, source)
+def _rankings(tests: Sequence[Node]) -> list[Node]:
+    return [each for each in walk(tuple(tests)) if guards.compares(each, ("<", "<=", ">", ">="))]
+
+
+def _keeps_extreme(frame: Frame, loop: Loop, name: str, source: Node) -> bool:
+    """A running maximum or minimum, which no two different candidates tie for."""
+    tests = frame.guards
+    if source[0] == n.CONDITIONAL and name in (name_of(source[3]), name_of(source[4])):
+        tests, source = [source[2]], source[4] if name_of(source[3]) == name else source[3]
+    elif source[0] == n.CALL and callee_name(source) in ("max", "min") and name in names_in(source):
+        return dependence.is_total_key(frame, dict(source[4])["key"])
+    for test in _rankings(tests):
+        for rank, record in ((test[2], test[3][0][1]), (test[3][0][1], test[2])):
+            if name in names_in(record) and shape(rank) == shape(source):
+                return True
+            is_record = names_in(record) & (loop.assigned - names_in(loop.target or ()))
+            if is_record and dependence.distinguishes(
+                frame, rank, loop.items - loop.parts, keys.SORTING
+            ):
+                return True
+    return False
 
 
 def update(loop: Loop, name: str, operator: str, operand: Node, result: Value) -> None:
@@ -290,6 +320,16 @@ def key_order(frame: Frame, container: Node, node: Node) -> Labels:
     for guard in frame.guards:
         if guard[0] == n.COMPARE and guard[3][0][0] == "in" and contains(guard[3], container):
             return frame.condition  # the key is there already
-    name = container[3] if container[0] == n.ATTRIBUTE else name_of(container) or ""
-    is_memo = not frame.models.words["memos"].isdisjoint(name.lower().split("_"))
-    return growth(frame, container, node, outlives=not is_memo)
+    if _seems_a_memo(frame, container):
+        frame.adds_far_below = True  # which callers report with a doubt
+        return growth(frame, container, node, outlives=False)
+    return growth(frame, container, node)
+
+
+def _seems_a_memo(frame: Frame, table: Node) -> bool:
+    """By its name, if it is an object's own, or the function is there to give an answer."""
+    words = temporaries.given_name(frame, table) if places.target_of(frame, table) else ""
+    if frame.models.words["memos"].isdisjoint(words.lower().split("_")):
+        return False
+    answers = (node[0] == n.RETURN and node[2] for node in walk(frame.function.body))
+    return places.resolved(frame, table)[0] == n.ATTRIBUTE or any(answers)

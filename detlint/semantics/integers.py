@@ -1,35 +1,173 @@
-"""Items that no type shows to be numbers, though their names or the tests on them do."""
+"""Evidence, short of a type, that a set holds ints. An item that has some is an int or unknown."""
+
+import re
+from functools import lru_cache
+from typing import Any, Final
 
 from detlint.domain import values as v
+from detlint.domain.shapes import items_of, parts
 from detlint.domain.values import Value
 from detlint.ir import nodes as n
+from detlint.ir.module import unpack_function
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, shape, walk
+from detlint.ir.walk import callee_name, name_of, shape, walk
 from detlint.machine.frame import Frame
+from detlint.names import index
+from detlint.semantics import temporaries
+from detlint.semantics.emptiness import is_empty_display
+
+_ARITHMETIC: Final = ("+", "-", "/", "//", "**", "<<", ">>", "&", "|", "^")
+_TAKING_INTS: Final = ("range", "chr", "hex", "oct", "bin", "divmod")
+_SAME_ITEMS: Final = ("set", "frozenset", "list", "tuple", "sorted", "reversed", "iter")
+_ONE_ITEM: Final = ("min", "max", "next", "sum")
+_SET_METHODS: Final = ("union", "difference", "intersection", "update", "extend", "copy", "keys")
+_INT_FORMAT: Final = re.compile(r"[dxXob]$")
+_ITEMS: Final = "items of"
+_ROUNDS: Final = 4
 
 
 def as_member(frame: Frame, item: Value, node: Node) -> Value:
     """What a set holds once this is added to it."""
-    if item.kind == v.UNKNOWN and (is_named_number(frame, node) or _is_bounded(frame, node)):
-        return v.make(v.INT, labels=item.labels)
+    if item.kind == v.TUPLE and node[0] == n.TUPLE and len(node[2]) == len(item.fields) < 10:
+        cells = zip(item.fields, node[2], strict=True)
+        fields = [(name, as_member(frame, cell, each)) for (name, cell), each in cells]
+        return v.changed(item, fields=tuple(fields))
+    if item.kind == v.UNKNOWN and _seems_int(frame, node, shape(node)):
+        return v.changed(item, kind=v.UNKNOWN | v.INT)
     return item
 
 
-def is_named_number(frame: Frame, node: Node) -> bool:
-    """One number or several, as in `fd` and `row_indices`."""
-    name = node[3] if node[0] == n.ATTRIBUTE else name_of(node) or ""
-    word = name.partition(".")[0].rpartition("_")[2]
+def may_hold_ints(frame: Frame, item: Value, collection: Node) -> bool:
+    if item.kind & ~v.UNKNOWN:
+        return _is_partly_int(item)
+    return _seems_int(frame, collection, (_ITEMS, shape(collection)))
+
+
+def _is_partly_int(item: Value) -> bool:
+    """Some of what it may be is an int, and none is known to be anything else."""
+    if item.kind & v.TUPLE and not item.kind & ~(v.TUPLE | v.UNKNOWN):
+        return bool(parts(item)) and all(map(_is_partly_int, parts(item)))
+    is_open = bool(item.kind & v.UNKNOWN) and not item.kind & ~(v.NUMBER | v.UNKNOWN | v.NONE)
+    return bool(item.kind & v.INT) and (is_open or not item.kind & ~v.NUMBER)
+
+
+def _seems_int(frame: Frame, node: Node, form: Any) -> bool:
+    """By how the function uses it, or anything that must be of its type."""
+    used, alike, indexed = _uses(frame.ask((index.CODE, frame.identifier)))
+    group = {form: node}
+    for _ in range(_ROUNDS):
+        for each in list(group):
+            group.update(alike.get(each, {}))
+    lists = (frame.env.get(name, v.ANYTHING) for each in group for name in indexed.get(each, ()))
+    return (
+        not used.isdisjoint(group)
+        or any(each.kind in (v.LIST, v.TUPLE, v.TEXT) for each in lists)
+        or any(_is_said_to_be(frame, each, key[0] == _ITEMS) for key, each in group.items())
+    )
+
+
+def _is_said_to_be(frame: Frame, node: Node, are_items: bool) -> bool:
+    """By its type, its namesakes' annotations, or a name such as `fd` or `row_indices`."""
+    value = frame.env.get(name_of(node) or "", v.ANYTHING)
+    if (items_of(value) if are_items else value).kind == v.INT:
+        return True
+    if (
+        node[0] == n.ATTRIBUTE
+        and not are_items
+        and frame.ask((index.DECLARED_INT, frame.island, node[3]))
+    ):
+        return True
+    if node[0] == n.SUBSCRIPT and node[3][0] == n.CONSTANT:
+        name = str(node[3][2])
+    else:
+        name = "" if temporaries.is_local(frame, node) else temporaries.given_name(frame, node)
+    word = name.rpartition("_")[2]
+    is_own = node[0] == n.GLOBAL and frame.is_module  # a script's variables are its locals
     numbers = frame.models.words["numbers"]
-    return word in numbers or word.removesuffix("s") in numbers
+    return not is_own and (word in numbers or word.removesuffix("s") in numbers)
 
 
-def _is_bounded(frame: Frame, node: Node) -> bool:
-    """Under a test such as `0 <= item`, which a text would not survive."""
-    form = shape(node)
-    for test in walk(tuple(frame.guards)):
-        if test[0] == n.COMPARE and all(symbol[0] in "<>" for symbol, _ in test[3]):
-            sides = [test[2], *[side for _, side in test[3]]]
-            has_limit = any(side[0] == n.CONSTANT and type(side[2]) is int for side in sides)
-            if has_limit and any(shape(side) == form for side in sides):
-                return True
-    return False
+@lru_cache(maxsize=128)
+def _uses(packed: bytes) -> tuple[set[Any], dict[Any, dict[Any, Node]], dict[Any, list[str]]]:
+    """What is used as a number, what is of one type with what, and what indexes which variable."""
+    used: set[Any] = set()
+    alike: dict[Any, dict[Any, Node]] = {}
+    indexed: dict[Any, list[str]] = {}
+    body = unpack_function(packed).body
+    bound = [
+        (name_of(target), takes_items) for target, _, takes_items in temporaries.bindings(body)
+    ]
+    # A loop's variable that is also assigned may well be used for two things.
+    reused = {name for name, takes_items in bound if name and (name, not takes_items) in bound}
+    for node in walk(body):
+        used.update([shape(e) for e in _numeric_operands(node) if name_of(e) not in reused])
+        if node[0] == n.SUBSCRIPT and (name := name_of(node[2])):
+            indexed.setdefault(shape(node[3]), []).append(name)
+        for pair in _of_one_type(node):
+            if any(name_of(each) in reused and not items for each, items in pair):
+                continue
+            keys = [(_ITEMS, shape(each)) if items else shape(each) for each, items in pair]
+            alike.setdefault(keys[0], {})[keys[1]] = pair[1][0]
+            alike.setdefault(keys[1], {})[keys[0]] = pair[0][0]
+    return used, alike, indexed
+
+
+def _is_int(node: Node) -> bool:
+    if node[0] == n.CALL:
+        return name_of(node[2]) in ("len", "int", "ord")
+    return bool(node[0] == n.CONSTANT and type(node[2]) is int)
+
+
+def _numeric_operands(node: Node) -> list[Node]:
+    """Those in whose place a text would fail."""
+    opcode = node[0]
+    if opcode in (n.BINARY, n.COMPARE):
+        symbols = _ARITHMETIC if opcode == n.BINARY else ("<", "<=", ">", ">=")
+        sides = [node[2], *[side for _, side in node[3]]]
+        is_numeric = all(symbol in symbols for symbol, _ in node[3]) and any(map(_is_int, sides))
+        return [side for side in sides if side[0] != n.CONSTANT] if is_numeric else []
+    if opcode == n.AUGMENT:
+        return [node[2]] if node[3] in _ARITHMETIC and _is_int(node[4]) else []
+    if opcode == n.SLICE:
+        return [bound for bound in node[2:] if bound and bound[0] != n.CONSTANT]
+    if opcode == n.FIELD and node[4] and node[4][2] and node[4][2][-1][0] == n.CONSTANT:
+        return [node[2]] if _INT_FORMAT.search(node[4][2][-1][2]) and "%" not in repr(node) else []
+    if opcode == n.CALL and name_of(node[2]) in _TAKING_INTS:
+        return list(node[3])
+    return [node] if opcode == n.CALL and _is_int(node) else []
+
+
+_Side = tuple[Node, bool]  # an expression, and whether its items are meant
+
+
+def _of_one_type(node: Node) -> list[tuple[_Side, _Side]]:
+    opcode = node[0]
+    if (
+        opcode == n.ASSIGN
+        and node[3]
+        and node[3][0] != n.CONSTANT
+        and not is_empty_display(node[3])
+    ):
+        return [((node[2][0], items), (node[3], items)) for items in (False, True)]
+    if opcode == n.FOR:
+        return [((node[2], False), (node[3], True))]
+    if opcode == n.COMPREHENSION:
+        clauses = [((target, False), (source, True)) for target, source, _ in node[5]]
+        return [((node, True), (node[3] or node[4], False)), *clauses]
+    if opcode == n.COMPARE and node[3][0][0] in ("in", "not in") and node[2][0] != n.CONSTANT:
+        return [((node[2], False), (node[3][0][1], True))]
+    if opcode == n.BINARY and all(symbol in ("|", "&", "-", "^") for symbol, _ in node[3]):
+        return [((node, True), (each, True)) for each in (node[2], *[e for _, e in node[3]])]
+    return _joined_by_call(node) if opcode == n.CALL else []
+
+
+def _joined_by_call(call: Node) -> list[tuple[_Side, _Side]]:
+    name, first = callee_name(call), call[3][:1]
+    if call[2][0] != n.ATTRIBUTE:
+        is_known = name in _SAME_ITEMS or (name in _ONE_ITEM and len(call[3]) == 1)
+        return [((call, name in _SAME_ITEMS), (each, True)) for each in first if is_known]
+    receiver = (call[2][2], True)
+    if name in _SET_METHODS:
+        return [(receiver, (each, True)) for each in (call, *call[3])]
+    members = first if name in ("add", "append", "discard", "remove") else ()
+    return [(receiver, (each, False)) for each in members if each[0] != n.CONSTANT]

@@ -18,7 +18,6 @@ from detlint.domain.shapes import (
 from detlint.domain.values import ANYTHING, Value, labelled, make
 from detlint.heap import classes, declared, exits
 from detlint.ir import nodes as n
-from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
@@ -31,6 +30,7 @@ from detlint.semantics import (
     registry,
     rendering,
     sources,
+    temporaries,
 )
 
 _BUILTIN_TYPES: Final = {
@@ -103,9 +103,8 @@ def call_untyped_method(
     return result
 
 
-def is_logger(receiver: Argument) -> bool:
-    node = receiver.node
-    name = node[3] if node[0] == n.ATTRIBUTE else name_of(node) or ""
+def is_logger(frame: Frame, receiver: Argument) -> bool:
+    name = temporaries.given_name(frame, receiver.node)
     return name.lower().strip("_").endswith(("log", "logger", "logging"))
 
 

@@ -97,6 +97,8 @@ def set_algebra(frame: Frame, symbol: str, first: Value, others: list[Value], no
         else:
             labels = union(labels, levels.of_comparison(theirs.labels))
             item = theirs if symbol == "&" and item.kind & v.UNKNOWN and not item.tainted else item
+            if item.kind == v.UNKNOWN and theirs.kind == v.INT:  # or it would take nothing away
+                item = v.changed(item, kind=v.UNKNOWN | v.INT)
     made = containers.new_set(frame, item, node, labels)
     inherited = tuple(
         [label for label in first.labels if label.level == levels.SET and label.slot < 0]
@@ -122,7 +124,7 @@ def _arithmetic(symbol: str, first: Value, second: Value) -> Value:
         return make(v.OBJECT, refs=(library[0],), labels=labels)
     if kinds & v.TEXT:
         return make(v.TEXT if symbol in "+*" else v.UNKNOWN, labels=frozen(labels))
-    if symbol != "/" and symbol != "+":
+    if symbol not in ("/", "+", "^"):  # these keep a token unique
         labels = computed(labels)
     if kinds & v.FLOAT or (symbol == "/" and kinds & v.INT):
         kind = v.FLOAT

@@ -184,7 +184,7 @@ def _sort(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if given.arguments:
         return None
     result = sorting.sort(frame, receiver, given.keywords.get("key"), given)
-    if not of_order(result.labels):
+    if sorting.is_sorted(result):
         places.mark_sorted(frame, receiver.node)
     return _change(frame, receiver, v.changed(receiver.value, labels=result.labels))
 

@@ -12,6 +12,7 @@ from detlint.ir.walk import names_in, shape, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import SEEDS, Frame
 from detlint.names import index
+from detlint.semantics import temporaries
 
 
 def state(frame: Frame) -> Value:
@@ -23,7 +24,9 @@ def is_seed(frame: Frame, seed: Argument | None) -> bool:
         return False
     frame.want(seed.value, v.CONSTANTS | v.IDENTITY)
     is_zero = seed.value.kind == v.INT and seed.value.constant == 0
-    if is_zero and any(shape(guard) == shape(seed.node) for guard in frame.guards):
+    if is_zero and any(
+        shape(temporaries.definition_of(frame, guard)) == shape(seed.node) for guard in frame.guards
+    ):
         return False  # under `if seed:`
     return seed.value.kind != v.NONE
 

@@ -4,11 +4,11 @@ from detlint.domain import values as v
 from detlint.domain.labels import Labels, union
 from detlint.domain.shapes import carried_labels
 from detlint.domain.values import ANYTHING, Value, make
-from detlint.ir.walk import name_of, names_in
+from detlint.ir.walk import names_in
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.semantics import outputs, rendering, seeding, sources
+from detlint.semantics import outputs, rendering, seeding, sources, temporaries
 from detlint.semantics.primitives import streams
 from detlint.semantics.registry import primitive
 
@@ -67,7 +67,7 @@ def _add_member(frame: Frame, call: Call, model: Model) -> Value:
     member = call.get("0|zinfo_or_arcname") or call.made(ANYTHING)
     frame.want(member.value, v.LIBRARY_TYPE)
     labels = rendering.render_all(frame, call.everything(), rendering.DATA)
-    has_header = member.value.refs or "info" in (name_of(member.node) or "").lower()
+    has_header = member.value.refs or "info" in temporaries.given_name(frame, member.node).lower()
     return _write(
         frame, call, call.receiver, labels if has_header else union(labels, _stamp(frame, call))
     )

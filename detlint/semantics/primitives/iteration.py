@@ -18,11 +18,13 @@ from detlint.semantics import (
     dependence,
     derivation,
     effects,
+    guards,
     operators,
     passes,
     protocols,
     sorting,
     sources,
+    temporaries,
 )
 from detlint.semantics.primitives.general import subject
 from detlint.semantics.registry import primitive
@@ -294,11 +296,16 @@ def _next(frame: Frame, call: Call, model: Model) -> Value:
 
 def _filters_by_identity(frame: Frame, source: Argument) -> bool:
     """`next(x for x in items if x.name == wanted)` has only one item to find."""
-    if source.node[0] != n.COMPREHENSION:
+    node = source.node
+    node = (
+        temporaries.resolved(frame, node) if node[0] <= n.GLOBAL and source.value.labels else node
+    )
+    if node[0] != n.COMPREHENSION:
         return False
     return all(
-        dependence.singles_out(frame, tests, names_in(target), names_in(target))
-        for target, _, tests in source.node[5]
+        dependence.singles_out(frame, facts, names_in(target), names_in(target))
+        for target, _, tests in node[5]
+        for facts in [[fact for test in tests for fact in guards.facts(frame, test)]]
     )
 
 
