@@ -38,6 +38,10 @@ class Exit(NamedTuple):
     trace: tuple[Step, ...]  # from where the value was made to where it got out
     confidence: str = "high"
     doubts: tuple[str, ...] = ()  # sorted names, from rules/doubts.py
+    # If it goes through a template: the function that renders that, named as in `reaches`, and
+    # the call's arguments, unless the trace shows which one it was in. Exceptions may name these.
+    rendered_in: str = ""
+    handed: tuple[Step, ...] = ()
 
 
 class Cause(NamedTuple):

@@ -17,11 +17,15 @@ from detlint.domain.summary import (
     Facts,
     Hit,
 )
-from detlint.domain.trail import Route
+from detlint.domain.trail import PASSED, RENDERED, Route
 from detlint.explain.notes import notes_of
 from detlint.explain.routes import Routes
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY, path_of
+from detlint.ir.nodes import CALL
+from detlint.ir.templates import is_template, split_id
+from detlint.ir.walk import walk
 from detlint.judge import advice, confidence, placing
+from detlint.judge.templates import as_written
 from detlint.rules.doubts import SEEDED_ELSEWHERE, names_of
 from detlint.rules.frameworks import remedy_at
 from detlint.solve.solver import Round
@@ -56,7 +60,7 @@ class Conclusions:
             for c in facts.cells_read
         ]
         left = leftovers.routes(self._program, self._final, self._routes, read)
-        for route in (*self._traced(), *left):
+        for route in map(as_written, (*self._traced(), *left)):
             if route.sink.evidence == ASSERTION:
                 if vetted := vetting.vetted(self._program.settled(self._final), route):
                     by_place.setdefault(("DET302", route.sink.site), []).append(vetted)
@@ -110,25 +114,50 @@ class Conclusions:
                 trace = tuple([self._step(site, note) for site, note in notes_of(route)])
                 doubts = confidence.doubts_of(route)
                 judgement = confidence.level_of(doubts), names_of(doubts)
-                exits[evidence, reaches] = Exit(evidence, reaches, sink.phrase, trace, *judgement)
+                way_out = Exit(evidence, reaches, sink.phrase, trace, *judgement)
+                exits[evidence, reaches] = self._with_rendering(way_out, route)
         labels = [route.label for route in routes]
         subject, remedy = advice.describe(code, labels)
         remedy = remedy_at(routes[0].sink.kind, code) or remedy
+        if is_template(place[0]):
+            remedy = advice.in_template(code, split_id(place[0])[1]) or remedy
         sortable = all(label.detail == SORTABLE for label in labels)
         return Cause(code, self._step(place, ""), subject, remedy, tuple(exits.values()), sortable)
+
+    def _with_rendering(self, way_out: Exit, route: Route) -> Exit:
+        calls = [s.site for s in route.steps if s.kind == RENDERED and not is_template(s.site[0])]
+        if not calls:
+            return way_out
+        identifier, site = calls[0]
+        module, key = self._program.holder(identifier)
+        given = [site]
+        for node in walk(module.function(key).body) if module else ():
+            if node[:2] == (CALL, site):
+                given += [each[1] for each in (*node[3], *[named for _, named in node[4]])]
+        is_traced = any(
+            s.kind == PASSED and s.site[0] == identifier and s.site[1] in given for s in route.steps
+        )
+        handed = tuple([self._step((identifier, each), "") for each in given if not is_traced])
+        return way_out._replace(rendered_in=self._dotted(identifier), handed=handed)
 
     def _notice(self, code: str, site: Site, text: str) -> Cause:
         subject, remedy = advice.describe_notice(code, text)
         return Cause(code, self._step(site, subject), subject, remedy, ())
 
     def _located(self, site: Site, note: str) -> Step:
-        path, _, key = site[0].rpartition("::")
-        return Step(path, self._program.modules[path].span(key, site[1]), _function_name(key), note)
+        module, key = self._program.holder(site[0])
+        assert module is not None
+        name = key.partition(" ")[2] or MODULE_BODY if is_template(site[0]) else _function_name(key)
+        return Step(path_of(site[0]), module.span(key, site[1]), name, note)
 
     def _dotted_name(self, identifier: str) -> str:
         path, _, key = identifier.rpartition("::")
         module = self._program.names.finder.dotted_name(path)
-        return module if key == MODULE_BODY else f"{module}.{_function_name(key)}"
+        return (
+            module
+            if key == MODULE_BODY or is_template(identifier)
+            else f"{module}.{_function_name(key)}"
+        )
 
 
 @cache

@@ -12,6 +12,7 @@ from detlint.domain.values import BOOL, NONE, NOTHING, Value
 from detlint.engine import function, news, signatures
 from detlint.engine.interpreter import Interpreter
 from detlint.heap import cells
+from detlint.ir import templates
 from detlint.ir.module import Function, Module, unpack_function
 from detlint.models import Models
 from detlint.names import index
@@ -30,6 +31,7 @@ class Program:
         self.models = Models(options)
         self.modules: Mapping[str, Module] = {}
         self.tests: frozenset[str] = frozenset()
+        self.shelf: templates.Shelf | None = None
         self.names = NameIndex({}, self.tests, options)
         self.solver = Solver(self)
         self.ask: Callable[[Hashable], Any] = self.solver.ask
@@ -53,12 +55,22 @@ class Program:
 
     def answer(self, question: Any) -> Any:
         if question[0] == index.CODE:
-            path, _, key = question[1].rpartition("::")
-            return self.modules[path].code.get(key) if path in self.modules else None
+            module, key = self.holder(question[1])
+            return module and module.code.get(key)
+        if question[0] == templates.TEMPLATES_NAMED:
+            return self.shelf.find(*question[1:]) if self.shelf else ()
         try:
             return self.names.answer(question)
         except KeyError:  # an old question, about a class or file that has gone
             return None
+
+    def holder(self, identifier: str) -> tuple[Module | None, str]:
+        """The file or template that holds a function, and its key there."""
+        if templates.is_template(identifier):
+            path, dialect, part = templates.split_id(identifier)
+            return self.shelf.module(path, dialect) if self.shelf else None, part
+        path, _, key = identifier.rpartition("::")
+        return self.modules.get(path), key
 
     def function(self, identifier: str) -> Function | None:
         packed = self.ask((index.CODE, identifier))

@@ -5,6 +5,7 @@ from typing import Any
 
 from detlint.analysis.problem import Program
 from detlint.domain.codec import Decoder, Encoder
+from detlint.ir.templates import is_template
 from detlint.names.index import CODE
 from detlint.solve.solver import CELL, ECHO, INPUT, TASK, Evaluation, Round
 
@@ -16,7 +17,9 @@ def dump(program: Program) -> bytes:
         for key, sort in zip(solver.keys, solver.sorts, strict=True)
     ]
     # Code is in the modules already.
-    inputs = {key: None if keys[key][0] == CODE else each for key, each in solver.inputs.items()}
+    inputs = {
+        key: None if _is_in_a_module(keys[key]) else each for key, each in solver.inputs.items()
+    }
     numbers: dict[Evaluation, int] = {}
     for each in solver.rounds:
         for evaluation in each.evaluations.values():
@@ -34,6 +37,10 @@ def dump(program: Program) -> bytes:
     ]
     state = (keys, solver.sorts, inputs, solver.readers, solver.writers, evaluations, rounds)
     return marshal.dumps((encoder.tables(), state))
+
+
+def _is_in_a_module(question: Any) -> bool:
+    return question[0] == CODE and not is_template(question[1])
 
 
 def _packed(evaluation: Evaluation, sorts: list[int], encoder: Encoder) -> tuple[Any, ...]:
@@ -57,7 +64,7 @@ def load(program: Program, data: bytes) -> None:
     for number, (key, sort) in enumerate(zip(keys, sorts, strict=True)):
         if sort == TASK and key[1]:
             keys[number] = key[0], decoder.context(key[1])
-        elif sort == INPUT and key[0] == CODE:
+        elif sort == INPUT and _is_in_a_module(key):
             inputs[number] = program.answer(key)
         elif sort == ECHO:
             solver.echoes[number] = key[1]

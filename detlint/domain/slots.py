@@ -15,6 +15,7 @@ from detlint.domain.shapes import has_one_shape, map_labels
 from detlint.domain.summary import LIGHT, Sink, Summary
 from detlint.domain.trail import Edge, Trail
 from detlint.domain.values import Value, make
+from detlint.ir.templates import is_template_file
 from detlint.rules.doubts import (
     CALL_BY_NAME,
     CALLER_GUESSED,
@@ -124,7 +125,8 @@ def _filled(label: Label, actual: Label, blamed: Site | None) -> Label:
         place = label.place
         detail = DECLARED if actual.detail == DECLARED else label.detail
         ordered_by_helper = actual.level == SET and label.code == actual.code
-        if ordered_by_helper and blamed and label.detail != DECLARED:
+        stays = label.detail == DECLARED or is_template_file(place[0])
+        if ordered_by_helper and blamed and not stays:
             place = blamed
     doubts = with_doubt(actual.doubts, label.doubts & ~CALLER_GUESSED)
     return Label(

@@ -1,8 +1,9 @@
 """A frame that can run code. This is the one place where the engine's recursion is tied."""
 
 from detlint.domain.values import Value
-from detlint.engine import calls, expressions, invocation, methods, statements
+from detlint.engine import calls, expressions, invocation, methods, statements, templates
 from detlint.ir.nodes import Body, Node
+from detlint.ir.templates import is_template
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
@@ -41,6 +42,8 @@ class Interpreter(Frame):
         return methods.call_special(self, receiver, name, *arguments, call=call)
 
     def invoke(self, identifier: str, call: Call, receiver: Argument | None) -> Value:
+        if is_template(identifier):
+            return templates.run(self, identifier, call)
         return invocation.invoke(self, identifier, call, receiver)
 
     def apply_model(self, model: Model, call: Call) -> Value:

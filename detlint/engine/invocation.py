@@ -115,7 +115,7 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
             sequences.apply(frame, summary, site)
     elif summary.emits or summary.appends:
         sequences.apply(frame, summary, site)
-    _take_over(frame, summary, slots, call)
+    take_over(frame, summary, slots, call)
     if summary.wants:
         _pass_wants_up(frame, summary.wants, entries)
     for position, value in summary.mutations:
@@ -139,7 +139,7 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
     return result
 
 
-def _take_over(frame: Frame, summary: Summary, slots: Slots, call: Call) -> None:
+def take_over(frame: Frame, summary: Summary, slots: Slots, call: Call) -> None:
     """What the callee wrote out, stored or raised for these arguments is the caller's to own."""
     at = call.node[1]
     is_raised = frame.raising is call.node  # an exception's text is for whoever catches it

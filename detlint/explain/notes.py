@@ -22,6 +22,7 @@ _STEPS: Final = {
     trail.THROUGH_UNKNOWN: "passed through NAME()",
     trail.PASSED: "passed to NAME()",
     trail.RESULT: "comes from NAME()",
+    trail.RENDERED: "rendered by NAME",
     trail.CHANGED: "changed by NAME()",
     trail.THROWN: "raised by NAME()",
     trail.REACHED: "happens in NAME()",
@@ -71,5 +72,7 @@ def _note(step: RouteStep, source: Label) -> str:
         usual = "`{}` is a set" if source.level == labels.SET else _SOURCES.get(source.code)
         return _SOURCES_BY_DETAIL.get(source.detail) or usual or "`{}` is unstable"
     note = _STEPS[step.kind].replace("NAME", step.name)
+    if step.kind == trail.PASSED and step.name.startswith("the "):  # no function's name
+        note = note.removesuffix("()")
     guesses = names_of(step.guess)
     return f"{note} (a guess: {', '.join(guesses)})" if guesses else note

@@ -8,6 +8,7 @@ from detlint.domain import stored, trail
 from detlint.domain.labels import DECLARED, NO_STEP, NOWHERE, SET, Label, Site
 from detlint.domain.summary import Sink, Store
 from detlint.domain.trail import Route, RouteStep, Trail
+from detlint.rules.doubts import RENDERED
 
 # What a callee does to an argument is shown if the cause or the way out lies in there.
 _LOOKED_INTO: Final = (trail.REACHED, trail.KEPT)
@@ -92,7 +93,7 @@ class Routes:
                 ]
                 return _Leg(source, (*steps, *later))
             if inner is not None:
-                if edge.kind in _LOOKED_INTO or inner.place != NOWHERE:
+                if edge.kind in _LOOKED_INTO or inner.place != NOWHERE or inner.doubts & RENDERED:
                     backwards += reversed(self._leg(edge.task, inner, inner_sink, seen).steps)
                 backwards.append(
                     RouteStep((identifier, edge.argument), trail.PASSED, edge.name, edge.guess)

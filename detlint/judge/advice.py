@@ -4,6 +4,7 @@ from typing import Final
 
 from detlint.domain import labels
 from detlint.domain.labels import Label
+from detlint.ir.templates import DJANGO
 
 _BY_CODE: Final = {
     "DET101": ("order of `{}`", "use sorted() on the set"),
@@ -47,6 +48,15 @@ def describe(code: str, found: list[Label]) -> tuple[str, str]:
     if {labels.WALK, labels.WALKED_NAMES} <= {label.detail for label in found}:
         return "directory order of `{}`", "sort both lists in place"
     return _BY_DETAIL.get(found[0].detail) or _BY_CODE.get(code) or ("`{}`", "make it stable")
+
+
+def in_template(code: str, dialect: str) -> str:
+    """The remedy for a finding that is placed in a template, if that differs."""
+    if code == "DET101":
+        return "pass it in sorted" if dialect == DJANGO else "add `| sort`"
+    return "sort by something unique, with case_sensitive=true" * (
+        code == "DET104" and dialect != DJANGO
+    )
 
 
 def describe_notice(code: str, text: str) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple
 from detlint.causes import Cause, Exit, Options, Step
 from detlint.ir.module import Comment, Module, decode_module
 from detlint.project.cache import Cache, analysis_key, digest, lowering_key
+from detlint.project.templates import Shelf
 from detlint.project.worker import Lowered, Refusal
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Outcome(NamedTuple):
     refusals: dict[str, Refusal]
     unmatched_names: tuple[tuple[str, str], ...] = ()  # of the settings, each with its warning
     keys: Mapping[str, tuple[str, ...]] = {}  # of the code in each file
+    templates: tuple[str, ...] = ()  # the files in use
+    loans: Mapping[Any, Any] = {}  # all that it depends on of the shelf
 
 
 class Analyser:
@@ -55,6 +58,7 @@ class Analyser:
         self._jobs = jobs
         self._resident = resident
         self._pool: Pool | None = None
+        self._shelf = Shelf((), lambda path: None)
         self._analysis: Analysis | None = None
         self._lowered: dict[bytes, Lowered] = {}
         self._modules: dict[str, tuple[bytes, Module]] = {}
@@ -64,8 +68,9 @@ class Analyser:
         self._unsaved: tuple[bytes, Outcome] | None = None
 
     def update(
-        self, contents: Mapping[str, Content], tests: list[str], progress: Progress
+        self, contents: Mapping[str, Content], tests: list[str], progress: Progress, shelf: Shelf
     ) -> Outcome:
+        self._shelf = shelf
         if not self._resident and (outcome := self._saved_outcome(_state(contents, tests))):
             self.analysed = {p: c for p, c in contents.items() if p not in outcome.refusals}
             return outcome
@@ -75,9 +80,11 @@ class Analyser:
         progress("Analysing", 0, None)
         modules = {path: module for path, (_, module) in self._modules.items()}
         causes = self._analyse(modules, [path for path in tests if path in modules])
-        comments = {path: module.comments for path, module in modules.items() if module.comments}
+        templates = dict(sorted(self._analysis.templates.items())) if self._analysis else {}
+        comments = {p: each.comments for p, each in (templates | modules).items() if each.comments}
         keys = {path: tuple(module.code) for path, module in modules.items()}
         outcome = Outcome(causes, comments, refusals, self._unmatched_names(modules), keys)
+        outcome = outcome._replace(templates=tuple(templates), loans=shelf.loans)
         repeatable = all(refusal[3] and path not in modules for path, refusal in refusals.items())
         self._unsaved = _state(contents, tests) if repeatable and self._cache else b"", outcome
         return outcome
@@ -124,7 +131,9 @@ class Analyser:
         with suppress(TypeError, ValueError, AttributeError), collector_paused():
             for name in ("causes", "past-causes"):
                 if self._cache and (record := self._cache.read(name, self._key(state))):
-                    return _outcome_from(*record)
+                    outcome = _outcome_from(*record)
+                    if self._shelf.agrees_with(outcome.loans):
+                        return outcome
         return None
 
     def _read_lowerings(self, cache: Cache) -> None:
@@ -174,7 +183,7 @@ class Analyser:
             self._modules = {path: (digests[path], module) for path, module in modules.items()}
             self._saved_digests = digests
             if not self._resident:  # unpacks what the next update needs, in time that is spare
-                self._analysis.update(modules, self._analysis.tests)
+                self._analysis.update(modules, self._analysis.tests, self._shelf)
 
     def _decode(self, key: bytes) -> Module:
         lowered = self._lowered[key]
@@ -206,10 +215,10 @@ class Analyser:
         causes = None
         if analysis is not None:
             with suppress(Exception):  # a fault of the engine itself comes up again below
-                causes = analysis.update(modules, tests)
+                causes = analysis.update(modules, tests, self._shelf)
         if causes is None:
             analysis = Analysis(self._options)
-            causes = analysis.update(modules, tests)
+            causes = analysis.update(modules, tests, self._shelf)
         self._analysis = analysis
         return causes
 
@@ -241,7 +250,8 @@ def _plain(value: Any) -> Any:
 
 def _outcome_from(causes: Any, comments: Any, refusals: Any, *plain: Any) -> Outcome:
     def exit_from(evidence: str, reaches: str, phrase: str, trace: Any, *judgement: Any) -> Exit:
-        return Exit(evidence, reaches, phrase, tuple(map(Step._make, trace)), *judgement)
+        way_out = Exit(evidence, reaches, phrase, tuple(map(Step._make, trace)), *judgement)
+        return way_out._replace(handed=tuple(map(Step._make, way_out.handed)))
 
     return Outcome(
         [

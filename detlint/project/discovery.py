@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 from detlint.config.files import PROJECT_MARKERS, is_home
 from detlint.config.paths import is_within, relative
 from detlint.config.patterns import leaves_out
-from detlint.project.file_kinds import is_python
+from detlint.project.file_kinds import is_python, is_template
 from detlint.project.git import GitError, repository_of
 from detlint.project.gitignore import Ignores, ignore_files_above, listed_by_git
 from detlint.project.scope import Project
@@ -29,6 +29,7 @@ class Listing(NamedTuple):
     nested: tuple[str, ...]  # the roots of projects inside this one
     unreadable: dict[str, str]  # folder -> why
     warnings: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()  # all other files, any of which may be a template
 
 
 def discover(project: Project) -> Listing:
@@ -38,7 +39,9 @@ def discover(project: Project) -> Listing:
     walk.follow_links()
     files = sorted(relative(path, project.root) for path in walk.files)
     nested, warnings = tuple(sorted(walk.nested)), tuple(sorted(walk.warnings))
-    return Listing(tuple(files), nested, walk.unreadable, warnings)
+    inside = os.path.join(project.root, "")
+    others = sorted(path.removeprefix(inside).replace(os.sep, "/") for path in walk.others)
+    return Listing(tuple(files), nested, walk.unreadable, warnings, tuple(others))
 
 
 def starting_points(project: Project) -> list[str]:
@@ -59,6 +62,7 @@ class _Walk:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.files: set[str] = set()
+        self.others: set[str] = set()
         self.nested: set[str] = set()
         self.unreadable: dict[str, str] = {}
         self.warnings: set[str] = set()
@@ -70,7 +74,7 @@ class _Walk:
         if is_excluded(self.project, path, is_folder):
             return
         if not is_folder:
-            self.files.add(path)
+            (self.others if is_template(path) else self.files).add(path)
         elif path not in self._folders:
             self._descend(path, self._ignores_at(path), named=True)
 
@@ -129,6 +133,11 @@ class _Walk:
                 entry = entries[name]
                 is_link = entry.is_symlink()
                 is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
+                if ignores.hides(entry.path, is_folder):
+                    continue
+                if not (is_folder or is_python(entry.path)):
+                    self.others.add(entry.path)
+                    continue
                 if not self._wants(entry.path, is_folder, ignores):
                     continue
                 if is_link:
@@ -152,11 +161,9 @@ class _Walk:
         return any(marker in entries for marker in _ENVIRONMENT_MARKERS) or self._is_tools(folder)
 
     def _wants(self, path: str, is_folder: bool, ignores: Ignores) -> bool:
-        if ignores.hides(path, is_folder):
-            return False
         if is_folder and self._is_tools(path) and not ignores.tracks(path):
             return False
-        return (is_folder or is_python(path)) and not is_excluded(self.project, path, is_folder)
+        return not is_excluded(self.project, path, is_folder)
 
     def _is_tools(self, folder: str) -> bool:
         parent, name = os.path.split(folder)

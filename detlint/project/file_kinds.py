@@ -2,15 +2,18 @@
 
 import os
 import re
+from contextlib import suppress
 from typing import Final
 
 _SUFFIXES: Final = (".py", ".pyw", ".pyt", ".tac", ".wsgi")
 # A script's backup or template has its first line and often its mode.
 _COPIES: Final = ("~", ".bak", ".orig", ".rej", ".in", ".j2", ".jinja", ".jinja2", ".tmpl", "tpl")
+_TEMPLATES: Final = (".j2", ".jinja", ".jinja2")  # whatever their delimiters
 _SHEBANG: Final = re.compile(
     rb"(?:\xef\xbb\xbf)?#![^\r\n#]*?\b(?:(?:python|pypy)[\d.]*[a-z]?|uv[ \t]+run)(?![^\s\"'])"
 )
 _PLACEHOLDER: Final = re.compile(r"\{\{.*\}\}|\{%.*%\}")
+MAX_TEMPLATE_BYTES: Final = 1_000_000
 FIRST_BYTES: Final = 256  # as much of a first line as Linux reads
 
 
@@ -31,6 +34,21 @@ def starts_like_script(content: bytes) -> bool:
 def is_scaffolding(path: str) -> bool:
     """Under a name such as `{{ project }}`, a file need not be Python until it is filled in."""
     return _PLACEHOLDER.search(path) is not None
+
+
+def holds_tags(text: str) -> bool:
+    return "{{" in text or "{%" in text
+
+
+def is_template(path: str, text: str | None = None) -> bool:
+    """Whether a file that is named is there to be rendered, not to be parsed as Python."""
+    name = os.path.basename(path)
+    if "." not in name.lstrip(".") or name.endswith(".pyi") or is_python(path):
+        return False
+    if text is None and not name.endswith(_TEMPLATES) and os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as stream:
+            text = stream.read(MAX_TEMPLATE_BYTES).decode("latin-1")
+    return name.endswith(_TEMPLATES) or holds_tags(text or "")
 
 
 def is_python(path: str) -> bool:

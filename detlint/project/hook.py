@@ -6,11 +6,11 @@ from functools import cache
 
 from detlint.config.files import OWN_FILE, PYPROJECT, find_project_root, settings_for
 from detlint.config.settings import Overrides, Settings
-from detlint.project.file_kinds import is_python
+from detlint.project.file_kinds import is_python, is_template
 
 
 def hook_paths(changed: Iterable[str], overrides: Overrides) -> list[str]:
-    """Python files stand for themselves, and settings for all that they govern."""
+    """Python files and templates stand for themselves, and settings for all that they govern."""
 
     @cache
     def settings_in(folder: str) -> Settings:
@@ -29,4 +29,6 @@ def hook_paths(changed: Iterable[str], overrides: Overrides) -> list[str]:
             settings = settings_in(os.path.dirname(os.path.abspath(path)))
             if settings.allowlist and settings.allowlist.file == os.path.abspath(path):
                 paths.append(settings.base)
+            elif is_template(path):
+                paths.append(path)
     return paths

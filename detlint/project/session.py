@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 
 from detlint.causes import Cause, Step
@@ -11,8 +12,9 @@ from detlint.config.patterns import matches
 from detlint.project.analyser import Analyser, Content, Outcome, Progress
 from detlint.project.cache import Cache
 from detlint.project.discovery import Listing, discover, is_excluded
-from detlint.project.file_kinds import is_scaffolding
+from detlint.project.file_kinds import is_scaffolding, is_template
 from detlint.project.scope import Project
+from detlint.project.templates import Shelf
 from detlint.report.excerpts import Excerpts
 from detlint.report.renames import Definitions
 from detlint.report.review import Review, Scope, Subject, review
@@ -48,6 +50,9 @@ class Session:
         self._overlays: dict[str, bytes | str] = {}
         self._contents: dict[str, Content] = {}
         self._read_errors: dict[str, str] = {}
+        self._shelf = Shelf((), self._template_now)
+        self._open_templates: dict[str, str] = {}
+        self._read_template: Callable[[str], bytes | str | None] = self._template_now
         self._tests: set[str] = set()
         self._stale: set[str] = set()
         self._outcome = Outcome([], {}, {})
@@ -67,6 +72,9 @@ class Session:
         self._stale.add(name)
         if content is None or is_excluded(self.project, path):
             self._overlays.pop(name, None)
+            self._open_templates.pop(name, None)
+        elif isinstance(content, str) and is_template(path, content):
+            self._open_templates[name] = content
         else:
             self._overlays[name] = content
 
@@ -87,7 +95,8 @@ class Session:
                 self._read(name)
         self._stale.clear()
         contents = dict(sorted(self._contents.items()))
-        self._outcome = self._analyser.update(contents, sorted(self._tests), progress)
+        self._shelf = Shelf(self.listing.others, self._read_template)
+        self._outcome = self._analyser.update(contents, sorted(self._tests), progress, self._shelf)
 
     def go_back(
         self,
@@ -95,12 +104,18 @@ class Session:
         nested: Iterable[str],
         present: "Session | None",
         progress: Progress,
+        others: Iterable[str],
+        read: Callable[[str], bytes | None],
     ) -> None:
-        """Analyse these files alone, going on from the `present` analysis if it fits."""
+        """Analyse these files alone, going on from the `present` analysis if it fits.
+
+        Templates are looked for among the `others`, which `read` gives as they were.
+        """
         root = self.project.root
         if present and (present.project.root, present._options) == (root, self._options):
             self._analyser, self._borrows_analyser = present._analyser, True
-        self.listing = Listing((), tuple(nested), {})
+        self.listing = Listing((), tuple(nested), {}, others=tuple(others))
+        self._read_template = lambda name: read(absolute(name, root))
         self._overlays = {relative(path, root): content for path, content in contents.items()}
         self.update(contents, progress)
         self._analyser.save_as_past()
@@ -108,17 +123,20 @@ class Session:
     def review(self, shown: Collection[str] | None = None, today: date | None = None) -> Review:
         """The findings with a step in `shown`, which by default are the project's targets."""
         root = self.project.root
-        analysed = self._analyser.analysed
+        analysed, shelf = self._analyser.analysed, self._shelf
+        files = (*self._contents, *self._read_errors, *self.listing.unreadable)
         subject = Subject(
             root=root,
             settings=self.project.settings,
             causes=[*self._outcome.causes, *self._unreadable()],
             comments=self._outcome.comments,
-            excerpts=Excerpts(lambda name: analysed[name].data if name in analysed else ""),
+            excerpts=Excerpts(
+                lambda name: analysed[name].data if name in analysed else shelf.text(name) or ""
+            ),
             definitions=Definitions(self._outcome.keys, self._options),
         )
         scope = Scope(
-            files=sorted([*self._contents, *self._read_errors, *self.listing.unreadable]),
+            files=sorted({*files, *self._outcome.templates}),
             shows=self.shows(shown),
             is_whole=not self.project.overrides.exclude,
             has_nested=bool(self.listing.nested),
@@ -142,7 +160,8 @@ class Session:
 
     def has_anything_to_show(self) -> bool:
         """False if no file lies under the targets, and no entry needs judging either."""
-        names = (*self.listing.files, *self._overlays)
+        templates = self.listing.others if self.listing.files else ()
+        names = (*self.listing.files, *self._overlays, *templates)
         return bool(self.project.settings.allow) or any(map(self.shows(), names))
 
     def content(self, path: str) -> bytes | str | None:
@@ -177,6 +196,14 @@ class Session:
         self._contents[name] = Content.of(data)
         if matches(settings.tests, rebase(name, root, settings.base)):
             self._tests.add(name)
+
+    def _template_now(self, name: str) -> bytes | str | None:
+        path = absolute(name, self.project.root)
+        if is_excluded(self.project, path):
+            return None
+        with suppress(OSError, ValueError):  # a name may hold what no path can
+            return self._open_templates.get(name) or _read(path)
+        return None
 
     def _unreadable(self) -> list[Cause]:
         errors = {**self._read_errors, **self.listing.unreadable}

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 
 from detlint.config.errors import UsageError
 from detlint.config.paths import is_within, relative
@@ -11,7 +12,12 @@ from detlint.project.analyser import Progress
 from detlint.project.cache import FOLDER_NAME
 from detlint.project.commits import Commit, Entry, merge_base
 from detlint.project.discovery import is_excluded, starting_points
-from detlint.project.file_kinds import has_python_suffix, may_be_script, starts_like_script
+from detlint.project.file_kinds import (
+    MAX_TEMPLATE_BYTES,
+    has_python_suffix,
+    may_be_script,
+    starts_like_script,
+)
 from detlint.project.git import repository_of
 from detlint.project.scope import Project, marked_project
 from detlint.project.session import Session
@@ -86,7 +92,14 @@ class Past:
         use_cache = self._use_cache and os.path.isdir(os.path.join(root, FOLDER_NAME))
         with closing(Session(project, use_cache=use_cache, jobs=self._jobs)) as session:
             contents, nested = _files(commit, project, present)
-            session.go_back(contents, nested, present, self._progress)
+            others = [
+                relative(path, root)
+                for path in commit.entries
+                if is_within(path, root) and path not in contents
+                if commit.project_root(os.path.dirname(path)) == root
+            ]
+            read = partial(_template, commit, project)
+            session.go_back(contents, nested, present, self._progress, others, read)
             self._reviews[root] = session.review([root])
 
 
@@ -122,6 +135,19 @@ def _files(
         if path in now or has_python_suffix(os.path.basename(path)) or starts_like_script(content):
             contents[path] = content
     return contents, sorted(nested)
+
+
+def _template(commit: Commit, project: Project, path: str) -> bytes | None:
+    if path not in commit.entries or is_excluded(project, path):
+        return None
+    entry = commit.entries.get(source := commit.behind_links(path))
+    if entry is None or not entry.is_file:
+        return None
+    if os.path.isfile(source):  # which spares starting git
+        with suppress(OSError), open(source, "rb") as stream:
+            if _is_checkout_of(entry, content := stream.read(MAX_TEMPLATE_BYTES)):
+                return content
+    return commit.read(source)
 
 
 def _is_checkout_of(entry: Entry, content: bytes) -> bool:

@@ -34,6 +34,7 @@ def earlier_steps(cause: Cause) -> list[Step]:
         places = [(step.path, step.span) for step in way_out.trace]
         own = cause.place.path, cause.place.span
         steps += way_out.trace[: places.index(own) if own in places else 1]
+        steps += way_out.handed
     return list(dict.fromkeys(steps))
 
 
@@ -42,9 +43,9 @@ def has_expired(entry: AllowEntry, today: date) -> bool:
 
 
 def _uncovered(entry: AllowEntry, exits: tuple[Exit, ...]) -> tuple[Exit, ...]:
-    return (
-        () if entry.reaches is None else tuple(e for e in exits if e.reaches not in entry.reaches)
-    )
+    if (names := entry.reaches) is None:
+        return ()
+    return tuple(e for e in exits if e.reaches not in names and e.rendered_in not in names)
 
 
 def _covers_some(entry: AllowEntry, exits: tuple[Exit, ...]) -> bool:
@@ -72,7 +73,7 @@ class Allowlist:
             return {}
         own = [self._matching(case.cause, [case.cause.place]) for case in cases]
         earlier = [self._matching(case.cause, earlier_steps(case.cause)) for case in cases]
-        taken: dict[int, set[int]] = {index: set() for index in range(len(entries))}
+        taken: dict[int, set[object]] = {index: set() for index in range(len(entries))}
         # An entry with a count goes first to the findings that it describes best.
         for matching, wholly in product((own, earlier), (True, False)):
             for number, case in enumerate(cases):
@@ -83,8 +84,9 @@ class Allowlist:
                     left = _uncovered(entry, case.exits)
                     if (wholly and left) or not _covers_some(entry, case.exits):
                         continue
-                    if entry.limit is None or len(taken[index] | {number}) <= entry.limit:
-                        taken[index].add(number)
+                    unit = self._rendered_argument(entry, case.cause) or number
+                    if entry.limit is None or len(taken[index] | {unit}) <= entry.limit:
+                        taken[index].add(unit)
                         if left:
                             case.exits = left
                         else:
@@ -97,11 +99,20 @@ class Allowlist:
             self._follow_renames(self._definitions, cases, taken, fitted, today)
         return fitted
 
+    def _rendered_argument(self, entry: AllowEntry, cause: Cause) -> object:
+        """An entry for what is handed to a template counts once, however often that shows it."""
+        if not any(way_out.rendered_in for way_out in cause.exits):
+            return None
+        elsewhere = [step for step in earlier_steps(cause) if step.path != cause.place.path]
+        named = [step for step in elsewhere if self._describes(entry, step)]
+        is_own = self._describes(entry, cause.place)
+        return named[-1] if named and entry.expression and not is_own else None
+
     def _follow_renames(
         self,
         definitions: Definitions,
         cases: list[Case],
-        taken: dict[int, set[int]],
+        taken: dict[int, set[object]],
         fitted: dict[int, list[Case]],
         today: date,
     ) -> None:

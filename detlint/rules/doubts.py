@@ -28,6 +28,7 @@ SHARED_ONCE: Final = 1  # it was kept in an attribute of an instance that is not
 CALLER_GUESSED: Final = 2  # in a callee: the label that this one stands for rests on a guess
 MIXED_ONCE: Final = 8  # it came back from much code, in a value that may be several things
 AS_DATA: Final = 4  # it has been serialised or digested, so it is not only there for people
+RENDERED: Final = 1 << 62  # it went through a template, which its route is to show
 
 
 def _doubt(name: str, weight: int, summary: str, advice: str) -> int:
@@ -140,6 +141,12 @@ KEY_MAY_BE_UNIQUE: Final = _doubt(
     1,
     "The sort key is only a part of each item, and nothing shows whether two items can share it",
     "Ending the key with the item itself settles it.",
+)
+CASE_TIES: Final = _doubt(
+    "ties-only-by-case",
+    3,
+    "Jinja's `sort` ignores case, so items that differ in nothing else stay in the set's order",
+    "`sort(case_sensitive=true)` settles it.",
 )
 
 # Where it ends.

@@ -172,11 +172,11 @@ class Solver:
             passed_on = (
                 self.problem.next_echo(known, evaluation.summary, rounds) if evaluation else known
             )
-            if passed_on is not known and self._is_needed(key, current):
+            if passed_on is not known and self.is_needed(key, current):
                 news[key] = passed_on
         return news
 
-    def _is_needed(self, key: int, current: Round) -> bool:
+    def is_needed(self, key: int, current: Round) -> bool:
         """A root reads it, however indirectly. What only an earlier edit needed must not count."""
         seen, queue = {key}, [key]
         for each in queue:

@@ -1,0 +1,64 @@
+"""Jinja's own parser, made to tell where each expression starts and ends."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Final
+
+from jinja2 import Environment, nodes
+from jinja2.lexer import TokenStream, ignored_tokens
+from jinja2.parser import Parser
+
+from detlint.templates.tree import Extent, Tree
+
+_EXTENSIONS: Final = [f"jinja2.ext.{name}" for name in ("debug", "do", "i18n", "loopcontrols")]
+_MEASURED: Final = (
+    *("statement", "tuple", "condexpr", "or", "and", "not", "compare", "math1", "concat", "math2"),
+    *("unary", "primary", "subscript", "call", "filter", "test"),
+)
+
+
+def parse_jinja(text: str, delimiters: dict[str, Any]) -> Tree:
+    tree = Tree(text, is_django=False)
+    try:
+        environment = Environment(extensions=_EXTENSIONS, **delimiters)
+    except AssertionError as error:  # delimiters that cannot be told apart
+        raise ValueError(error) from None
+    tree.body = _Parser(environment, tree).parse().body
+    return tree
+
+
+class _Parser(Parser):
+    """Jinja keeps no columns, so each token is given its own number in place of a line's."""
+
+    def __init__(self, environment: Environment, tree: Tree) -> None:
+        super().__init__(environment, "")
+        self._tree = tree
+        self._tokens: list[Extent] = []
+        self.stream = TokenStream(environment.lexer.wrap(self._numbered()), None, None)
+        for name in _MEASURED:
+            setattr(self, f"parse_{name}", self._measuring(getattr(self, f"parse_{name}")))
+
+    def _numbered(self) -> Iterator[tuple[int, str, str]]:
+        end = 0
+        for _, kind, text in self.environment.lexer.tokeniter(self._tree.text, None):
+            start = max(self._tree.text.find(text, end), end)
+            end = start + len(text)
+            if kind in ("comment", "linecomment"):
+                self._tree.note_comment(start, end)
+            elif kind not in ignored_tokens:
+                self._tokens.append((start, end))
+                yield len(self._tokens) - 1, kind, text
+
+    def _measuring(self, parse: Callable[..., Any]) -> Callable[..., Any]:
+        def measured(*arguments: Any, **keywords: Any) -> Any:
+            first = self.stream.current.lineno
+            node = parse(*arguments, **keywords)
+            if isinstance(node, nodes.Node):
+                last = max(first, self.stream.current.lineno - 1)
+                operand = arguments[0] if arguments else None
+                before = self._tree.extent(operand) if isinstance(operand, nodes.Node) else None
+                start = (before or self._tokens[first])[0]
+                last = first if isinstance(node, nodes.Stmt) else last  # only its tag's name
+                self._tree.place(node, start, self._tokens[last][1])
+            return node
+
+        return measured

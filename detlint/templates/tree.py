@@ -1,0 +1,49 @@
+"""A parsed template of either language, in Jinja's nodes, and where its parts lie."""
+
+import re
+from bisect import bisect_right
+from typing import Final
+
+from jinja2 import nodes
+
+from detlint.ir.module import Comment, Span
+
+Extent = tuple[int, int]  # offsets in the text
+
+_DIRECTIVE: Final = re.compile("detlint|noqa", re.IGNORECASE)
+
+
+class Tree:
+    def __init__(self, text: str, is_django: bool) -> None:
+        self.text = text
+        self.is_django = is_django
+        self.body: list[nodes.Node] = []
+        self.comments: list[Comment] = []
+        self._extents: dict[int, tuple[Extent, nodes.Node]] = {}  # the node keeps its id taken
+        self._line_starts = [0, *[found.end() for found in re.finditer("\n", text)]]
+
+    def place(self, node: nodes.Node, start: int, end: int) -> None:
+        self._extents.setdefault(id(node), ((start, end), node))
+
+    def extent(self, node: nodes.Node) -> Extent | None:
+        return self._extents[id(node)][0] if id(node) in self._extents else None
+
+    def span(self, extent: Extent) -> Span:
+        return (*self._position(extent[0]), *self._position(extent[1]))
+
+    def note_comment(self, start: int, end: int) -> None:
+        """Given what is between its delimiters. Alone on a line, it is about the next line too."""
+        inner = self.text[start:end]
+        if not _DIRECTIVE.search(inner):
+            return
+        line, column = self._position(start)
+        before = self.text[start - column + 1 : start]
+        after = self.text[end : end + 200].partition("\n")[0]
+        is_alone = len(before.strip()) <= 3 and len(after.strip()) <= 3
+        last = self._position(end)[0] + is_alone
+        text = "#" + inner.replace("\n", " ")
+        self.comments.append(Comment(line, max(column - 1, 1), text, line, last))
+
+    def _position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
