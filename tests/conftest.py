@@ -14,6 +14,16 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_environment(tmp_path_factory):
+    """Neither the developer's active environment nor their cache plays a part."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("VIRTUAL_ENV", raising=False)
+        patch.delenv("CONDA_PREFIX", raising=False)
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def workspace(tmp_path, monkeypatch, capsys):
     root = tmp_path / "project"

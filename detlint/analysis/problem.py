@@ -15,6 +15,7 @@ from detlint.heap import cells
 from detlint.ir import templates
 from detlint.ir.module import Function, Module, unpack_function
 from detlint.models import Models
+from detlint.models.knowledge import Knowledge
 from detlint.names import index
 from detlint.names.index import NameIndex
 from detlint.solve.solver import Round, Solver
@@ -26,9 +27,9 @@ STRICT = "DETLINT_STRICT"
 
 
 class Program:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, knowledge: Knowledge | None = None) -> None:
         self.options = options
-        self.models = Models(options)
+        self.models = Models(options, knowledge)
         self.modules: Mapping[str, Module] = {}
         self.tests: frozenset[str] = frozenset()
         self.shelf: templates.Shelf | None = None

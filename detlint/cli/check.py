@@ -15,7 +15,7 @@ from detlint.cli.output_file import check_output_file, write_output_file
 from detlint.cli.progress import progress_bar
 from detlint.cli.streams import complain, counted, tell, wants_colour, write
 from detlint.config.errors import UsageError
-from detlint.config.paths import from_working_folder
+from detlint.config.paths import from_working_folder, is_within, relative
 from detlint.project.analyser import collector_paused
 from detlint.project.fixing import Fixer
 from detlint.project.hook import hook_paths
@@ -160,6 +160,7 @@ def _print_findings(
         "files": result.files,
         "allowed": result.allowed,
         "hidden": result.hidden,
+        "environment": _environments(result) or None,
         "duration_ms": round((time.perf_counter() - started) * 1000),
     }
     colour = wants_colour(stream) and not arguments.output_file
@@ -178,6 +179,14 @@ def _deliver(content: str | bytes, stream: TextIO, arguments: argparse.Namespace
         write(stream, content)
 
 
+def _environments(result: Result) -> str:
+    working = os.getcwd()
+    return ", ".join(
+        (relative(path, working) or ".") if is_within(path, working) else path
+        for path in result.environments
+    )
+
+
 def _summary(result: Result, fixer: Fixer, arguments: argparse.Namespace) -> str:
     if not (result.files or result.reported):
         return "No Python files to check: the paths hold none, or they are excluded."
@@ -191,6 +200,7 @@ def _summary(result: Result, fixer: Fixer, arguments: argparse.Namespace) -> str
     if result.unreadable:
         notes.append(f"{counted(result.unreadable, 'file')} unreadable")
     remark = f" ({', '.join(notes)})" if notes else ""
+    remark += f", with the packages in {_environments(result)}" if result.environments else ""
     files = counted(result.files, "file")
     if not (arguments.fix or arguments.diff):
         return f"{found} in {files}{remark}."

@@ -73,6 +73,15 @@ def add_shared_flags(parser: argparse.ArgumentParser) -> None:
     source = rules.add_mutually_exclusive_group()
     source.add_argument("--config", metavar="FILE", help="take the settings from this file")
     source.add_argument("--isolated", action="store_true", help="read no settings file")
+    packages = rules.add_mutually_exclusive_group()
+    packages.add_argument(
+        "--python",
+        metavar="PATH",
+        help="the interpreter or environment to read (default: the active one, or .venv)",
+    )
+    packages.add_argument(
+        "--no-site-packages", action="store_true", help="read no installed packages"
+    )
     running = parser.add_argument_group("running")
     running.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     running.add_argument(
@@ -95,5 +104,7 @@ def request_from(arguments: argparse.Namespace, paths: list[str]) -> Request:
         tuple(arguments.exclude or ()),
         arguments.confidence,
         outputs=tuple(arguments.extend_outputs or ()),
+        python=arguments.python,
+        no_site_packages=arguments.no_site_packages,
     )
     return Request(paths, overrides, use_cache=not arguments.no_cache, jobs=arguments.jobs)

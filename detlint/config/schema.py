@@ -59,5 +59,6 @@ def config_schema() -> dict[str, object]:
             "inline-exceptions": {"type": "boolean", "description": "Whether comments count."},
             "allow": _list_of(entry, "Accepted findings."),
             "allowlist": {**text, "description": "The file that `detlint allow` writes to."},
+            "python": {**text, "description": "The interpreter or environment to read."},
         },
     }

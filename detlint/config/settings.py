@@ -59,6 +59,7 @@ class Settings(NamedTuple):
     inline_exceptions: bool = True
     allow: tuple[AllowEntry, ...] = ()  # those of the file, then those of the allowlist
     allowlist: Ledger | None = None
+    python: str | None = None
 
     def ledgers(self) -> list[Ledger]:
         """The files that hold the entries, in the order of `allow`."""
@@ -104,6 +105,8 @@ class Overrides(NamedTuple):
     confidence: str | None = None
     hook: bool = False  # a commit is being checked, so untracked files play no part
     outputs: tuple[str, ...] = ()  # to add
+    python: str | None = None  # from the working folder
+    no_site_packages: bool = False
 
     def applied_to(self, settings: Settings) -> Settings:
         return settings._replace(

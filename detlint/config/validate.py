@@ -224,6 +224,7 @@ KEYS: Final[Mapping[str, Reader]] = {
     "inline-exceptions": _boolean,
     "allow": _entries,
     "allowlist": _allowlist,
+    "python": _text,
 }
 
 

@@ -1,6 +1,7 @@
 """Finding the method that a call means: by class, then builtin protocol, then by name."""
 
 from contextlib import nullcontext
+from functools import partial
 
 from detlint.domain import values as v
 from detlint.domain.labels import doubted, of_content
@@ -8,6 +9,7 @@ from detlint.domain.summary import RESULT_CELL
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled
 from detlint.engine import calls, fuel, instances
 from detlint.heap import attributes, cells, classes, exits, places
+from detlint.heap.learnt import class_of
 from detlint.ir import nodes as n
 from detlint.ir.module import Function
 from detlint.machine.arguments import Argument, Call, fits
@@ -15,13 +17,16 @@ from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.names.scopes import Symbol, Symbols
 from detlint.rules.doubts import CALL_BY_NAME, IN_AN_ERROR, ONE_OVERRIDE
-from detlint.semantics import derivation, library, passes, protocols, rendering, temporaries
+from detlint.semantics import derivation, learnt, library, passes, protocols, rendering, temporaries
 
 
 def call_method(frame: Frame, receiver: Argument, name: str, call: Call) -> Value:
     value = receiver.value
     if name == "__class__":
         return calls.call_value(frame, call.made(attributes.class_of(value)), call)
+    if not value.refs and class_of(value):
+        untyped = partial(_call_untyped, frame, receiver, name)
+        return learnt.call_method(frame, receiver, name, call, untyped)
     if not value.refs:
         return _call_untyped(frame, receiver, name, call)
     result = NOTHING
@@ -206,7 +211,11 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
         frame, receiver.node, frame.models.words["seeds"]
     ):
         return derivation.derive(frame, call, receiver)  # the caller's generator
-    is_foreign = value.constant == v.FOREIGN.constant or library.is_logger(frame, receiver)
+    is_foreign = (
+        value.constant == v.FOREIGN.constant
+        or class_of(value)
+        or library.is_logger(frame, receiver)
+    )
     namesakes = () if is_foreign else frame.ask((index.METHODS_NAMED, frame.island, name))
     if namesakes is None:
         frame.want(value, v.IDENTITY)

@@ -8,7 +8,7 @@ from detlint.domain.labels import of_content
 from detlint.domain.shapes import bounded, is_seed_name, keep_labels
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL, Cell
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, part_of
-from detlint.heap import cells, classes, declared, exits, namespaces
+from detlint.heap import cells, classes, declared, exits, learnt, namespaces
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, DECORATION
 from detlint.ir.nodes import Node
@@ -41,7 +41,9 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
     result = NOTHING
     for tag, target in value.refs:
         result = join(result, _load_from(frame, owner, tag, target, name, node))
-    if value.constant == v.FOREIGN.constant:
+    if value.fields and (known := learnt.attribute(frame, value, name, node)):
+        result = join(result, known)
+    elif value.constant == v.FOREIGN.constant or (not value.refs and learnt.class_of(value)):
         result = namespaces.library_attribute(frame, owner, "?", name, node)
         result = v.FOREIGN if result is ANYTHING else result
     elif value.kind & v.UNKNOWN and (

@@ -8,9 +8,10 @@ from detlint.domain import values as v
 from detlint.domain.labels import DECLARED, NOWHERE, Site, new_label, union
 from detlint.domain.shapes import map_labels, values_of
 from detlint.domain.values import ANYTHING, Value, changed, join_all, make
+from detlint.heap import learnt
 from detlint.ir.nodes import TypeRef
 from detlint.machine.frame import Frame
-from detlint.models import Models
+from detlint.models import Models, facts
 from detlint.names import index
 from detlint.names.scopes import Type
 
@@ -79,13 +80,16 @@ def _convert(frame: Frame, resolved: Type) -> Value:
             "collections",
             "types",
         )
+        fact = models.fact(facts.TYPE, name)
+        if fact and fact.instance:
+            return learnt.instance(fact.instance)
         return ANYTHING if is_vague else v.FOREIGN
     inner = [_convert(frame, argument) for argument in arguments if argument[0] != "..."]
     first = inner[0] if inner else ANYTHING
     if name == "|" or form == "union":
         return _either(inner)
     if form == "optional":
-        return _either([first, v.NONE_VALUE]) if first is v.FOREIGN else v.join(first, v.NONE_VALUE)
+        return _either([first, v.NONE_VALUE]) if _is_foreign(first) else v.join(first, v.NONE_VALUE)
     if form == "wrapper":
         return first
     if form == "set":
@@ -97,11 +101,16 @@ def _convert(frame: Frame, resolved: Type) -> Value:
     return make({"list": v.LIST, "tuple": v.TUPLE}.get(form, v.UNKNOWN), item=first)
 
 
+def _is_foreign(value: Value) -> bool:
+    return bool(value.constant == v.FOREIGN.constant)
+
+
 def _either(options: list[Value]) -> Value:
     """A set among other choices says no more than `Iterable` does."""
     joined = join_all(options) if options else ANYTHING
-    if v.FOREIGN in options and joined.kind == v.UNKNOWN | v.NONE and ANYTHING not in options:
-        return v.FOREIGN
+    foreign = [each for each in options if _is_foreign(each)]
+    if foreign and joined.kind == v.UNKNOWN | v.NONE and ANYTHING not in options:
+        return foreign[0] if len(foreign) == 1 else v.FOREIGN
     if joined.kind & v.SET and joined.kind & ~(v.SET | v.NONE):
         return changed(joined, labels=(), kind=joined.kind & ~v.SET | v.UNKNOWN)
     return joined
@@ -134,14 +143,14 @@ def refine(value: Value, declared: Value) -> Value:
     if is_scalar and value.tainted and value.kind & v.CONTAINER and value.kind.bit_count() > 1:
         # Any entry of a table of options, of which this is not the collection.
         return v.make(declared.kind, labels=levels.of_content(value.labels))
-    if declared is v.FOREIGN and value.kind & v.SET and value.kind & ~(v.SET | v.NONE):
+    if _is_foreign(declared) and value.kind & v.SET and value.kind & ~(v.SET | v.NONE):
         value = changed(value, kind=value.kind & ~v.SET, labels=levels.of_non_set(value.labels))
     if value.kind & v.UNKNOWN or not value.kind:
         known = value.kind & ~v.UNKNOWN
         is_ordered = any(label.level <= levels.ORDER for label in value.labels)
         labels = value.labels if is_ordered else union(value.labels, declared.labels)
         value = changed(value, kind=known | declared.kind, labels=labels)
-        if declared is v.FOREIGN and value.kind == v.UNKNOWN:
+        if _is_foreign(declared) and value.kind == v.UNKNOWN:
             value = changed(value, constant=declared.constant)
         value = changed(
             value, refs=value.refs or declared.refs, fields=value.fields or declared.fields

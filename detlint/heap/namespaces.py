@@ -5,7 +5,7 @@ from typing import Final
 from detlint.domain import values as v
 from detlint.domain.summary import GLOBAL_CELL, MODULE_CELL, Cell
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, make
-from detlint.heap import cells, latest
+from detlint.heap import cells, latest, learnt
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument, Call
@@ -30,6 +30,8 @@ def external(frame: Frame, name: str, node: Node) -> Value:
     canonical = models.canonical(name)
     if canonical in models.attributes:
         return frame.apply_model(models.attributes[canonical], Call(node, name, []))
+    if models.leaves_open(canonical) and (held := learnt.variable(frame, canonical, node)):
+        return held
     model = models.calls.get(canonical)
     matters = model is not None and (
         model.source or model.output or model.does[:3] in ("set", "dra", "has")
@@ -55,6 +57,8 @@ def library_attribute(
         return frame.apply_model(found[1], call)
     if type_name != "?" and models.member(models.calls, type_name, name):
         return v.reference(v.MODELLED, f"{type_name}.{name}", ((v.RECEIVER, owner.value),))
+    if type_name == "?":
+        return learnt.namesake_attribute(frame, owner.value, name, node) or ANYTHING
     return ANYTHING
 
 

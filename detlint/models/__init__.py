@@ -5,6 +5,8 @@ from typing import Any, Final
 
 from detlint.causes import Options
 from detlint.models.entries import ArgumentSpec, Model, TypeModel, argument_spec
+from detlint.models.facts import Fact
+from detlint.models.knowledge import Knowledge
 from detlint.models.tables import Table, core
 
 __all__ = ["ArgumentSpec", "Model", "Models", "TypeModel", "argument_spec"]
@@ -15,7 +17,8 @@ _UNMODELLED: Final = "object.unmodelled"
 class Models:
     """The shipped models, and over them the ones that the settings declare."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, knowledge: Knowledge | None = None) -> None:
+        self.knowledge = knowledge or Knowledge()
         self.calls: Table[Model] = Table("calls")
         self.attributes: Table[Model] = Table("attributes")
         self.types: Table[TypeModel] = Table("types")
@@ -52,6 +55,18 @@ class Models:
         while model is None and (prefix := prefix.rpartition(".")[0]):
             model = self.calls.get(f"{prefix}.*")
         return model
+
+    def fact(self, question: str, name: str) -> Fact | None:
+        """What has been read about a name, as far as the written models leave room for it."""
+        fact = self.knowledge.fact(question, name)
+        if fact and fact.instance and self.function(fact.instance):
+            # Its objects are modelled as they are, and so is which of them draw.
+            return None if fact.instance == name or fact.seed else fact._replace(instance="")
+        return fact
+
+    def leaves_open(self, name: str) -> bool:
+        """It has no model, or only the plain one for all the rest of its package."""
+        return name not in self.calls and self.function(name) in (None, Model(roles={}))
 
     def member(self, table: Table[Model], owner: str, name: str) -> tuple[str, Model] | None:
         """A method or attribute of a type or its bases, with the name that it is listed under."""

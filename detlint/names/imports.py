@@ -1,6 +1,7 @@
 """Which files import which, by what their top levels say."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from detlint.ir.module import Outline
@@ -21,6 +22,18 @@ class Imports:
             seen.update(fresh)
             queue += fresh
         return path in seen
+
+    def packages_of(self, path: str) -> tuple[str, ...]:
+        """The third-party packages that a file imports."""
+        outline = self._outlines[path]
+        imports = [each[1:3] for bs in outline.names.values() for each in bs if each[0] == "import"]
+        names = {name for level, name in (*imports, *outline.star_imports) if not level}
+        tops = {name.partition(".")[0] for name in names} - sys.stdlib_module_names
+        return tuple(sorted(top for top in tops if self._finder.find(path, 0, top) is None))
+
+    def packages(self, left_out: Collection[str]) -> tuple[str, ...]:
+        paths = [path for path in self._outlines if path not in left_out]
+        return tuple(sorted({top for path in paths for top in self.packages_of(path)}))
 
     def island(self, path: str) -> str:
         """The first of the files that imports or a package tie to this one, in any direction."""

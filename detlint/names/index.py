@@ -33,6 +33,8 @@ DOTTED_NAME: Final = "dotted name"  # path
 REGISTERED: Final = "registered"  # function id
 IN_PACKAGE: Final = "in package"  # path
 DECLARED_AS: Final = "declared as"  # function or class id
+PACKAGES_OF: Final = "packages of"  # path
+PACKAGES: Final = "packages"  # nothing
 IS_TEST: Final = "is test"  # path
 CODE: Final = "code"  # function id; answered by the owner of the modules
 
@@ -69,6 +71,8 @@ class NameIndex:
             REGISTERED: self._registered,
             IN_PACKAGE: self.finder.in_package,
             DECLARED_AS: lambda identifier: self._declared.get(identifier),
+            PACKAGES_OF: self.imports.packages_of,
+            PACKAGES: lambda: self.imports.packages(tests),
             IS_TEST: tests.__contains__,
         }
 

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple
 from detlint.causes import Cause, Exit, Options, Step
 from detlint.ir.module import Comment, Module, decode_module
 from detlint.project.cache import Cache, analysis_key, digest, lowering_key
+from detlint.project.packages import InstalledPackages
 from detlint.project.templates import Shelf
 from detlint.project.worker import Lowered, Refusal
 
 if TYPE_CHECKING:
     from detlint.analysis import Analysis
+    from detlint.models.knowledge import Knowledge
     from detlint.project.pool import Pool
 
 _MOST_RECENT: Final = 0.1  # of all files
@@ -50,8 +52,16 @@ class Analyser:
     """A `resident` one stays ready for the next edit, and keeps a broken file's last good form."""
 
     def __init__(
-        self, options: Options, cache: Cache | None, jobs: int | None, resident: bool
+        self,
+        options: Options,
+        cache: Cache | None,
+        jobs: int | None,
+        resident: bool,
+        packages: InstalledPackages | None = None,
+        packages_stamp: object = None,
     ) -> None:
+        self._packages = packages
+        self._packages_stamp = packages_stamp
         self.analysed: dict[str, Content] = {}  # what the spans of the causes refer to
         self._options = options
         self._cache = cache
@@ -90,6 +100,8 @@ class Analyser:
         return outcome
 
     def save(self) -> None:
+        if self._packages:
+            self._packages.save()
         if not (self._cache and self._unsaved and self._analysis):
             return
         (state, outcome), self._unsaved = self._unsaved, None
@@ -125,7 +137,12 @@ class Analyser:
         return sum(saved[path] != digests[path] for path in saved) > _MOST_REDONE
 
     def _key(self, *more: bytes) -> bytes:
-        return digest(analysis_key(), self._options, *more)
+        return digest(analysis_key(), self._options, self._packages_stamp, *more)
+
+    def _knowledge(self) -> "Knowledge":
+        from detlint.models.knowledge import Knowledge
+
+        return Knowledge(self._packages)
 
     def _saved_outcome(self, state: bytes) -> Outcome | None:
         with suppress(TypeError, ValueError, AttributeError), collector_paused():
@@ -179,7 +196,7 @@ class Analyser:
         with suppress(Exception), collector_paused():
             digests, dump = record
             modules = {path: self._decode(key) for path, key in digests.items()}
-            self._analysis = Analysis.load(self._options, dump, modules)
+            self._analysis = Analysis.load(self._options, dump, modules, self._knowledge())
             self._modules = {path: (digests[path], module) for path, module in modules.items()}
             self._saved_digests = digests
             if not self._resident:  # unpacks what the next update needs, in time that is spare
@@ -217,7 +234,7 @@ class Analyser:
             with suppress(Exception):  # a fault of the engine itself comes up again below
                 causes = analysis.update(modules, tests, self._shelf)
         if causes is None:
-            analysis = Analysis(self._options)
+            analysis = Analysis(self._options, self._knowledge())
             causes = analysis.update(modules, tests, self._shelf)
         self._analysis = analysis
         return causes

@@ -1,4 +1,4 @@
-"""The files in .detlint_cache. Whatever is wrong with one, it only reads as missing."""
+"""The files in a cache folder. Whatever is wrong with one, it only reads as missing."""
 
 import hashlib
 import marshal
@@ -24,8 +24,8 @@ _MARKERS: Final = {
 class Cache:
     """Named records of plain data. A record is its key's digest, a checksum, and marshal data."""
 
-    def __init__(self, root: str) -> None:
-        self._folder = os.path.join(root, FOLDER_NAME)
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
 
     def read(self, name: str, key: bytes) -> Any:
         path = self._path(name)

@@ -38,6 +38,7 @@ class Result(NamedTuple):
     unreadable: int  # whether or not DET901 is selected
     warnings: list[str]
     old: int  # findings left out by `since`
+    environments: list[str]  # the top folder of each one that was read
 
 
 def run(request: Request, revise: Callable[[Session], None] | None = None) -> Result:
@@ -45,6 +46,7 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
     reviews: list[Review] = []
     warnings = Warnings()
     past = _past(request)
+    environments: dict[str, None] = {}
     for session in _sessions(request):
         with closing(session):
             if past:
@@ -56,6 +58,8 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
                     _revise(session, revise, past)
                 session.save_cache()
                 warnings.note_analysis(session)
+                if session.environment:
+                    environments[session.environment.prefix] = None
             reviews.append(review := session.review())
             if past and (review.reported or review.hidden or review.entries):
                 past.check(session)
@@ -76,6 +80,7 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
         unreadable=sum(review.unreadable for review in reviews),
         warnings=warnings.all(),
         old=len(found) - len(reported),
+        environments=list(environments),
     )
 
 

@@ -10,9 +10,10 @@ from detlint.causes import Cause, Step
 from detlint.config.paths import absolute, is_within, rebase, relative
 from detlint.config.patterns import matches
 from detlint.project.analyser import Analyser, Content, Outcome, Progress
-from detlint.project.cache import Cache
+from detlint.project.cache import FOLDER_NAME, Cache
 from detlint.project.discovery import Listing, discover, is_excluded
 from detlint.project.file_kinds import is_scaffolding, is_template
+from detlint.project.packages import InstalledPackages, environment_for
 from detlint.project.scope import Project
 from detlint.project.templates import Shelf
 from detlint.report.excerpts import Excerpts
@@ -43,10 +44,13 @@ class Session:
     ) -> None:
         self.project = project
         self.listing = Listing((), (), {})
-        cache = Cache(project.root) if use_cache else None
+        cache = Cache(os.path.join(project.root, FOLDER_NAME)) if use_cache else None
         self._options = project.options()
         self._resident = resident
-        self._analyser = Analyser(self._options, cache, jobs, resident)
+        self.environment = environment_for(project.root, project.settings, project.overrides)
+        self._stamp = self.environment and self.environment.stamp()
+        packages = self.environment and InstalledPackages(self.environment, use_cache)
+        self._analyser = Analyser(self._options, cache, jobs, resident, packages, self._stamp)
         self._overlays: dict[str, bytes | str] = {}
         self._contents: dict[str, Content] = {}
         self._read_errors: dict[str, str] = {}
@@ -62,6 +66,9 @@ class Session:
     def adopt(self, project: Project) -> bool:
         """Take new settings, to be followed by `discover`. False if they need a new session."""
         if (project.root, project.options()) != (self.project.root, self._options):
+            return False
+        environment = environment_for(project.root, project.settings, project.overrides)
+        if (environment and environment.stamp()) != self._stamp:
             return False
         self.project = project
         return True
@@ -112,7 +119,8 @@ class Session:
         Templates are looked for among the `others`, which `read` gives as they were.
         """
         root = self.project.root
-        if present and (present.project.root, present._options) == (root, self._options):
+        own = root, self._options, self._stamp
+        if present and (present.project.root, present._options, present._stamp) == own:
             self._analyser, self._borrows_analyser = present._analyser, True
         self.listing = Listing((), tuple(nested), {}, others=tuple(others))
         self._read_template = lambda name: read(absolute(name, root))

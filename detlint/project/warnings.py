@@ -1,5 +1,6 @@
 """What a run has to say beside its findings."""
 
+from detlint.project.packages import missing_environment
 from detlint.project.session import Session
 
 
@@ -10,6 +11,9 @@ class Warnings:
 
     def note_listing(self, session: Session) -> None:
         self._about_files += session.listing.warnings
+        settings, overrides = session.project.settings, session.project.overrides
+        if settings.python and not (session.environment or overrides.no_site_packages):
+            self._about_files.append(missing_environment(settings))
 
     def note_analysis(self, session: Session) -> None:
         # Nested projects may share their settings, and a name need only match in one of them.

@@ -54,6 +54,12 @@ ATTRIBUTE_BY_NAME: Final = _doubt(
     "An attribute of an object of unknown class was taken for the project's namesake",
     _ANNOTATE,
 )
+PACKAGE_NAMESAKE: Final = _doubt(
+    "package-member-matched-by-name",
+    2,
+    "An object's class is unknown, and in an imported package every member of this name is a set",
+    _ANNOTATE,
+)
 ONE_OVERRIDE: Final = _doubt(
     "one-of-several-overrides",
     1,
@@ -117,6 +123,12 @@ SEEDED_ELSEWHERE: Final = _doubt(
     3,
     "Other code seeds this shared generator, and may run first",
     "A generator that is passed in settles it.",
+)
+READ_FROM_PACKAGE: Final = _doubt(
+    "read-from-a-package",
+    1,
+    "That this call varies was worked out from part of the package's source, not from a model",
+    "If it does not, list it under `sanitizers`.",
 )
 MAYBE_INTS: Final = _doubt(
     "items-may-be-ints",

@@ -26,6 +26,7 @@ from detlint.semantics import (
     containers,
     derivation,
     effects,
+    learnt,
     protocols,
     registry,
     rendering,
@@ -46,6 +47,13 @@ def call_external(frame: Frame, name: str, call: Call, receiver: Argument | None
     owner, _, method = name.rpartition(".")
     if receiver is not None:
         return call_method(frame, receiver, owner, method, call)
+    if name.partition(".")[0] not in sys.stdlib_module_names and frame.models.leaves_open(name):
+        return learnt.call_function(frame, name, call, lambda rest: _call_named(frame, name, rest))
+    return _call_named(frame, name, call)
+
+
+def _call_named(frame: Frame, name: str, call: Call) -> Value:
+    owner, _, method = name.rpartition(".")
     model = frame.models.function(name)
     if model is not None:
         return apply(frame, model, call)
@@ -94,6 +102,8 @@ def call_untyped_method(
     if model is not None:
         return _apply_to(frame, model, receiver, call)
     result = call_unknown(frame, call, receiver, shown)
+    if not shown:
+        result = learnt.of_namesake(frame, receiver, name, call, result)
     if name.partition("_")[0] in frame.models.words["adding"] and name != "add":
         order = effects.growth(frame, receiver.node, call.node)
         exits.escape(frame, order, call.node, f"is passed to {shown or name + '()'}")

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 from detlint.causes import CONFIDENCE
 from detlint.report.formats import Report
@@ -45,7 +46,15 @@ def output_schema() -> dict[str, object]:
         confidence={"enum": list(CONFIDENCE)},
         doubts={"type": "array", "items": text, "description": "Why it is not high; sorted."},
     )
-    meta = _record(version=text, files=count, allowed=count, hidden=count, duration_ms=count)
+    environment = {"type": ["string", "null"], "description": "Whose packages were read."}
+    meta: dict[str, Any] = _record(
+        version=text,
+        files=count,
+        allowed=count,
+        hidden=count,
+        duration_ms=count,
+    )
+    meta["properties"]["environment"] = environment
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "Output of detlint --format json",

@@ -1,0 +1,1 @@
+"""Reading installed packages, without running them. docs/packages.md describes the method."""

@@ -1,0 +1,155 @@
+"""Calling a piece of a package in the engine, and putting what comes out as a fact."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Final
+
+from detlint.analysis.trial import Behaviour, behaviours
+from detlint.causes import Options
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.labels import Label
+from detlint.domain.shapes import all_labels, items_of, values_of
+from detlint.domain.values import Value
+from detlint.installed.excerpts import Excerpt
+from detlint.installed.parameters import Parameter
+from detlint.models import Models, facts
+from detlint.models.facts import Fact
+from detlint.models.knowledge import Knowledge
+from detlint.rules.doubts import AS_DATA, SHARED_ONCE
+
+_PROBE: Final = "probe_"
+_MAX_OPTIONS: Final = 12
+# Surest first. An address or a hash inside a package is nearly always there for a lookup.
+_CODES: Final = ("DET201", "DET202", "DET203", "DET102", "DET101")
+MAY_MAKE_A_SET: Final = (
+    r"(?<![\w.])(?:frozen)?set[(\[]|\b(?:Abstract|Frozen|Mutable)?Set\["
+    r"|(?:->|:) (?:frozen)?set *[:=|\n]|(?:= |return )\{[^:{}\n]+\}"
+)
+
+
+@cache
+def written_models() -> Models:
+    return Models(Options(()), Knowledge(shipped=False))
+
+
+class Probe:
+    """`callee` is an expression, in which `self` is an instance of `owner`."""
+
+    def __init__(
+        self, excerpt: Excerpt, owner: str, callee: str, parameters: list[Parameter] | None
+    ) -> None:
+        self._excerpt = excerpt
+        self._owner = owner
+        self._callee = callee
+        self._parameters = parameters  # None if it is read, not called
+
+    def result(self) -> Fact:
+        """What it gives with its defaults, and which arguments change that."""
+        if not (re.search(MAY_MAKE_A_SET, self._excerpt.text) or self._has_source()):
+            return Fact()
+        [plain] = self._run([{}])
+        fact = _fact_of(plain.result)
+        options = [each for each in self._parameters or () if each.default is not None]
+        if not (fact.plain() and options):
+            return fact
+        tried = options[:_MAX_OPTIONS]
+        outcomes = self._run([{each: _another_value(each)} for each in tried])
+        unless = [p for p, o in zip(tried, outcomes, strict=True) if _fact_of(o.result) != fact]
+        return fact._replace(unless=tuple(each.spec for each in unless))
+
+    def orders(self, parameters: Sequence[Parameter]) -> Fact:
+        """Each is given a list in a set's order, and then the set."""
+        trials = [{each: given} for each in parameters for given in ("list(items)", "items")]
+        outcomes = self._run(trials)
+        ignores, shows = [], []
+        for at, each in enumerate(parameters):
+            as_list, as_set = outcomes[2 * at : 2 * at + 2]
+            if not _of_probe([*all_labels(as_list.result), *as_list.elsewhere], 2 * at):
+                ignores.append(each.spec)
+            taken = _of_probe(as_set.result.labels, 2 * at + 1)
+            if any(_is_sure(label) and label.level != levels.SET for label in taken):
+                shows.append(each.spec)
+        return Fact(ignores=tuple(ignores), shows=tuple(shows))
+
+    def _has_source(self) -> bool:
+        models = written_models()
+        found = [models.function(models.canonical(name)) for name in self._excerpt.outside]
+        return any(
+            model.source or model.does.startswith(("draw", "gen", "shuffle", "permute", "list"))
+            for model in found
+            if model
+        ) or bool(re.search(r"\.(r?glob|iterdir)\(", self._excerpt.text))
+
+    def _run(self, trials: Sequence[dict[Parameter, str]]) -> list[Behaviour]:
+        from detlint.lower import lower_source
+
+        probes = [self._function(at, given) for at, given in enumerate(trials)]
+        module = lower_source(self._excerpt.text + "".join(probes))
+        return behaviours(module, [f"{_PROBE}{at}" for at in range(len(trials))])
+
+    def _function(self, number: int, given: dict[Parameter, str]) -> str:
+        arguments: list[str] = []
+        for each in self._parameters or ():
+            value = given.get(each, "anything" if each.default is None else "")
+            if value:
+                is_next = each.position == len(arguments) and "=" not in "".join(arguments)
+                arguments.append(value if is_next else f"{each.name}={value}")
+        call = "" if self._parameters is None else f"({', '.join(arguments)})"
+        receiver = f"self: {self._owner}, " if self._owner else ""
+        header = f"def {_PROBE}{number}({receiver}anything, items: set[str]):"
+        return f"{header}\n    return {self._callee}{call}\n"
+
+
+def _another_value(parameter: Parameter) -> str:
+    if parameter.defaults_to(True):
+        return "False"
+    return "True" if parameter.defaults_to(False) else "1"
+
+
+def _of_probe(labels: Iterable[Label], number: int) -> list[Label]:
+    own = f"::{_PROBE}{number}"
+    return [each for each in labels if each.origin[0].endswith(own) or each.place[0].endswith(own)]
+
+
+def _is_sure(label: Label) -> bool:
+    """An object's generator is kept in an attribute, which is no guess."""
+    return not label.doubts & ~(AS_DATA | SHARED_ONCE * (label.code == "DET201"))
+
+
+def _fact_of(result: Value) -> Fact:
+    if returns := _set_type(result):
+        return Fact(returns=returns)
+    if result.kind == v.LIST and (returns := _set_type(values_of(result))):
+        return Fact(returns=f"list[{returns}]")
+    labels = list(result.labels)
+    if result.item is not None:
+        labels += [each for each in result.item.labels if each.code == "DET201"]
+    for code in _CODES:
+        for label in labels:
+            if label.code == code and _is_sure(label) and _is_telling(label):
+                shared = label.detail.removeprefix(levels.UNSEEDED)
+                generator = shared if label.detail.startswith(levels.UNSEEDED) else ""
+                if label.detail == levels.IGNORED_SEED:
+                    generator = facts.SOME_GENERATOR
+                return Fact(source=code, level=label.level, generator=generator)
+    return Fact()
+
+
+def _is_telling(label: Label) -> bool:
+    """A pick from a set is mostly of its only item, and a secret is meant to vary."""
+    if label.code in levels.ORDER_CODES:
+        return label.level == levels.ORDER
+    return (
+        label.level in (levels.ORDER, levels.VALUE, levels.TOKEN) and label.detail != levels.SECRET
+    )
+
+
+def _set_type(value: Value) -> str:
+    if value.kind & ~v.NONE != v.SET or value.constant == v.SINGLETON:
+        return ""
+    if not any(label.level == levels.SET for label in value.labels):
+        return ""
+    kind = items_of(value).kind
+    return f"set[{'int' if kind and not kind & ~v.NUMBER else 'str' if kind == v.TEXT else 'any'}]"

@@ -1,0 +1,52 @@
+"""What reading a package has shown, and the questions that lead to it."""
+
+from collections.abc import Mapping
+from typing import Any, Final, NamedTuple, Protocol
+
+# Each question is asked of a dotted name, and its answer is plain data, or None.
+CALL: Final = "call"  # a function or class
+VARIABLE: Final = "variable"  # of a module
+TYPE: Final = "type"  # a class in an annotation
+METHOD: Final = "method"  # "type.name"
+ATTRIBUTE: Final = "attribute"  # "type.name"
+ORDERS: Final = "orders"  # what a function or "type.name" does with the order of its arguments
+SET_NAMES: Final = "set-names"  # of a package: the members that may be sets in all its classes
+ANY_METHOD: Final = "any-method"  # "package.name", for one of those
+ANY_ATTRIBUTE: Final = "any-attribute"
+
+OWN_GENERATOR: Final = "<own>"  # the receiver's
+SOME_GENERATOR: Final = "<some>"  # any of the shared ones may be meant
+
+
+class Fact(NamedTuple):
+    """Arguments are written as in the model files: "1|seed"."""
+
+    returns: str = ""  # "set[str]", or "list[set[any]]"
+    instance: str = ""  # or else the package's class that it gives
+    source: str = ""  # the rule whose label the result gets
+    level: int = 0  # of that label
+    generator: str = ""  # that it draws from
+    unless: tuple[str, ...] = ()  # arguments that, when given, make `returns` and `source` void
+    only_if: tuple[str, ...] = ()  # flags without which it is no source
+    seed: str = ""  # the argument that seeds the receiver, or the new object
+    ignores: tuple[str, ...] = ()  # arguments whose order does not matter
+    shows: tuple[str, ...] = ()  # arguments whose order, a set's too, the result takes
+    is_common: bool = False  # several of the package's classes agree on it
+    same_as: str = ""  # the name in another package that this one re-exports
+
+    def plain(self) -> dict[str, Any] | None:
+        return {name: value for name, value in self._asdict().items() if value} or None
+
+    @classmethod
+    def of(cls, plain: Mapping[str, Any]) -> "Fact":
+        fields: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in plain.items()}
+        return cls(**fields)
+
+
+class Package(Protocol):
+    def answer(self, question: str, name: str) -> Any:
+        """Depends on the package and the question alone, never on what was asked before."""
+
+
+class Packages(Protocol):
+    def get(self, top: str) -> Package | None: ...

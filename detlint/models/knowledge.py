@@ -1,0 +1,71 @@
+"""Facts about packages: read from the installed one, or else generated and shipped."""
+
+import json
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any, Final
+
+from detlint.models import facts
+from detlint.models.facts import Fact, Package, Packages
+
+GENERATED: Final = Path(__file__).parent / "generated"
+_MAX_REEXPORTS: Final = 3
+
+
+class Knowledge:
+    def __init__(self, installed: Packages | None = None, shipped: bool = True) -> None:
+        self._installed = installed
+        self._shipped = shipped
+        self._facts: dict[tuple[str, str], Fact | None] = {}
+        self._set_names: dict[str, frozenset[str]] = {}
+
+    def fact(self, question: str, name: str) -> Fact | None:
+        if (question, name) not in self._facts:
+            self._facts[question, name] = self._followed(question, name)
+        return self._facts[question, name]
+
+    def by_name(
+        self, question: str, name: str, near: tuple[str, ...], far: tuple[str, ...]
+    ) -> Fact | None:
+        """Of an object of unknown class, given what its file and its project import."""
+        for top in (*near, *far):
+            if top not in self._set_names:
+                self._set_names[top] = frozenset(self._answer(facts.SET_NAMES, top) or ())
+            fact = self.fact(question, f"{top}.{name}") if name in self._set_names[top] else None
+            if fact and (fact.is_common or top in near):
+                return fact
+        return None
+
+    def _followed(self, question: str, name: str) -> Fact | None:
+        for _ in range(_MAX_REEXPORTS):
+            if not (answer := self._answer(question, name)):
+                break
+            if not (fact := Fact.of(answer)).same_as:
+                return fact
+            name = fact.same_as
+        return None
+
+    def _answer(self, question: str, name: str) -> Any:
+        top = name.partition(".")[0]
+        if top in sys.stdlib_module_names or not top.isidentifier():
+            return None
+        package = self._installed and self._installed.get(top)
+        package = package or (_shipped(top) if self._shipped else None)
+        return package.answer(question, name) if package else None
+
+
+class _Shipped:
+    def __init__(self, answers: dict[str, Any]) -> None:
+        self._answers = answers
+
+    def answer(self, question: str, name: str) -> Any:
+        if question == facts.SET_NAMES:
+            return self._answers.get(question)
+        return self._answers.get(question, {}).get(name)
+
+
+@cache
+def _shipped(top: str) -> Package | None:
+    file = GENERATED / f"{top}.json"
+    return _Shipped(json.loads(file.read_bytes())) if file.is_file() else None

@@ -1,0 +1,122 @@
+"""Calls into a package that has been read. Its facts refine what the call would otherwise give."""
+
+from collections.abc import Callable
+
+from detlint.domain import labels as levels
+from detlint.domain import values as v
+from detlint.domain.labels import Labels, frozen, of_content
+from detlint.domain.shapes import carried_labels, keep_labels
+from detlint.domain.values import Value, labelled
+from detlint.heap import learnt, places
+from detlint.machine.arguments import Argument, Call
+from detlint.machine.frame import Frame
+from detlint.models import facts
+from detlint.models.facts import Fact
+from detlint.rules.doubts import PACKAGE_NAMESAKE, READ_FROM_PACKAGE
+from detlint.semantics import containers, derivation, seeding
+
+Otherwise = Callable[[Call], Value]
+
+
+def call_function(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> Value:
+    result = _minding_orders(frame, name, call, otherwise)
+    fact = frame.models.fact(facts.CALL, name)
+    if fact is None:
+        return result
+    result = _refined(frame, fact, call, result, None)
+    if fact.seed and (call.star_keywords or _is_given(frame, call, fact.seed)):
+        return learnt.marked(result, learnt.SEEDED)
+    return result
+
+
+def call_method(
+    frame: Frame, receiver: Argument, name: str, call: Call, otherwise: Otherwise
+) -> Value:
+    """Of an object whose class is known."""
+    member = f"{learnt.class_of(receiver.value)}.{name}"
+    result = _minding_orders(frame, member, call, otherwise)
+    if name.partition("_")[0] in frame.models.words["adding"]:
+        added = of_content(derivation.derive(frame, call).labels)
+        if added := levels.doubted(added, READ_FROM_PACKAGE):
+            places.update(frame, receiver.node, lambda old: labelled(old, added))
+    fact = frame.models.fact(facts.METHOD, member)
+    if fact is None:
+        return result
+    if fact.seed and (call.star_keywords or _is_given(frame, call, fact.seed)):
+        seeded = keep_labels(receiver.value, lambda label: label.code != "DET201")
+        places.mutate(frame, receiver.node, learnt.marked(seeded, learnt.SEEDED))
+        result = keep_labels(result, lambda label: label not in receiver.value.labels)
+    return _refined(frame, fact, call, result, receiver.value)
+
+
+def of_namesake(frame: Frame, receiver: Argument, name: str, call: Call, result: Value) -> Value:
+    is_open = not (learnt.class_of(receiver.value) or receiver.value.refs)
+    fact = learnt.by_name(frame, facts.ANY_METHOD, name) if is_open else None
+    if fact is None or any(_is_given(frame, call, spec) for spec in fact.unless):
+        return result
+    return learnt.collection(frame, fact.returns, call.node, result.labels, PACKAGE_NAMESAKE)
+
+
+def _minding_orders(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> Value:
+    has_order = any(levels.of_order(each.value.labels) for each in call.everything())
+    fact = frame.models.fact(facts.ORDERS, name) if has_order else None
+    if fact is None:
+        return otherwise(call)
+    ignored = [call.get(spec) for spec in fact.ignores]
+
+    def as_seen(argument: Argument) -> Argument:
+        if argument not in ignored:
+            return argument
+        content = of_content(argument.value.labels)
+        return Argument(v.changed(argument.value, labels=content), argument.node)
+
+    rest = call.with_arguments([as_seen(each) for each in call.arguments])
+    rest.keywords = {keyword: as_seen(each) for keyword, each in call.keywords.items()}
+    result = otherwise(rest)
+    for shown in filter(None, map(call.get, fact.shows)):
+        if shown.value.kind & v.SET:
+            order = containers.order_of(frame, shown.value, shown.node)
+            result = labelled(result, levels.doubted(order, READ_FROM_PACKAGE))
+    return result
+
+
+def _refined(frame: Frame, fact: Fact, call: Call, result: Value, owner: Value | None) -> Value:
+    if fact.instance and result.kind == v.UNKNOWN:
+        is_new = owner is None or owner.field(learnt.NEW) is not None
+        result = learnt.instance(fact.instance, result.labels, is_new)
+    if any(call.star_keywords or _is_given(frame, call, spec) for spec in fact.unless):
+        return result
+    if fact.returns:
+        result = learnt.collection(frame, fact.returns, call.node, result.labels)
+    if fact.source and all(_is_on(frame, call, spec) for spec in fact.only_if):
+        result = labelled(result, _source(frame, fact, call, owner))
+    return result
+
+
+def _source(frame: Frame, fact: Fact, call: Call, owner: Value | None) -> Labels:
+    if not fact.generator:
+        return learnt.source_labels(frame, fact, call.node)
+    if fact.generator == facts.OWN_GENERATOR:
+        if owner is None or owner.field(learnt.SEEDED) or not owner.field(learnt.NEW):
+            return ()
+        if any(label.code == "DET201" for label in carried_labels(owner)):
+            return ()  # reported where it was made
+        drawn = seeding.unseeded(frame, call.node)
+    elif fact.generator == facts.SOME_GENERATOR:
+        draws = [seeding.draw_shared(frame, each, call.node) for each in ("numpy", "random")]
+        drawn = draws[0] if all(draws) else ()
+    else:
+        drawn = seeding.draw_shared(frame, fact.generator, call.node)
+    drawn = levels.at_level(drawn, fact.level) if fact.level == levels.ORDER else frozen(drawn)
+    return levels.doubted(drawn, READ_FROM_PACKAGE)
+
+
+def _is_given(frame: Frame, call: Call, spec: str) -> bool:
+    return seeding.is_seed(frame, call.get(spec))
+
+
+def _is_on(frame: Frame, call: Call, spec: str) -> bool:
+    flag = call.get(spec)
+    if flag is not None:
+        frame.want(flag.value, v.CONSTANTS)
+    return flag is not None and flag.value.constant is True

@@ -1,0 +1,224 @@
+"""What is learnt from a package's source, each fact beside its harmless twin."""
+
+import pytest
+
+KIT = {
+    "kit/__init__.py": """
+        from ._things import Catalogue, Token, open_catalogue
+        from .chance import *
+        from .spaces import Space, make
+        from other import labels as borrowed
+        raise SystemExit("the package was run")
+        KEYWORDS = frozenset(["if", "else"])
+
+        def tags(text, ordered=False):
+            found = set(text.split())
+            return sorted(found) if ordered else found
+
+        def sizes(items) -> set[int]:
+            return measure(items)
+
+        def distinct(items):
+            return list(set(items))
+
+        def canonical(items):
+            return ",".join(sorted(items))
+
+        def joined(items):
+            return ",".join(items)
+
+        def stamp(at=None):
+            import time
+            return time.time() if at is None else at
+    """,
+    "kit/_things.py": """
+        import uuid
+
+        class Base:
+            def __init__(self, text):
+                self.flavours = set(text.split())
+                self.lines = text.split()
+
+            @property
+            def loose_ends(self):
+                return {line for line in self.lines}
+
+        class Catalogue(Base):
+            def authors(self):
+                return frozenset(self.lines)
+
+        def open_catalogue(path) -> "Catalogue | None":
+            return _registry[path]
+
+        class Token(str):
+            def __new__(cls, value=None):
+                if value is None:
+                    value = uuid.uuid4().hex
+                return str.__new__(cls, value)
+    """,
+    "kit/chance.py": """
+        import random
+
+        def jitter(base):
+            return base + random.random()
+
+        @with_generator
+        def scatter(count, seed=None):
+            return [seed.uniform(0, 1) for _ in range(count)]
+
+        def split(rows, shuffle=False, seed=None):
+            if shuffle:
+                rows = _native.permute(rows, seed)
+            return rows
+
+        def describe(seed=None):
+            return "no draw"
+
+        class Sampler:
+            def __init__(self, random_state=None):
+                self.random_state = random_state
+
+            def take(self, rows):
+                return as_generator(self.random_state).choice(rows)
+    """,
+    "kit/spaces.py": """
+        import random
+
+        class Space:
+            def seed(self, seed=None):
+                self._generator = random.Random(seed)
+
+            def generator(self):
+                if self._generator is None:
+                    self._generator = random.Random()
+                return self._generator
+
+            def draw(self):
+                raise NotImplementedError
+
+        class Line(Space):
+            def draw(self):
+                return self.generator().random()
+
+        class World:
+            moves: Space
+
+        def make(name) -> World:
+            return _registry[name]()
+    """,
+    "other.py": "def labels():\n    return {'a', 'b'}\n",
+}
+SHOW = "\nprint(list(found))"
+TWINS = {
+    "function": ("DET101", "found = kit.tags('a b')" + SHOW, "print(kit.tags('a', ordered=True))"),
+    "items": ("DET101", "found = kit.KEYWORDS" + SHOW, "found = kit.sizes([])" + SHOW),
+    "re-export": ("DET101", "found = kit.borrowed()" + SHOW, "print(len(kit.borrowed()))"),
+    "attribute": (
+        "DET101",
+        "found = kit.Catalogue('a').flavours" + SHOW,
+        "found = kit.Catalogue('a').lines" + SHOW,
+    ),
+    "factory": (
+        "DET101",
+        "found = kit.open_catalogue('a').authors()" + SHOW,
+        "print(sorted(kit.open_catalogue('a').authors()))",
+    ),
+    "kept in an attribute": (
+        "DET101",
+        "class A:\n def __init__(self): self.c = kit.Catalogue('')\n"
+        " def show(self): print(list(self.c.authors()))",
+        "class A:\n def __init__(self): self.c = kit.Sampler(1)\n"
+        " def show(self): print(list(self.c.authors()))",
+    ),
+    "annotation": (
+        "DET101",
+        "def show(c: kit.Catalogue): print(list(c.flavours))",
+        "def show(c: kit.Space): print(list(c.flavours))",
+    ),
+    "name alone": (
+        "DET101",
+        "def show(c): print(list(c.loose_ends))",
+        "def show(c): print(list(c.lines))",
+    ),
+    "order made inside": (
+        "DET101",
+        "print(kit.distinct('ab'))",
+        "print(sorted(kit.distinct('ab')))",
+    ),
+    "order taken": ("DET101", "print(kit.joined({'a', 'b'}))", "print(kit.canonical({'a', 'b'}))"),
+    "order ignored": (
+        "DET101",
+        "print(kit.joined(list({'a', 'b'})))",
+        "print(kit.canonical(list({'a', 'b'})))",
+    ),
+    "clock": ("DET203", "print(kit.stamp())", "print(kit.stamp(0))"),
+    "uuid": ("DET202", "print(kit.Token())", "print(kit.Token('a'))"),
+    "shared generator": (
+        "DET201",
+        "print(kit.jitter(1))",
+        "import random\nrandom.seed(1)\nprint(kit.jitter(1))",
+    ),
+    "seed argument": (
+        "DET201",
+        "print(kit.scatter(3))",
+        "print(kit.scatter(3, 7), kit.describe())",
+    ),
+    "flag": ("DET201", "print(kit.split([], shuffle=True))", "print(kit.split([]))"),
+    "seeded class": ("DET201", "print(kit.Sampler().take([]))", "print(kit.Sampler(1).take([]))"),
+    "own generator": (
+        "DET201",
+        "world = kit.make('a')\nprint(world.moves.draw())",
+        "world = kit.make('a')\nworld.moves.seed(1)\nprint(world.moves.draw())\n"
+        "def show(given: kit.Space): print(given.draw())",
+    ),
+}
+
+
+@pytest.mark.parametrize(("code", "varying", "stable"), TWINS.values(), ids=TWINS)
+def test_a_fact_and_its_twin(install, codes, code, varying, stable):
+    install(KIT)
+    assert codes(varying) == [code]
+    assert codes(stable) == []
+
+
+def test_a_guess_is_a_doubt_and_a_known_class_is_not(install, workspace):
+    install(KIT)
+    guessed = "import kit\ndef show(c):\n    print(list(c.loose_ends))\n"
+    workspace.write({"a.py": guessed, "b.py": guessed.replace("(c)", "(c: kit.Catalogue)")})
+    doubts = [finding["doubts"] for finding in workspace.findings()]
+    assert doubts == [["package-member-matched-by-name"], []]
+
+
+def test_a_name_alone_counts_only_where_its_package_is_imported(install, workspace):
+    install(KIT)
+    workspace.write({"a.py": "def show(c):\n    print(list(c.loose_ends))\n"})
+    assert workspace.places() == []
+
+
+@pytest.mark.parametrize("folder", ["kit", "kit-stubs"])
+def test_stubs_speak_for_compiled_code(install, codes, folder):
+    stub = "def names() -> set[str]: ...\ndef rows() -> list[str]: ..."
+    install({"kit/__init__.py": "from ._native import *", f"{folder}/__init__.pyi": stub})
+    assert codes("print(list(kit.names()))") == ["DET101"]
+    assert codes("print(list(kit.rows()))") == []
+
+
+@pytest.mark.parametrize(
+    "broken", [b"def f(:", b"\xff\xfe\0\0", b"x = " + b"(" * 5000, b"from kit.broken import f"]
+)
+def test_what_cannot_be_read_costs_only_itself(install, codes, broken):
+    install({**KIT, "kit/broken.py": broken})
+    assert codes("import kit.broken\nprint(kit.broken.f(), list(kit.KEYWORDS))") == ["DET101"]
+
+
+def test_reading_stops_at_a_distance(install, codes):
+    chain = "".join(f"def f{n}(): return f{n - 1}()\n" for n in range(1, 9))
+    install({"kit.py": "def f0(): return {'a', 'b'}\n" + chain})
+    assert codes("print(list(kit.f3()))") == ["DET101"]
+    assert codes("print(list(kit.f8()))") == []
+
+
+def test_a_model_or_a_setting_wins(install, codes, workspace):
+    install({**KIT, "toposort.py": "def toposort_flatten(data): return list(set(data))"})
+    workspace.write({"detlint.toml": 'sanitizers = ["kit.stamp"]'})
+    assert codes("import toposort\nprint(toposort.toposort_flatten({}), kit.stamp())") == []
