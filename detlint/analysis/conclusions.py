@@ -86,6 +86,7 @@ class Conclusions:
         for identifier, facts in self._facts.items():
             for label, sink in self._possible(identifier, facts.hits) if facts.hits else ():
                 for route in self._routes.to_sink(self._root(identifier), label, sink):
+                    route = route._replace(sink=self._reach.in_the_project(sink))
                     if self._seeds.may_come_first(route, identifier):
                         route = route._replace(label=route.label.doubted(SEEDED_ELSEWHERE))
                     yield route

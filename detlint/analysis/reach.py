@@ -3,6 +3,7 @@
 from functools import cache
 
 from detlint.analysis.problem import Program
+from detlint.domain.summary import DEMONSTRATION, PUBLIC_RESULT, RESULT, Sink
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.solve.solver import Round
 
@@ -19,6 +20,17 @@ class Reach:
         if key[0] == "_" and key.endswith(".__repr__"):  # of a private class, for its debuggers
             return self._program.names.is_exported(path, key)
         return self._program.names.finder.in_package(path) and self._is_entry(identifier)
+
+    def in_the_project(self, sink: Sink) -> Sink:
+        """With the kind that the whole project shows it to be, which its function cannot know."""
+        path, _, key = sink.site[0].rpartition("::")
+        names = self._program.names
+        if sink.kind == RESULT and names.is_exported(path, key) and not key.endswith("__"):
+            return sink._replace(kind=PUBLIC_RESULT)
+        is_library = key == MODULE_BODY and names.finder.in_package(path)
+        if sink.kind == "stdout" and is_library and names.imports.is_imported(path):
+            return sink._replace(kind=DEMONSTRATION)
+        return sink
 
     def entries(self, identifier: str) -> list[str]:
         """Ways in that run the function with no more known of its arguments than generically."""

@@ -71,9 +71,10 @@ def context_for(
             told[position] = value
     if not told:
         return ()
-    left = min(reach, frame.fuel) - 1
-    if has_flow or any(value.offers & v.KEPT for value in told.values()):
-        left = fuel.left_after(frame, generic, site, reach, list(told.values()))
+    left = fuel.paid(frame, generic, site, reach)
+    is_kept = not generic.is_recursive and any(value.offers & v.KEPT for value in told.values())
+    if (has_flow or is_kept) and not frame.is_test:
+        left = fuel.left_after(frame, generic, site, left, list(told.values()))
     context = (
         (*_abstracted(frame, generic, site, wants, slots, told, flags, left), left)
         if left >= 0

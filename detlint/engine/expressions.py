@@ -129,6 +129,7 @@ def _format(frame: Frame, node: Node) -> Value:
             labels = union(labels, rendering.render(frame, shown, style))
             if part[4] is not None:
                 labels = union(labels, frame.evaluate(part[4]).labels)
+    labels = labels and outputs.in_description(labels, node[2])
     return make(v.TEXT, labels=operators.in_pattern(outputs.in_name(labels, node[2]), node[2]))
 
 
@@ -224,7 +225,10 @@ def _binary(frame: Frame, node: Node) -> Value:
         left = Argument(operators.apply(frame, symbol, left, right, node), node)
     if left.value.labels and left.value.kind == v.TEXT:
         parts = (node[2], *[operand for _, operand in node[3]])
-        return v.changed(left.value, labels=operators.in_pattern(left.value.labels, parts))
+        return v.changed(
+            left.value,
+            labels=operators.in_pattern(outputs.in_description(left.value.labels, parts), parts),
+        )
     return left.value
 
 

@@ -30,12 +30,21 @@ def limits(callee: Summary) -> tuple[int, int, int]:
     return 2, 2 if writes else 0, 0
 
 
-def left_after(frame: Frame, callee: Summary, site: CallSite, reach: int, told: list[Value]) -> int:
+def paid(frame: Frame, callee: Summary, site: CallSite, reach: int) -> int:
     """What the callee gets, or -1 if the call cannot be afforded."""
     left = min(reach, frame.fuel) - 1
     if site.identifier == frame.identifier or callee.is_recursive:
-        left = left - 2 if left > 2 else min(left, 0)
-    if left >= _AFTER_A_CHAIN or site.guess & ~ONE_OVERRIDE or not all(map(_is_plain, told)):
+        return left - 2 if left > 2 else min(left, 0)
+    return left
+
+
+def left_after(frame: Frame, callee: Summary, site: CallSite, left: int, told: list[Value]) -> int:
+    """More than is `left`, if the call only hands a plain value on."""
+    if (
+        left >= _AFTER_A_CHAIN
+        or site.guess & GUESSES & ~ONE_OVERRIDE
+        or not all(map(_is_plain, told))
+    ):
         return left
     if callee.is_recursive and not (frame.generic or all(each.depth <= 1 for each in told)):
         return left  # its arguments may grow with every call

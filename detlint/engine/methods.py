@@ -16,7 +16,7 @@ from detlint.machine.arguments import Argument, Call, fits
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.names.scopes import Symbol, Symbols
-from detlint.rules.doubts import CALL_BY_NAME, IN_AN_ERROR, ONE_OVERRIDE
+from detlint.rules.doubts import CALL_BY_NAME, DEBUG_OUTPUT, IN_AN_ERROR, ONE_OVERRIDE, OVERRIDDEN
 from detlint.semantics import derivation, learnt, library, passes, protocols, rendering, temporaries
 
 
@@ -89,7 +89,10 @@ def _call_member(
     outer = frame.has_overrides, frame.guess
     frame.has_overrides = bool(overrides)
     frame.guess |= ONE_OVERRIDE * (len(found) > 1 or overrides is None)
+    guess = frame.guess
+    is_replaced = overrides != () and frame.ask((index.ALWAYS_OVERRIDDEN, target, name))
     for definition in found:
+        frame.guess = guess | OVERRIDDEN * (is_replaced and definition in definitions)
         result = join(result, _call_definition(frame, receiver, definition, name, call))
     frame.touched_unstable |= bool(frame.guess) and result.unstable
     frame.has_overrides, frame.guess = outer
@@ -157,7 +160,12 @@ def _call_definition(
         bound = calls.class_receiver(receiver)
     elif flavour == "static" or (receiver.value.refs and receiver.value.refs[0][0] == v.CLASS):
         bound = None
-    return calls.call_function(frame, sort == "decorated", identifier, call, bound)
+    lookalike, guess = frame.models.calls.get(f"?.{name}"), frame.guess
+    if lookalike is not None and lookalike.output == "logging":  # the project's own logger
+        frame.guess |= DEBUG_OUTPUT
+    result = calls.call_function(frame, sort == "decorated", identifier, call, bound)
+    frame.guess = guess
+    return result
 
 
 def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, call: Call) -> Value:

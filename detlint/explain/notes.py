@@ -5,7 +5,7 @@ from typing import Final
 from detlint.domain import labels, trail
 from detlint.domain.labels import Label, Site
 from detlint.domain.trail import Route, RouteStep
-from detlint.rules.doubts import names_of
+from detlint.rules.doubts import GUESSES, names_of
 
 _MAX_STEPS: Final = 32
 _STEPS: Final = {
@@ -74,5 +74,5 @@ def _note(step: RouteStep, source: Label) -> str:
     note = _STEPS[step.kind].replace("NAME", step.name)
     if step.kind == trail.PASSED and step.name.startswith("the "):  # no function's name
         note = note.removesuffix("()")
-    guesses = names_of(step.guess)
+    guesses = names_of(step.guess & GUESSES)
     return f"{note} (a guess: {', '.join(guesses)})" if guesses else note

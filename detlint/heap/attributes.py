@@ -4,20 +4,20 @@ from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import of_content
+from detlint.domain.labels import Label, of_content
 from detlint.domain.shapes import bounded, is_seed_name, keep_labels
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL, Cell
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, part_of
 from detlint.heap import cells, classes, declared, exits, learnt, namespaces
 from detlint.ir import nodes as n
-from detlint.ir.module import CLASS_BODY, DECORATION
+from detlint.ir.module import CLASS_BODY, DECORATION, path_of
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.names.scopes import Symbol
-from detlint.rules.doubts import ATTRIBUTE_BY_NAME
+from detlint.rules.doubts import ATTRIBUTE_BY_NAME, OF_A_SIBLING
 
 _STRUCTURAL: Final = frozenset({"shape", "ndim", "dtype"})  # of an array, whatever it holds
 _OF_DICTS: Final = ("items", "keys", "values")
@@ -95,11 +95,19 @@ def declared_names(frame: Frame, value: Value) -> list[str]:
 def as_dict(frame: Frame, owner: Argument, node: Node) -> Value:
     frame.might_want |= owner.value.parameters * v.IDENTITY
     fields = {
-        f"[{name}": load(frame, owner, name, node) for name in declared_names(frame, owner.value)
+        f"[{name}": part
+        for name in declared_names(frame, owner.value)
+        if not (part := load(frame, owner, name, node)).tainted
+        or not _is_on_the_class(frame, owner.value, name)
     }
     labels = of_content(owner.value.labels)
     item = None if fields else part_of(ANYTHING, owner.value.parameters)
     return bounded(v.make(v.DICT, labels=labels, item=item, fields=v.sorted_fields(fields)))
+
+
+def _is_on_the_class(frame: Frame, owner: Value, name: str) -> bool:
+    holders = [cell[1] for cell in attribute_cells(frame, owner, name)]
+    return any(frame.world.cell((TOUCHED_CELL, holder, name)) for holder in holders if holder)
 
 
 def _load_from(
@@ -145,6 +153,8 @@ def _load_member(
             result = join(result, _enum_values(frame, target, node))
     for holder in holders:
         stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node, frame.guess)
+        if stored.kind & v.SET and stored.kind & (v.LIST | v.TUPLE) and holder != target:
+            stored = _doubting_siblings(frame, stored, holder, target)
         is_own = stored.unstable and tag == v.EXACT
         if is_own and frame.world.cell((TOUCHED_CELL, holder, name)) is None:
             # This instance has been followed from the start, so the rest came from others.
@@ -157,6 +167,21 @@ def _load_member(
     if declaration is not None:
         result = declared.refine(result, declared.of_type(frame, declaration, frame.site(node)))
     return result
+
+
+def _doubting_siblings(frame: Frame, stored: Value, holder: str, target: str) -> Value:
+    """Subclasses share their base's cell, though one may keep a set where another keeps a list."""
+
+    def is_of_a_sibling(label: Label) -> bool:
+        maker = frame.world.function(label.origin[0]) if label.level == levels.SET else None
+        if maker is None or not maker.owner:
+            return False
+        other = f"{path_of(label.origin[0])}::{maker.owner}"
+        theirs, ours = [frame.ask((index.CLASS_FACTS, each))[0] for each in (other, target)]
+        return holder in theirs and other not in ours and target not in theirs
+
+    labels = [each.doubted(OF_A_SIBLING * is_of_a_sibling(each)) for each in stored.labels]
+    return v.changed(stored, labels=tuple(labels))
 
 
 def _enum_values(frame: Frame, target: str, node: Node) -> Value:
@@ -301,13 +326,14 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
                 continue  # what an exception holds is for whoever catches it
             if cell[1] and (tags or value.tainted or value.offers & v.KEPT):
                 cells.write(frame, cell, value, node, 0 if tags else ATTRIBUTE_BY_NAME)
-                if v.CLASS in tags and value.unstable:  # so that every instance sees it
+                if v.CLASS in tags and value.tainted:  # so that every instance sees it
                     frame.write((TOUCHED_CELL, cell[1], name), cells.TOUCHED)
             elif value.tainted and not cell[1]:
                 loose = keep_labels(
                     value, lambda label: label.level == levels.SET or label.can_escape
                 )
-                cells.write(frame, cell, loose, node)
+                is_common = not tags and frame.ask((index.OWNERS_OF, frame.island, name)) != ()
+                cells.write(frame, cell, loose, node, ATTRIBUTE_BY_NAME * is_common)
     is_instance = bool(tags & {v.INSTANCE, v.CLASS})
     if value.unstable or value.offers & v.KEPT or is_seed_name(name):
         frame.want(owner, v.IDENTITY)

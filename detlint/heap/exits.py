@@ -12,6 +12,7 @@ from detlint.domain.summary import CUT_OFF, ESCAPE, OUTPUT, UNKNOWN_CODE, Sink
 from detlint.domain.values import Value, labelled
 from detlint.ir.nodes import Node
 from detlint.machine.frame import Frame
+from detlint.rules.doubts import ONE_PICKED
 
 SCRATCH_CONTENT: Final = "<scratch>"  # the variable for what temporary files hold
 IN_SCRATCH: Final = Sink("scratch", levels.NOWHERE, "", "scratch")
@@ -67,7 +68,16 @@ def keep_in_scratch(frame: Frame, labels: Labels) -> None:
             frame.hit(labels, IN_SCRATCH)
 
 
-def hand_over(frame: Frame, value: Value, node: Node, phrase: str) -> None:
+def hand_over(frame: Frame, value: Value, node: Node, phrase: str, doubt: int = 0) -> None:
     """The value goes where we cannot follow."""
     if value.unstable:
-        escape(frame, carried_labels(without_volatile(frame, value)), node, phrase)
+        labels = carried_labels(without_volatile(frame, value))
+        if not value.kind & (v.TEXT | v.CONTAINER):
+            labels = tuple([each.doubted(ONE_PICKED * _is_pick(each, value)) for each in labels])
+        escape(frame, levels.doubted(labels, doubt), node, phrase)
+
+
+def _is_pick(label: Label, value: Value) -> bool:
+    return (
+        label.level == levels.VALUE and label.code in levels.ORDER_CODES and label in value.labels
+    )

@@ -5,13 +5,16 @@ from detlint.domain.shapes import bounded, shared
 from detlint.domain.summary import GLOBAL_CELL, MODULE_CELL, TOUCHED_CELL
 from detlint.domain.values import ANYTHING, Value, join
 from detlint.heap import cells, declared, latest, lending, namespaces
+from detlint.ir.module import CLASS_BODY
 from detlint.ir.nodes import Node
 from detlint.machine.frame import GLOBAL_VIEW, Frame
 from detlint.names import index
 
 
 def load_local(frame: Frame, node: Node) -> Value:
-    value = frame.env.get(node[2], ANYTHING)
+    value = frame.env.get(node[2])
+    if value is None:  # a class's body then falls back on the module, as in `Parser = Parser`
+        return load_global(frame, node) if frame.key.endswith(CLASS_BODY) else ANYTHING
     if value.addresses:
         frame.copied |= value.addresses
     if value.refs and node[2] in frame.function.local_functions:

@@ -7,9 +7,11 @@ from detlint.domain.trail import Route
 from detlint.rules import doubts as d
 
 _AT_SINK: Final = {
+    sinks.PUBLIC_RESULT: 0,
     sinks.RESULT: d.CALLER_UNSEEN,
     sinks.ARGUMENT: d.CALLER_UNSEEN,
     sinks.EXPORT: d.CALLER_UNSEEN,
+    sinks.DEMONSTRATION: d.DEBUG_OUTPUT,
     sinks.REPR: d.DEBUG_OUTPUT,
     sinks.UNKNOWN_CODE: d.ENDS_IN_UNKNOWN,
     sinks.UNKNOWN_STREAM: d.CALLER_UNSEEN,
@@ -23,15 +25,21 @@ _FOR_PEOPLE: Final = ("stdout", "stderr", "logging", "exceptions", sinks.HELP, *
 # Most damaging first. The user's own outputs come before all of these.
 _DAMAGE: Final = (
     "files", sinks.FILE_NAME, sinks.DOCUMENT, "network", "stdout", sinks.HELP, "exit",
-    "stderr", "logging", "exceptions", sinks.UNKNOWN_STREAM, sinks.TEMPLATE, sinks.RESULT,
-    sinks.EXPORT, sinks.ARGUMENT, sinks.UNKNOWN_CODE, sinks.REPR, sinks.UNREAD,
-    sinks.MANY_READERS, sinks.CUT_OFF,
+    "stderr", "logging", "exceptions", sinks.UNKNOWN_STREAM, sinks.TEMPLATE, sinks.PUBLIC_RESULT,
+    sinks.RESULT,    sinks.EXPORT, sinks.ARGUMENT, sinks.UNKNOWN_CODE, sinks.REPR, sinks.UNREAD,
+    sinks.DEMONSTRATION, sinks.MANY_READERS, sinks.CUT_OFF,
 )  # fmt: skip
 
 
 def doubts_of(route: Route) -> int:
     label, sink = route.label, route.sink
     doubts = label.doubts | _AT_SINK.get(sink.kind, 0)
+    if label.code == "DET103" and sink.kind in (
+        sinks.UNKNOWN_CODE,
+        sinks.UNREAD,
+        sinks.MANY_READERS,
+    ):
+        doubts |= d.JOBS
     if sink.kind == "network" and sink.evidence == sinks.ESCAPE:
         doubts |= d.CALLER_UNSEEN
     if sink.kind not in (*_FOR_PEOPLE, sinks.FILE_NAME):

@@ -108,6 +108,14 @@ class Classes:
         below = [each for each in self._subclasses(owner) if each in declarers]
         return _distinct([found for each in below for found in self._definitions(each, name)])
 
+    def is_always_overridden(self, owner: str, name: str) -> bool:
+        """It has several final subclasses, and none of them is left with its method."""
+        own = self._first_definition(self._order(owner), name)
+        final = [each for each in self._subclasses(owner) if each not in self._children]
+        return len(final) > 1 and all(
+            self._first_definition(self._order(each), name) != own for each in final
+        )
+
     def inherited(self, owner: str, name: str) -> Symbols:
         """What `super().name` finds in a method of this class."""
         return self._first_definition(self._order(owner)[1:], name)

@@ -35,6 +35,14 @@ class Imports:
         paths = [path for path in self._outlines if path not in left_out]
         return tuple(sorted({top for path in paths for top in self.packages_of(path)}))
 
+    def is_imported(self, path: str) -> bool:
+        """By another file of its own package."""
+        package = path.partition("/")[0] + "/"
+        others = (each for each in self._outlines if each != path and each.startswith(package))
+        return not path.endswith("__init__.py") and any(
+            path in self._imported_by(each) for each in others
+        )
+
     def island(self, path: str) -> str:
         """The first of the files that imports or a package tie to this one, in any direction."""
         return self._islands.get(path, path)

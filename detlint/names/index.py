@@ -22,6 +22,7 @@ GLOBAL_TYPE: Final = "global type"  # path, name
 CLASS_FACTS: Final = "class facts"  # class
 ATTRIBUTE_NAMES: Final = "attribute names"  # class
 OVERRIDES: Final = "overrides"  # class, name
+ALWAYS_OVERRIDDEN: Final = "always overridden"  # class, name
 ISLAND: Final = "island"  # path
 MEMBER: Final = "member"  # class, name
 INHERITED: Final = "inherited"  # class, name
@@ -60,6 +61,7 @@ class NameIndex:
             CLASS_FACTS: classes.facts,
             ATTRIBUTE_NAMES: classes.attribute_names,
             OVERRIDES: classes.overrides,
+            ALWAYS_OVERRIDDEN: classes.is_always_overridden,
             ISLAND: self.imports.island,
             MEMBER: classes.member,
             INHERITED: classes.inherited,

@@ -96,6 +96,18 @@ KEY_SEEMS_UNIQUE: Final = _doubt(
     "The sort key is not known to tell all items apart, but its name or its form suggests so",
     "Ending the key with the item itself settles it.",
 )
+OVERRIDDEN: Final = _doubt(
+    "always-overridden",
+    3,
+    "The route runs through a base class's method that all of its subclasses replace",
+    _READ_THE_ROUTE,
+)
+OF_A_SIBLING: Final = _doubt(
+    "set-of-a-sibling-class",
+    3,
+    "The attribute is only seen to be a set in another subclass of the same base",
+    _ANNOTATE,
+)
 CROWDED: Final = _doubt(
     "one-of-many-things",
     3,
@@ -192,8 +204,26 @@ WIDELY_READ: Final = _doubt(
     "The value is left in an attribute or global that too many functions read to follow them all",
     _ALLOW,
 )
+ONE_PICKED: Final = _doubt(
+    "one-item-picked",
+    1,
+    "What unknown code gets is one item that an order chose, and any item may do",
+    _ALLOW,
+)
+JOBS: Final = _doubt(
+    "order-of-jobs",
+    1,
+    "Unknown code gets work to do, or work as it is finished, in an order that seldom shows",
+    _ALLOW,
+)
 
 # Whether it matters.
+DESCRIBES: Final = _doubt(
+    "describes-an-object",
+    3,
+    "An address is spelt out as a repr does it, only to tell objects apart",
+    _ALLOW,
+)
 ELAPSED_TIME: Final = _doubt(
     "elapsed-time", 3, "A duration is shown to a person, and is meant to vary", _NOT_IN_DATA
 )

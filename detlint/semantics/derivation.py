@@ -14,10 +14,10 @@ from detlint.machine.frame import Frame
 def is_own_partial(value: Value) -> bool:
     """What it binds is for the project's function, which is followed when it is called back."""
     wrapped = value.field(v.WRAPPED) if value.refs == ((v.PARTIAL, ""),) else None
-    return wrapped is not None and _is_own_function(wrapped)
+    return wrapped is not None and is_own_function(wrapped)
 
 
-def _is_own_function(value: Value) -> bool:
+def is_own_function(value: Value) -> bool:
     return 0 < len(value.refs) <= 2 and all(tag in (v.FUNCTION, v.METHOD) for tag, _ in value.refs)
 
 
@@ -41,7 +41,7 @@ def derive(
 
 def _called_back(frame: Frame, function: Argument, call: Call) -> Labels:
     """A library that is handed a function is taken to call it, and to use what it returns."""
-    if not (_is_own_function(function.value) or is_own_partial(function.value)):
+    if not (is_own_function(function.value) or is_own_partial(function.value)):
         return ()
     inner = call.passing()
     inner.star = call.made(v.sequence(ANYTHING))

@@ -21,7 +21,7 @@ from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.rules.doubts import IN_AN_ERROR, THROUGH_UNKNOWN
+from detlint.rules.doubts import IN_AN_ERROR, JOBS, THROUGH_UNKNOWN
 from detlint.semantics import (
     containers,
     derivation,
@@ -139,6 +139,7 @@ def call_unknown(
                 without_order(argument.value) if is_by_name else argument.value,
                 argument.node,
                 f"is passed to {shown or call.name + '()'}",
+                JOBS * _hands_out_work(frame, call),
             )
     result = derivation.derive(frame, call, callee)
     if not result.labels:
@@ -193,3 +194,11 @@ def _retyped(frame: Frame, result: Value, returns: str, call: Call) -> Value:
     if typed.kind & (v.NUMBER | v.TEXT):
         return labelled(typed, frozen(result.labels))
     return labelled(typed, result.labels if typed.kind != v.NONE else ())
+
+
+def _hands_out_work(frame: Frame, call: Call) -> bool:
+    """It is given one of the project's functions too, and what it returns is dropped."""
+    return frame.discarded is call.node and any(
+        derivation.is_own_function(each.value) or derivation.is_own_partial(each.value)
+        for each in call.arguments
+    )

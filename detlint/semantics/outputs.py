@@ -25,7 +25,7 @@ from detlint.ir.nodes import ATTRIBUTE, CALL, Node
 from detlint.ir.walk import name_of, names_in, texts_among, walk
 from detlint.machine.frame import Frame
 from detlint.names import index
-from detlint.rules.doubts import LOW_WEIGHT, PASSING_NAME, PROGRESS, weight_of
+from detlint.rules.doubts import DESCRIBES, GUESSES, LOW_WEIGHT, PASSING_NAME, PROGRESS, weight_of
 from detlint.semantics import dependence, effects
 
 UNDERLYING: Final = "<underlying>"  # the field of a stream that wraps another
@@ -90,7 +90,7 @@ def note_emit(frame: Frame, sink: Sink, distance: int = 0, doubts: int = 0) -> N
     if f"<{sink.kind}>" in frame.env:
         return
     known = frame.emits.get(sink.kind)
-    if distance >= FAR or weight_of(doubts) >= LOW_WEIGHT:
+    if distance >= FAR or weight_of(doubts & GUESSES) >= LOW_WEIGHT:
         frame.adds_far_below = True
     elif known is None or (weight_of(doubts), distance) < (weight_of(known[2]), known[1]):
         frame.emits[sink.kind] = (sink, distance, doubts)
@@ -243,3 +243,15 @@ def note_progress(frame: Frame, order: Labels, earlier_hits: int) -> None:
         if sink.kind in ("stdout", UNKNOWN_STREAM) and label[1:4] in causes:
             del frame.hits[label, sink]
             frame.hits[label.doubted(PROGRESS), sink] = None
+    told = [each.doubted(PROGRESS * (each[1:4] in causes)) for each in frame.yielded.labels]
+    frame.yielded = v.changed(frame.yielded, labels=tuple(told))
+
+
+def in_description(labels: Labels, parts: tuple[Node, ...]) -> Labels:
+    """`f"<Node at 0x{id(node):x}>"`."""
+    is_address = [each.code == "DET205" and not each.detail for each in labels]
+    if not any(is_address) or not any("0x" in text for text in texts_among(walk(parts))):
+        return labels
+    return tuple(
+        [each.doubted(DESCRIBES * found) for each, found in zip(labels, is_address, strict=True)]
+    )

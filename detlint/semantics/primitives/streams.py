@@ -295,9 +295,9 @@ def _write_file(frame: Frame, call: Call, model: Model) -> Value:
     content = call.everything()[1:] if "data" in model.roles else call.arguments[:1]
     labels = rendering.render_all(frame, content, rendering.DATA)
     stream = open_for_writing(frame, subject(call, model), call, "w")
-    outputs.deliver(
-        frame, stream.value, stream.node, union(labels, frame.condition), call.node, call.name
-    )
+    if content:
+        labels = union(labels, frame.condition)
+    outputs.deliver(frame, stream.value, stream.node, labels, call.node, call.name)
     return ANYTHING
 
 
