@@ -103,11 +103,13 @@ def _listed_items(test: Script, surroundings: Surroundings, route: Route) -> lis
 
 def _is_that_error(test: Script, route: Route, pairs: list[patterns.Pair]) -> bool:
     """Of those that the code can raise, this one has the word that leads up to the items."""
-    site = next(step.site for step in route.steps if step.kind == trail.RAISED)
-    raiser = test.other(site[0])
-    assert raiser is not None
-    error = tuple([node for node in raiser.nodes if node[1] == site[1]])
-    parts = tuple([meaning for node in walk(error) for meaning in raiser.meanings(node)])
+    parts = tuple(
+        meaning
+        for step in route.steps
+        if step.kind == trail.RAISED and (raiser := test.other(step.site[0]))
+        for node in walk(tuple([each for each in raiser.nodes if each[1] == step.site[1]]))
+        for meaning in raiser.meanings(node)
+    )
     words = {"", *re.findall(r"\w+", " ".join(texts_in(parts)))}
     return any(pair.lead in words for pair in pairs) and not any(
         map(_sorts, _scripts_on(test, route))
