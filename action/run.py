@@ -12,6 +12,7 @@ from urllib.parse import quote
 from detlint import Finding
 from detlint.cli.streams import counted, use_utf8
 from detlint.report.escaping import printable
+from detlint.report.finding import line_of
 from detlint.report.formats.github import annotation
 
 _MOST_ROWS: Final = 500  # GitHub drops a summary of more than 1 MiB
@@ -80,11 +81,12 @@ def plain(text: str) -> str:
 
 
 def row(finding: Finding) -> str:
-    place = plain(f"{finding.path}:{finding.line}")
+    place = plain(f"{finding.path}:{line_of(finding)}")
     parts = [os.environ.get(f"GITHUB_{name}", "") for name in ("SERVER_URL", "REPOSITORY")]
     if all(parts) and (commit := os.environ.get("GITHUB_SHA")):
         path = quote(finding.path, errors="surrogateescape")
-        place = f"[{place}]({'/'.join(parts)}/blob/{commit}/{path}#L{finding.line})"
+        anchor = "" if finding.cell else f"#L{finding.line}"
+        place = f"[{place}]({'/'.join(parts)}/blob/{commit}/{path}{anchor})"
     message = re.sub(r"&#96;(.+?)&#96;", r"<code>\1</code>", plain(finding.message))
     return f"| {place} | {finding.code} | {finding.confidence} | {message} |\n"
 

@@ -13,10 +13,14 @@ from detlint.config.errors import UsageError
 from detlint.config.paths import from_working_folder, relative
 from detlint.project.allowing import SettingsEdit, allow_findings, entry_key, prune_entries
 from detlint.project.run import Result, run
+from detlint.report.finding import line_in, line_of
 from detlint.report.wording import Reported
 from detlint.rules import ALLOWABLE_CODES
 
 _ROUNDS: Final = 3
+
+
+_Place = tuple[str, int | None, int]  # path, cell and line
 
 
 class _NoFinding(UsageError):
@@ -71,10 +75,10 @@ def _run(arguments: argparse.Namespace, paths: list[str]) -> Result:
         return run(request_from(arguments, paths)._replace(progress=progress))
 
 
-def _place(text: str) -> tuple[str, int]:
+def _place(text: str) -> _Place:
     """A column may follow, so that the start of a finding's line can be pasted."""
-    if match := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?:?", text):
-        return match[1], int(match[2])
+    if match := re.fullmatch(r"(.+?):(?:cell ?(\d{1,9}):)?(\d{1,9})(?::\d+)?:?", text):
+        return match[1], int(match[2]) if match[2] else None, int(match[3])
     raise UsageError(f"expected PATH:LINE, not {text!r}; for all findings in a path, add --all")
 
 
@@ -119,10 +123,10 @@ def _allow_all(arguments: argparse.Namespace, reason: str) -> list[str]:
 
 
 def _allow_places_at_any_level(
-    arguments: argparse.Namespace, places: list[tuple[str, int]], reason: str
+    arguments: argparse.Namespace, places: list[_Place], reason: str
 ) -> list[str]:
     """A place may come from a report that was made with a lower `--confidence`."""
-    paths = [path for path, _ in places]
+    paths = [place[0] for place in places]
     try:
         return _allow_places(_run(arguments, paths), places, reason)
     except _NoFinding:
@@ -132,7 +136,7 @@ def _allow_places_at_any_level(
     return _allow_places(_run(arguments, paths), places, reason)
 
 
-def _allow_places(result: Result, places: list[tuple[str, int]], reason: str) -> list[str]:
+def _allow_places(result: Result, places: list[_Place], reason: str) -> list[str]:
     candidates = _allowable(result)
     ids = {item.finding.id for place in places for item in _findings_at(candidates, *place)}
     chosen = [item for item in candidates if item.finding.id in ids]
@@ -147,14 +151,17 @@ def _allow_places(result: Result, places: list[tuple[str, int]], reason: str) ->
     return notes
 
 
-def _findings_at(candidates: list[Reported], path: str, line: int) -> list[Reported]:
+def _findings_at(
+    candidates: list[Reported], path: str, cell: int | None, line: int
+) -> list[Reported]:
     name = relative(from_working_folder(path), os.getcwd())
     in_file = [item for item in candidates if item.finding.path == name]
-    found = [item for item in in_file if item.finding.line == line] or [
-        item for item in in_file if item.finding.line <= line <= item.finding.end_line
+    in_cell = [item for item in in_file if item.finding.cell == cell]
+    found = [item for item in in_cell if item.finding.line == line] or [
+        item for item in in_cell if item.finding.line <= line <= item.finding.end_line
     ]
     if found:
         return found
-    lines = ", ".join(map(str, sorted({item.finding.line for item in in_file})))
+    lines = ", ".join(dict.fromkeys(line_of(item.finding) for item in in_file))
     hint = f"; the lines with findings are {lines}" if lines else ""
-    raise _NoFinding(f"{name}:{line}: no finding to allow there{hint}")
+    raise _NoFinding(f"{name}:{line_in(cell, line)}: no finding to allow there{hint}")

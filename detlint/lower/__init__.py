@@ -3,13 +3,14 @@
 import libcst as cst
 
 from detlint.ir.module import Module
+from detlint.lower.cells import with_cell_outputs
 from detlint.lower.lowerer import Lowerer
 from detlint.lower.parsing import with_tree
 
 
 def lower_source(text: str) -> Module:
     """Raises `UnreadableSource` for text that does not parse or is past a limit."""
-    return with_tree(text, _lower)
+    return with_cell_outputs(with_tree(text, _lower), text)
 
 
 def _lower(text: str, tree: cst.Module) -> Module:

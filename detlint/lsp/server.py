@@ -22,7 +22,7 @@ from detlint.version import __version__
 
 _LITERALS: Final = "text_document.code_action.code_action_literal_support"
 _TEMPLATES: Final = ("*.html", "*.j2", "*.jinja", "*.jinja2")  # others are read at the next check
-_WATCHED: Final = ("*.py", *_TEMPLATES, ".gitignore", OWN_FILE, PYPROJECT)
+_WATCHED: Final = ("*.py", "*.ipynb", *_TEMPLATES, ".gitignore", OWN_FILE, PYPROJECT)
 _AFTER_WHICH_TO_RESCAN: Final = (
     types.TEXT_DOCUMENT_DID_OPEN,
     types.TEXT_DOCUMENT_DID_SAVE,

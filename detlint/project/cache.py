@@ -14,7 +14,7 @@ from detlint.project.atomic import replace_file
 
 FOLDER_NAME: Final = ".detlint_cache"
 _PACKAGE: Final = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_LOWERING_CODE: Final = ("source.py", "ir", "lower", "project")
+_LOWERING_CODE: Final = ("source.py", "notebook", "ir", "lower", "project")
 _MARKERS: Final = {
     ".gitignore": b"*\n",
     "CACHEDIR.TAG": b"Signature: 8a477f597d28d172789f06886806bc55\n",

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Final
 
-_SUFFIXES: Final = (".py", ".pyw", ".pyt", ".tac", ".wsgi")
+_SUFFIXES: Final = (".py", ".pyw", ".pyt", ".tac", ".wsgi", ".ipynb")
 # A script's backup or template has its first line and often its mode.
 _COPIES: Final = ("~", ".bak", ".orig", ".rej", ".in", ".j2", ".jinja", ".jinja2", ".tmpl", "tpl")
 _TEMPLATES: Final = (".j2", ".jinja", ".jinja2")  # whatever their delimiters

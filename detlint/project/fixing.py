@@ -9,7 +9,7 @@ from detlint.config.paths import absolute, relative
 from detlint.project.atomic import rewrite_users_file
 from detlint.project.session import Session
 from detlint.report.escaping import printable
-from detlint.source import decode_source
+from detlint.source import Source, decode_source
 
 if TYPE_CHECKING:
     from detlint.fix import Surroundings
@@ -158,7 +158,7 @@ def _fixed_together(
     while pending:
         for path in pending:
             others = around(path)
-            outcomes[path] = _fixed(session.content(path), fixable[path], others, unsafe)
+            outcomes[path] = _fixed(session, path, fixable[path], others, unsafe)
             relied_on[path] = others.relied_on
         fixed = {(relative(p, root), n) for p, outcome in outcomes.items() for n in outcome.lines}
         pending = [path for path in fixable if relied_on[path] - fixed]
@@ -167,13 +167,14 @@ def _fixed_together(
 
 
 def _fixed(
-    content: bytes | str | None, causes: list[Cause], around: "Surroundings", unsafe: bool
+    session: Session, path: str, causes: list[Cause], around: "Surroundings", unsafe: bool
 ) -> _Outcome:
     from detlint.fix import Fix, apply_fixes, propose_fixes
 
-    if not isinstance(content, bytes):
+    content, notebook = session.content(path), session.notebook(path)
+    if content is None or (isinstance(content, str) and not notebook):
         return _Outcome()
-    source = decode_source(content)
+    source = decode_source(content) if isinstance(content, bytes) else Source(content, "utf-8")
     fixes: list[Fix] = []
     spans: list[tuple[tuple[int, int], tuple[int, int]]] = []
     # One fix may settle several findings, and counts once for each.
@@ -186,7 +187,12 @@ def _fixed(
             fixes.append(fix)
             spans += own
     text = apply_fixes(source.text, fixes)
-    change = Change(content, text.encode(source.encoding), len(fixes))
+    if isinstance(content, bytes):
+        change = Change(content, text.encode(source.encoding), len(fixes))
+    elif notebook and (files := notebook.edited({edit for fix in fixes for edit in fix.edits})):
+        change = Change(*files, len(fixes))
+    else:
+        return _Outcome()
     # A walk's fix starts the line below it.
     lines = frozenset(line - (column == 1) for (line, column), _ in spans)
     return _Outcome(None if text == source.text else change, len(offered) - len(wanted), lines)

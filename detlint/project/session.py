@@ -9,6 +9,7 @@ from datetime import date
 from detlint.causes import Cause, Step
 from detlint.config.paths import absolute, is_within, rebase, relative
 from detlint.config.patterns import matches
+from detlint.notebook import MAX_NOTEBOOK_BYTES, Notebook, is_notebook
 from detlint.project.analyser import Analyser, Content, Outcome, Progress
 from detlint.project.cache import FOLDER_NAME, Cache
 from detlint.project.discovery import Listing, discover, is_excluded
@@ -20,7 +21,7 @@ from detlint.report.excerpts import Excerpts
 from detlint.report.renames import Definitions
 from detlint.report.review import Review, Scope, Subject, review
 from detlint.report.wording import Reported
-from detlint.source import MAX_SOURCE_BYTES
+from detlint.source import MAX_SOURCE_BYTES, UnreadableSource
 
 
 def ignore_progress(stage: str, done: int, total: int | None) -> None:
@@ -53,7 +54,8 @@ class Session:
         self._analyser = Analyser(self._options, cache, jobs, resident, packages, self._stamp)
         self._overlays: dict[str, bytes | str] = {}
         self._contents: dict[str, Content] = {}
-        self._read_errors: dict[str, str] = {}
+        self._read_errors: dict[str, UnreadableSource] = {}
+        self._notebooks: dict[str, Notebook] = {}
         self._shelf = Shelf((), self._template_now)
         self._open_templates: dict[str, str] = {}
         self._read_template: Callable[[str], bytes | str | None] = self._template_now
@@ -97,6 +99,7 @@ class Session:
         for name in sorted(self._stale):
             self._contents.pop(name, None)
             self._read_errors.pop(name, None)
+            self._notebooks.pop(name, None)
             self._tests.discard(name)
             if name in listed or name in self._overlays:
                 self._read(name)
@@ -131,20 +134,25 @@ class Session:
     def review(self, shown: Collection[str] | None = None, today: date | None = None) -> Review:
         """The findings with a step in `shown`, which by default are the project's targets."""
         root = self.project.root
-        analysed, shelf = self._analyser.analysed, self._shelf
+        analysed, shelf, notebooks = self._analyser.analysed, self._shelf, dict(self._notebooks)
+        templates = self._outcome.templates
         files = (*self._contents, *self._read_errors, *self.listing.unreadable)
+
+        def content_of(name: str) -> bytes | str | Notebook:
+            if name in analysed or name in notebooks:
+                return notebooks.get(name) or analysed[name].data
+            return shelf.text(name) or "" if name in templates else ""
+
         subject = Subject(
             root=root,
             settings=self.project.settings,
             causes=[*self._outcome.causes, *self._unreadable()],
             comments=self._outcome.comments,
-            excerpts=Excerpts(
-                lambda name: analysed[name].data if name in analysed else shelf.text(name) or ""
-            ),
+            excerpts=Excerpts(content_of),
             definitions=Definitions(self._outcome.keys, self._options),
         )
         scope = Scope(
-            files=sorted({*files, *self._outcome.templates}),
+            files=sorted({*files, *templates}),
             shows=self.shows(shown),
             is_whole=not self.project.overrides.exclude,
             has_nested=bool(self.listing.nested),
@@ -178,6 +186,10 @@ class Session:
         content = self._contents.get(name)
         return content.data if content and name not in self._outcome.refusals else None
 
+    def notebook(self, path: str) -> Notebook | None:
+        """Of which `content` gives the Python text."""
+        return self._notebooks.get(relative(path, self.project.root))
+
     def files(self) -> dict[str, bytes]:
         """All that were read, by absolute path."""
         root, contents = self.project.root, self._contents.items()
@@ -197,9 +209,16 @@ class Session:
     def _read(self, name: str) -> None:
         root, settings = self.project.root, self.project.settings
         try:
-            data = self._overlays[name] if name in self._overlays else _read(absolute(name, root))
+            overlay = self._overlays.get(name)
+            data = _read(absolute(name, root)) if overlay is None else overlay
+            if is_notebook(name):
+                notebook = Notebook(data, lambda: overlay or _read(absolute(name, root)))
+                self._notebooks[name], data = notebook, notebook.python()
         except OSError as error:
-            self._read_errors[name] = error.strerror or str(error)
+            self._read_errors[name] = UnreadableSource(f"cannot be read: {error.strerror or error}")
+            return
+        except UnreadableSource as error:
+            self._read_errors[name] = UnreadableSource(*error.args)  # which holds no frames
             return
         self._contents[name] = Content.of(data)
         if matches(settings.tests, rebase(name, root, settings.base)):
@@ -214,13 +233,10 @@ class Session:
         return None
 
     def _unreadable(self) -> list[Cause]:
-        errors = {**self._read_errors, **self.listing.unreadable}
-        problems = [(name, f"cannot be read: {why}", 1, 1) for name, why in errors.items()]
-        problems += [
-            (name, *refusal[:3])
-            for name, refusal in self._outcome.refusals.items()
-            if not is_scaffolding(absolute(name, self.project.root))
-        ]
+        folders = self.listing.unreadable.items()
+        problems = [(name, f"cannot be read: {why}", 1, 1) for name, why in folders]
+        problems += [(name, e.reason, e.line, e.column) for name, e in self._read_errors.items()]
+        problems += [(name, *refusal[:3]) for name, refusal in self._outcome.refusals.items()]
         return [
             Cause(
                 "DET901",
@@ -230,6 +246,7 @@ class Session:
                 (),
             )
             for name, reason, line, column in problems
+            if not is_scaffolding(absolute(name, self.project.root))
         ]
 
 
@@ -239,4 +256,5 @@ def _read(path: str) -> bytes:
         raise OSError("not a regular file")
     with open(path, "rb") as stream:
         # One byte past the limit is enough to have the file refused.
-        return stream.read(MAX_SOURCE_BYTES + 1 if status.st_size > MAX_SOURCE_BYTES else -1)
+        limit = MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_SOURCE_BYTES
+        return stream.read(limit + 1 if status.st_size > limit else -1)

@@ -9,6 +9,7 @@ class TraceStep:
     line: int
     column: int
     note: str
+    cell: int | None = None
 
 
 @dataclass(frozen=True)
@@ -25,5 +26,15 @@ class Finding:
     end_column: int
     function: str
     trace: tuple[TraceStep, ...]
+    cell: int | None = None  # in a notebook, where lines count within it
     confidence: str = "high"
     doubts: tuple[str, ...] = ()
+
+
+def line_of(place: Finding | TraceStep) -> str:
+    """What follows the path: "3", or "cell 2:3"."""
+    return line_in(place.cell, place.line)
+
+
+def line_in(cell: int | None, line: int) -> str:
+    return str(line) if cell is None else f"cell {cell}:{line}"

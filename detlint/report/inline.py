@@ -56,9 +56,9 @@ def _directives(path: str, comment: Comment) -> Iterator[_Directive]:
 
 class InlineExceptions:
     def __init__(
-        self, comments: Mapping[str, tuple[Comment, ...]], shown: Callable[[str], str]
+        self, comments: Mapping[str, tuple[Comment, ...]], shown: Callable[[Step], str]
     ) -> None:
-        """`shown` spells a path as findings do."""
+        """`shown` spells a path and line as findings do."""
         self._shown = shown
         self._directives = {
             path: [directive for comment in found for directive in _directives(path, comment)]
@@ -114,7 +114,7 @@ class InlineExceptions:
                         yield directive.problem("DET902", subject, "remove it")
 
     def _where_to_move(self, places: list[Step]) -> str:
-        lines = list(dict.fromkeys(f"{self._shown(step.path)}:{step.span[0]}" for step in places))
+        lines = list(dict.fromkeys(map(self._shown, places)))
         if len(lines) == 1:
             return f"move it to {lines[0]}, where the finding is"
         more = f" and {len(lines) - _MOST_NAMED} more" if len(lines) > _MOST_NAMED else ""

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from detlint.causes import CONFIDENCE, Cause
+from detlint.causes import CONFIDENCE, Cause, Step
 from detlint.config.paths import absolute, is_within, rebase, relative
 from detlint.config.patterns import fixed_folder, is_glob
 from detlint.config.settings import AllowEntry, Settings
 from detlint.ir.module import Comment
 from detlint.report.allowlist import Allowlist, Case, has_expired
 from detlint.report.excerpts import Excerpts
+from detlint.report.finding import line_in
 from detlint.report.inline import InlineExceptions
 from detlint.report.renames import Definitions
 from detlint.report.wording import Reported, Wording, trace_of
@@ -61,10 +62,13 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
     root, settings = subject.root, subject.settings
     in_order = sorted(subject.causes, key=lambda c: (c.place.path, c.place.span, c.code))
     cases = [_case(cause, subject) for cause in in_order]
-    inline = InlineExceptions(
-        subject.comments if settings.inline_exceptions else {},
-        shown=lambda path: rebase(path, root, scope.working_folder or os.getcwd()),
-    )
+
+    def spelt(step: Step) -> str:
+        cell, span = subject.excerpts.placed(step)
+        path = rebase(step.path, root, scope.working_folder or os.getcwd())
+        return f"{path}:{line_in(cell, span[0])}"
+
+    inline = InlineExceptions(subject.comments if settings.inline_exceptions else {}, spelt)
     inline.apply(cases)
     fitted = Allowlist(root, settings, subject.excerpts, subject.definitions).apply(cases, today)
     coverage = _Coverage(subject, scope, cases)

@@ -12,7 +12,7 @@ from detlint.config.settings import Settings
 from detlint.report.escaping import printable
 from detlint.report.excerpts import Excerpts
 from detlint.report.expressions import quotation, syntax_key
-from detlint.report.finding import Finding, TraceStep
+from detlint.report.finding import Finding, TraceStep, line_of
 from detlint.rules import RULES
 from detlint.rules.doubts import main_doubt
 
@@ -31,9 +31,16 @@ class Reported(NamedTuple):
         """One for each step of the finding's trace."""
         return trace_of(self.cause, self.exits)
 
-    def order(self) -> tuple[str, int, int, str, str]:
+    def order(self) -> tuple[str, int, int, int, str, str]:
         finding = self.finding
-        return finding.path, finding.line, finding.column, finding.code, finding.id
+        return (
+            finding.path,
+            finding.cell or 0,
+            finding.line,
+            finding.column,
+            finding.code,
+            finding.id,
+        )
 
 
 def trace_of(cause: Cause, exits: tuple[Exit, ...]) -> tuple[Step, ...]:
@@ -68,12 +75,14 @@ class Wording:
 
     def report(self, cause: Cause, exits: tuple[Exit, ...]) -> Reported:
         trace = tuple(
-            TraceStep(self._shown(step), *step.span[:2], self._fill(step.note, step))
+            TraceStep(self._shown(step), *span[:2], self._fill(step.note, step), cell)
             for step in trace_of(cause, exits)
+            for cell, span in [self._excerpts.placed(step)]
         )
+        cell, span = self._excerpts.placed(cause.place)
         message = self._fill(cause.subject, cause.place)
         if exits:
-            message += f" {exits[0].phrase} at {trace[-1].path}:{trace[-1].line}"
+            message += f" {exits[0].phrase} at {trace[-1].path}:{line_of(trace[-1])}"
         if cause.remedy:
             message += f"; {cause.remedy}"
         confidence, doubts = (exits[0].confidence, exits[0].doubts) if exits else ("high", ())
@@ -86,9 +95,10 @@ class Wording:
             printable(message),
             exits[0].evidence if exits else "output",
             self._shown(cause.place),
-            *cause.place.span,
+            *span,
             cause.place.function,
             trace,
+            cell,
             confidence,
             doubts,
         )

@@ -51,8 +51,10 @@ def _uri(item: Reported, step: Step) -> str:
 
 
 def _range(item: Reported, step: Step, encoding: str) -> dict[str, dict[str, int]]:
+    span, lines = item.excerpts.saved(step)
+
     def position(line: int, column: int) -> dict[str, int]:
-        text = item.excerpts.line(step.path, line)
+        text = "".join(lines[line - 1 : line]).rstrip("\r\n")
         return {"line": line - 1, "character": character(text, column, encoding)}
 
-    return {"start": position(*step.span[:2]), "end": position(*step.span[2:])}
+    return {"start": position(*span[:2]), "end": position(*span[2:])}

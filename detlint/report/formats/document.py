@@ -29,7 +29,12 @@ def output_schema() -> dict[str, object]:
     position = {"type": "integer", "minimum": 1}
     count = {"type": "integer", "minimum": 0}
     path = {**text, "description": "Relative to the working folder, with forward slashes."}
-    step = _record(path=path, line=position, column=position, note=text)
+    cell = {
+        "type": ["integer", "null"],
+        "minimum": 1,
+        "description": "In a notebook, where lines count within the cell.",
+    }
+    step = _record(path=path, line=position, column=position, note=text, cell=cell)
     finding = _record(
         id={**text, "pattern": "^[0-9a-f]{12}$", "description": "Derived from content."},
         code={"enum": list(RULES)},
@@ -43,6 +48,7 @@ def output_schema() -> dict[str, object]:
         end_column={**position, "description": "Just past the last character."},
         function=text,
         trace={"type": "array", "items": step, "minItems": 1},
+        cell=cell,
         confidence={"enum": list(CONFIDENCE)},
         doubts={"type": "array", "items": text, "description": "Why it is not high; sorted."},
     )

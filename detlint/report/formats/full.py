@@ -5,6 +5,7 @@ from typing import Final
 
 from detlint.causes import Step
 from detlint.report.escaping import printable
+from detlint.report.finding import line_of
 from detlint.report.formats import Report
 from detlint.report.formats.text import BLUE, RED, headline, inert, paint, shown_path
 from detlint.report.wording import Reported
@@ -20,9 +21,9 @@ def _block(item: Reported, colour: bool) -> str:
     lines = [headline(item.finding, colour)]
     gutter = max(len(str(step.line)) for step in item.finding.trace)
     for shown, step in zip(item.finding.trace, item.steps(), strict=True):
-        place = f"{shown_path(shown.path)}:{shown.line}:{shown.column}"
+        place = f"{shown_path(shown.path)}:{line_of(shown)}:{shown.column}"
         lines.append(f"  {paint(place, BLUE, colour)}: {shown.note}")
-        if source := item.excerpts.line(step.path, shown.line):
+        if source := item.excerpts.line(step.path, step.span[0]):
             before, marked, after = _split(source, step)
             marks = paint("^" * max(1, _width(marked)), RED, colour)
             lines.append(f"    {shown.line:>{gutter}} | {before}{marked}{after}")

@@ -19,6 +19,7 @@ def render(report: Report) -> str:
 def _issue(item: Reported) -> dict[str, object]:
     finding = item.finding
     path = real_path(item, item.cause.place, start=find_repository(item.root))
+    line, _, end_line, _ = item.excerpts.saved(item.cause.place)[0]
     return {
         "description": f"{finding.code} {finding.message}",
         "check_name": finding.code,
@@ -26,6 +27,6 @@ def _issue(item: Reported) -> dict[str, object]:
         "severity": _SEVERITIES[finding.confidence],
         "location": {
             "path": printable(path),
-            "lines": {"begin": finding.line, "end": finding.end_line},
+            "lines": {"begin": line, "end": end_line},
         },
     }

@@ -45,6 +45,7 @@ def _rule(rule: Rule) -> dict[str, object]:
 
 def _result(item: Reported, hashes: Callable[[str], LineHashes]) -> dict[str, object]:
     finding, place = item.finding, item.cause.place
+    line = item.excerpts.saved(place)[0][0]
     flow = [
         {"location": {**_location(item, step), "message": _message(shown.note)}}
         for shown, step in zip(finding.trace, item.steps(), strict=True)
@@ -58,7 +59,7 @@ def _result(item: Reported, hashes: Callable[[str], LineHashes]) -> dict[str, ob
         "codeFlows": [{"threadFlows": [{"locations": flow}]}],
         "partialFingerprints": {
             "detlint/v1": finding.id,
-            "primaryLocationLineHash": hashes(absolute(place.path, item.root)).of(finding.line),
+            "primaryLocationLineHash": hashes(absolute(place.path, item.root)).of(line),
         },
         "properties": {
             "evidence": finding.evidence,
@@ -76,7 +77,8 @@ def _message(text: str) -> dict[str, str]:
 
 
 def _location(item: Reported, step: Step) -> dict[str, object]:
-    region = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), step.span, strict=True))
+    span = item.excerpts.saved(step)[0]
+    region = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), span, strict=True))
     uri = quote(real_path(item, step), errors="surrogateescape")
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Final
 
 from detlint.report.escaping import printable
-from detlint.report.finding import Finding
+from detlint.report.finding import Finding, line_of
 from detlint.report.formats import Report
 from detlint.rules import RULES
 
@@ -30,7 +30,7 @@ def inert(text: str) -> str:
 
 def headline(finding: Finding, colour: bool) -> str:
     path, code = paint(shown_path(finding.path), BOLD, colour), paint(finding.code, RED, colour)
-    return f"{path}:{finding.line}:{finding.column}: {code} {finding.message}"
+    return f"{path}:{line_of(finding)}:{finding.column}: {code} {finding.message}"
 
 
 def render(report: Report) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from detlint.report.escaping import printable
+from detlint.report.finding import line_of
 from detlint.report.wording import Reported
 
 
 class WayOut(NamedTuple):
     path: str
-    line: int  # 0 for the findings of a file that follow no flow
+    line: str  # with any cell; empty for the findings of a file that follow no flow
     phrase: str  # "reaches print()"
     function: str
     items: list[Reported]
@@ -17,15 +18,20 @@ class WayOut(NamedTuple):
 
 def ways_out(reported: Iterable[Reported]) -> list[WayOut]:
     """The largest group first."""
-    groups: dict[tuple[str, int], WayOut] = {}
+    groups: dict[tuple[str, str], WayOut] = {}
     for item in reported:
         if item.exits:
             last, phrase = item.finding.trace[-1], printable(item.exits[0].phrase)
-            group = WayOut(last.path, last.line, phrase, item.steps()[-1].function, [])
+            group = WayOut(last.path, line_of(last), phrase, item.steps()[-1].function, [])
         else:
-            group = WayOut(item.finding.path, 0, "", "", [])
+            group = WayOut(item.finding.path, "", "", "", [])
         groups.setdefault(group[:2], group).items.append(item)
-    return sorted(groups.values(), key=lambda group: (not group.line, -len(group.items), group[:2]))
+    return sorted(groups.values(), key=_rank)
+
+
+def _rank(group: WayOut) -> tuple[object, ...]:
+    last = group.items[0].finding.trace[-1]
+    return not group.line, -len(group.items), group.path, last.cell or 0, last.line
 
 
 def without_way_out(item: Reported, group: WayOut) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from string import Template
 
 from detlint.report.escaping import printable
+from detlint.report.finding import line_of
 from detlint.report.formats import Report
 from detlint.report.formats.html.listings import Listings
 from detlint.report.formats.ways_out import WayOut, ways_out, without_way_out
@@ -88,7 +89,7 @@ def _finding(item: Reported, group: WayOut, listings: Listings, folder: str) -> 
         "confidence": finding.confidence,
         "doubts": finding.doubts,
         "folder": printable(folder),
-        "place": printable(f"{finding.path}:{finding.line}"),
+        "place": printable(f"{finding.path}:{line_of(finding)}"),
         "function": printable(finding.function),
         "subject": (remedy and message.rpartition(f"; {remedy}")[0]) or message,
         "remedy": remedy,
@@ -96,7 +97,7 @@ def _finding(item: Reported, group: WayOut, listings: Listings, folder: str) -> 
         "command": _allow_command(item),
         "steps": [
             {
-                "place": printable(f"{shown.path}:{shown.line}"),
+                "place": printable(f"{shown.path}:{line_of(shown)}"),
                 "function": printable(step.function),
                 "note": shown.note,
                 "is_place": step[:2] == item.cause.place[:2],
@@ -112,6 +113,6 @@ def _allow_command(item: Reported) -> str | None:
     finding = item.finding
     if finding.code not in ALLOWABLE_CODES:
         return None
-    place = printable(f"{'./' * finding.path.startswith('-')}{finding.path}:{finding.line}")
+    place = printable(f"{'./' * finding.path.startswith('-')}{finding.path}:{line_of(finding)}")
     opt_in = f" --extend-select {finding.code}" * RULES[finding.code].opt_in
     return f"detlint allow {shlex.quote(place)}{opt_in} --reason"

@@ -52,6 +52,7 @@ class Listings:
     def around(self, item: Reported, step: Step) -> list[int]:
         """Positions in `lines`."""
         first, column, last, end_column = step.span
+        shift = first - item.excerpts.placed(step)[1][0]
         positions = []
         for number in _window(item.excerpts, step):
             text = item.excerpts.line(step.path, number)
@@ -64,7 +65,7 @@ class Listings:
                 pieces = [("c", "..." * bool(cut)), ("", text[cut : cut + _LONGEST_LINE])]
                 pieces.append(("c", "..." * (cut + _LONGEST_LINE < len(text))))
                 start, end = (place - cut + len(pieces[0][1]) for place in (start, end))
-            line = number, _marked(pieces, start, end)
+            line = number - shift, _marked(pieces, start, end)
             if line not in self._positions:
                 self._positions[line] = len(self.lines)
                 self.lines.append(line)
@@ -88,6 +89,9 @@ def _window(excerpts: Excerpts, step: Step) -> range:
     """Without blank lines at its ends."""
     first, last = step.span[0], min(step.span[2], step.span[0] + _MOST_MARKED - 1)
     near = range(max(first - _CONTEXT, 1), last + _CONTEXT + 1)
+    if notebook := excerpts.notebook(step.path):
+        cell = notebook.cell_lines(first)
+        near = range(max(near.start, cell.start), min(near.stop, cell.stop))
     filled = [number for number in near if excerpts.line(step.path, number).strip()]
     return range(filled[0], filled[-1] + 1) if filled else range(0)
 

@@ -1,0 +1,24 @@
+"""What IPython shows of a value."""
+
+from typing import Final
+
+from detlint.domain.labels import DEFAULT_REPR
+from detlint.domain.values import NONE_VALUE, Value
+from detlint.machine.arguments import Call
+from detlint.machine.frame import Frame
+from detlint.models import Model
+from detlint.semantics import outputs, rendering
+from detlint.semantics.registry import primitive
+
+_PRETTY: Final = rendering.REPR._replace(sorts_sets=True)
+
+
+@primitive("display")
+def _display(frame: Frame, call: Call, model: Model) -> Value:
+    labels = rendering.render_all(frame, call.positional(), _PRETTY)
+    phrase = f"reaches {call.name}()"
+    if model.option == "result":  # where an object's address is an echo that nobody asked for
+        labels = tuple([label for label in labels if label.detail != DEFAULT_REPR])
+        phrase = "is the cell's output"
+    outputs.emit(frame, model.output, labels, call.node, phrase)
+    return NONE_VALUE
