@@ -29,6 +29,7 @@ UNSEEDED: Final = "unseeded:"  # then the name of the shared generator, if it is
 SECRET: Final = "secret"  # from a generator that is meant to be unpredictable
 DEFAULT_REPR: Final = "default-repr"
 ANCHORED: Final = "anchored"  # a pattern whose order only matters if its text is written out
+REGROUPED: Final = "regrouped"  # the rows of a table, after a hash table has grouped them
 SHARED: Final = "shared"  # workers that write to one place
 TABLE: Final = "table"  # the cases of a parametrised test
 

@@ -45,6 +45,8 @@ TOOL: Final = "tool"  # one whose identity matters wherever it is kept: a stream
 # for a captured variable, and "~" for this function's view of a cell, which no call passes on.
 RECEIVER: Final = "^<receiver>"
 WRAPPED: Final = "^<wrapped>"
+NOT_PLAIN: Final = "^<not plain>"  # an OrderedDict or a frozenset, which some writers do not sort
+HEAP: Final = "^<heap>"  # a list whose first item is its least, whatever its order
 BURIED: Final = "<buried>"  # labels from attributes that lay too deep to keep
 
 # What a function wants to know about an argument, and what a value can tell.

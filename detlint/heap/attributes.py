@@ -216,6 +216,8 @@ def of_definition(
 ) -> Value:
     if definition[0] == "variable":
         value = cells.read(frame, (CLASS_CELL, definition[1], name), node, frame.guess)
+        if value is NOTHING and classes.is_int_enum(frame, definition[1]):
+            return v.AN_INT
         return ANYTHING if value is NOTHING else value
     if definition[0] == "class":
         return v.reference(v.CLASS, definition[1])

@@ -41,6 +41,12 @@ def is_generic(frame: Frame, node: Node) -> bool:
     return False
 
 
+def is_int_enum(frame: Frame, identifier: str) -> bool:
+    """Its members hash as their numbers, and not as their names."""
+    bases = {*frame.ask((index.CLASS_FACTS, identifier))[1]}
+    return bool(bases & {"enum.IntEnum", "enum.IntFlag"}) or {"builtins.int", "enum.Enum"} <= bases
+
+
 def is_builtin_exception(name: str) -> bool:
     return builtin_exception(name) is not None
 

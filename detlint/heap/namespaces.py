@@ -34,7 +34,10 @@ def external(frame: Frame, name: str, node: Node) -> Value:
         return held
     model = models.calls.get(canonical)
     matters = model is not None and (
-        model.source or model.output or model.does[:3] in ("set", "dra", "has")
+        model.source
+        or model.output
+        or model.does[:3] in ("set", "dra", "has")
+        or model.option == "set"
     )
     ref = (v.MODELLED if matters else v.EXTERNAL, canonical)
     is_dull = name.count(".") > _MAX_DOTS or name in (

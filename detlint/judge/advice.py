@@ -27,6 +27,7 @@ _BY_DETAIL: Final = {
     labels.SECRET: ("unpredictable value from `{}`", "leave it out, or allow it if it is a secret"),
     labels.DEFAULT_REPR: ("address in the default repr of `{}`", "define __repr__"),
     labels.SHARED: ("order of writes by workers from `{}`", "collect their results in order"),
+    labels.REGROUPED: ("row order of `{}`", "pass maintain_order=True, or sort by the keys"),
     labels.WALK: ("directory order of `{}`", "sort the list of folders in place"),
     labels.WALKED_NAMES: ("directory order of `{}`", "sort the names in each folder"),
 }

@@ -102,6 +102,16 @@ class Classes:
         found = _distinct([name for name in members if name.startswith(prefix)])
         return _capped(found, MAX_OVERRIDES) or ()
 
+    def methods_under(self, owner: str, decorator: str) -> tuple[tuple[str, str], ...]:
+        """The names and ids of the methods with a decorator whose last name is this one."""
+        return tuple(
+            (name, f"{path_of(each)}::{binding[1]}")
+            for each in self._order(owner)
+            for name, bindings in self._classes[each].members.items()
+            for binding in bindings
+            if binding[0] == "def" and decorator in [d.rpartition(".")[2] for d in binding[2]]
+        )
+
     def overrides(self, owner: str, name: str) -> Symbols:
         """All of them, however many."""
         declarers = self._all_declarers.get(name, set())

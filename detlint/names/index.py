@@ -28,6 +28,7 @@ MEMBER: Final = "member"  # class, name
 INHERITED: Final = "inherited"  # class, name
 METHODS_NAMED: Final = "methods named"  # island, name
 METHODS_STARTING: Final = "methods starting"  # class, prefix
+METHODS_UNDER: Final = "methods under"  # class, decorator
 OWNERS_OF: Final = "owners of"  # island, name
 DECLARED_INT: Final = "declared int"  # island, name
 DOTTED_NAME: Final = "dotted name"  # path
@@ -67,6 +68,7 @@ class NameIndex:
             INHERITED: classes.inherited,
             METHODS_NAMED: classes.methods_named,
             METHODS_STARTING: classes.methods_starting,
+            METHODS_UNDER: classes.methods_under,
             OWNERS_OF: classes.owners_of,
             DECLARED_INT: classes.is_declared_int,
             DOTTED_NAME: self.finder.dotted_name,

@@ -138,7 +138,7 @@ def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
         result = ANYTHING
     is_sequence = value.kind & (v.LIST | v.TUPLE) or index.kind & v.INT
     is_mapping = value.kind & v.DICT or index.kind == v.TEXT or not is_sequence
-    if value.labels and not is_mapping:
+    if value.labels and not is_mapping and not (name == "#0" and value.field(v.HEAP)):
         result = labelled(result, frozen(_of_sequence(value)))
     if index.tainted:
         # A list of keys selects columns, in its order.
@@ -169,6 +169,7 @@ def as_mapping(frame: Frame, source: Argument) -> Value:
     """What `dict(source)` holds."""
     value = source.value
     if value.kind & v.DICT:
+        value = v.with_field(value, v.NOT_PLAIN, None)
         return changed(value, kind=v.DICT, refs=(), parameters=0, item=_own_item(value))
     pair, order = iterate(frame, source)
     if value.kind & (v.UNKNOWN | v.OBJECT) and not pair.fields:

@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import DEFAULT_REPR, Labels, frozen, new_label, of_content, union
-from detlint.domain.shapes import carried_labels
+from detlint.domain.shapes import carried_labels, keys_of
 from detlint.domain.values import Value
 from detlint.heap import attributes, classes, exits
 from detlint.ir import nodes as n
@@ -28,6 +28,7 @@ class Style(NamedTuple):
     sorts_keys: bool = False
     sorts_sets: bool = False
     opens_objects: bool = True  # writes all attributes of an instance, not a choice of them
+    leaves: tuple[str, ...] = ()  # what it does not sort after all: variants, tallies, mixed
     converter: Argument | None = None  # what a serialiser calls for an object that it cannot write
 
 
@@ -59,7 +60,7 @@ def _reveal(frame: Frame, shown: Argument, style: Style, depth: int) -> Labels:
     is_sorted = (style.sorts_keys and value.kind & v.CONTAINER == v.DICT) or (
         style.sorts_sets and value.kind & v.CONTAINER == v.SET
     )
-    if not is_sorted:
+    if not is_sorted or (style.leaves and _is_left_unsorted(value, style.leaves)):
         labels = union(labels, containers.order_of(frame, value, shown.node))
     inner = style._replace(special=REPR.special) if style.special else style
     parts = [part for name, part in value.fields if name[0] in "[#"]
@@ -69,6 +70,16 @@ def _reveal(frame: Frame, shown: Argument, style: Style, depth: int) -> Labels:
     for tag, name in value.refs:
         labels = union(labels, _reveal_object(frame, shown, (tag, name), style, depth))
     return labels
+
+
+def _is_left_unsorted(value: Value, leaves: tuple[str, ...]) -> bool:
+    keys = keys_of(value).kind if value.kind & v.DICT else 0
+    found = {
+        "variants": value.field(v.NOT_PLAIN) is not None,
+        "tallies": bool(value.kind & v.DEFAULTING),
+        "mixed": bool(keys & v.TEXT and keys & v.NUMBER and not keys & v.UNKNOWN),
+    }
+    return any(found[each] for each in leaves)
 
 
 def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, depth: int) -> Labels:

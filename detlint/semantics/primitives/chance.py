@@ -1,5 +1,7 @@
 """Random generators: making, seeding and drawing from them. `option` names a shared one."""
 
+from typing import Final
+
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Label, Labels, at_level, frozen, of_content, union
@@ -11,6 +13,8 @@ from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.semantics import containers, derivation, effects, seeding
 from detlint.semantics.registry import primitive
+
+_UNSEEDED: Final = "^<unseeded>"  # the field of a state saved from an unseeded shared generator
 
 
 def _seed_labels(frame: Frame, seed: Argument | None, call: Call) -> Labels:
@@ -27,7 +31,11 @@ def _generator(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("seed")
 def _seed(frame: Frame, call: Call, model: Model) -> Value:
-    seed = call.get("0|a|seed")
+    seed = call.get("0|a|seed|state")
+    if seed is not None and seed.value.field(_UNSEEDED) is not None:
+        if frame.function.is_generator:  # a context manager, whose block has run by now
+            return ANYTHING
+        seed = None
     for generator in model.option.split():
         seeding.seed_shared(frame, generator, seed)
     if call.receiver is not None and not model.option:
@@ -37,6 +45,13 @@ def _seed(frame: Frame, call: Call, model: Model) -> Value:
         places.mutate(frame, call.receiver.node, seeded)
         return seeded
     return ANYTHING
+
+
+@primitive("state")
+def _state(frame: Frame, call: Call, model: Model) -> Value:
+    """A shared generator's state. Restoring it seeds the generator if that was seeded then."""
+    is_unseeded = seeding.draw_shared(frame, model.option, call.node)
+    return v.with_field(ANYTHING, _UNSEEDED, ANYTHING) if is_unseeded else ANYTHING
 
 
 def _draw(frame: Frame, call: Call, model: Model) -> Labels:

@@ -93,7 +93,7 @@ def _sort(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("sort-in-place")
 def _sort_in_place(frame: Frame, call: Call, model: Model) -> Value:
-    """Heaps and the like, whose items come out in order however they went in."""
+    """Sorted containers, whose items come out in order however they went in."""
     added = call.get("1")
     item = added.value if added else NOTHING
     places.update(

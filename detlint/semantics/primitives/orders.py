@@ -2,19 +2,20 @@
 
 from typing import Final
 
+from detlint.domain import contents
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, of_content, union
 from detlint.domain.shapes import carried_labels, keep_labels, parts
 from detlint.domain.values import ANYTHING, Value, make
-from detlint.heap import declared
+from detlint.heap import declared, places
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.semantics import containers, derivation, effects
 from detlint.semantics.primitives.general import subject
-from detlint.semantics.registry import primitive
+from detlint.semantics.registry import TABLE, primitive
 
 _MAX_DEPTH: Final = 3
 
@@ -90,3 +91,31 @@ def _method(frame: Frame, call: Call, model: Model) -> Value:
     """Calls the method that `option` names on its first argument."""
     owner = call.get("0") or call.made(ANYTHING)
     return frame.call_method(owner, model.option, call.passing())
+
+
+@primitive("variant")
+def _variant(frame: Frame, call: Call, model: Model) -> Value:
+    """What the primitive that `option` names makes, but not of the plain builtin type."""
+    made = TABLE[model.option](frame, call, model._replace(option=""))
+    return v.with_field(made, v.NOT_PLAIN, ANYTHING)
+
+
+@primitive("heap")
+def _heap(frame: Frame, call: Call, model: Model) -> Value:
+    """Only a heap's first item is the same in whatever order the items came."""
+    heap, added = subject(call, model), call.get("1")
+    order = effects.growth(frame, heap.node, call.node) if added else ()
+
+    def arranged(old: Value) -> Value:
+        new = contents.with_element(old, added.value if added else v.NOTHING, order)
+        return v.with_field(new, v.HEAP, ANYTHING) if new.labels else new
+
+    places.update(frame, heap.node, arranged)
+    return ANYTHING
+
+
+@primitive("add-unordered")
+def _add_unordered(frame: Frame, call: Call, model: Model) -> Value:
+    """Adds the arguments to a subject that forgets in which order they came."""
+    derivation.absorb(frame, subject(call, model), of_content(gathered(frame, call.everything())))
+    return ANYTHING

@@ -1,14 +1,19 @@
 """Turning the instances of record classes into dicts, and back."""
 
+from collections.abc import Iterator
+
 from detlint.domain import values as v
 from detlint.domain.labels import as_data
 from detlint.domain.shapes import values_of
 from detlint.domain.values import ANYTHING, Value, make
 from detlint.heap import attributes
 from detlint.ir import nodes as n
+from detlint.ir.module import DECORATION
+from detlint.ir.walk import texts_among, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
+from detlint.names import index
 from detlint.semantics import containers, derivation, rendering
 from detlint.semantics.primitives.general import subject
 from detlint.semantics.registry import primitive
@@ -28,7 +33,7 @@ def written_names(argument: Argument | None) -> list[str] | None:
 def _dump_record(frame: Frame, call: Call, model: Model) -> Value:
     """`option` is "text" for JSON, or "lists" if sets always become lists."""
     record = subject(call, model)
-    whole = attributes.as_dict(frame, record, call.node)
+    whole = _as_serialised(frame, record, attributes.as_dict(frame, record, call.node), call)
     included = written_names(call.role(model, "include"))
     excluded = written_names(call.role(model, "exclude")) or ()
     mode = call.role(model, "mode")
@@ -43,6 +48,23 @@ def _dump_record(frame: Frame, call: Call, model: Model) -> Value:
         return dumped
     labels = rendering.render(frame, Argument(dumped, record.node), rendering.DATA)
     return make(v.TEXT, labels=as_data(labels))
+
+
+def _as_serialised(frame: Frame, record: Argument, fields: Value, call: Call) -> Value:
+    """A method under `@field_serializer("name")` gives what is written for that field."""
+    for method, names in _serialisers(frame, record.value) if fields.tainted else ():
+        for name, part in fields.fields:
+            if name[1:] in names or "*" in names:
+                written = frame.call_method(record, method, call.passing(part))
+                fields = v.with_field(fields, name, written)
+    return fields
+
+
+def _serialisers(frame: Frame, record: Value) -> Iterator[tuple[str, list[str]]]:
+    for target in [name for tag, name in record.refs if tag in (v.INSTANCE, v.EXACT)]:
+        for method, identifier in frame.ask((index.METHODS_UNDER, target, "field_serializer")):
+            decoration = frame.world.function(identifier + DECORATION)
+            yield method, texts_among(walk(decoration.body if decoration else ()))
 
 
 def _as_list(frame: Frame, field: Argument) -> Value:

@@ -113,7 +113,8 @@ def _serialise(frame: Frame, call: Call, model: Model) -> Value:
     if "refuses-sets" in habits:
         sorts_sets = _converter_sorts(frame, _setting(call, model, "default"))
     style = Style(rendering.REPR.special if "repr" in habits else (), sorts_keys, sorts_sets)
-    style = style._replace(converter=_setting(call, model, "default"))
+    leaves = tuple([each.removeprefix("leaves-") for each in habits if each.startswith("leaves-")])
+    style = style._replace(converter=_setting(call, model, "default"), leaves=leaves)
     shown = call.everything() if "everything" in habits else [subject(call, model)]
     for each in shown:
         frame.want(each.value, v.IDENTITY)  # its class knows of the sets among its attributes
@@ -121,6 +122,8 @@ def _serialise(frame: Frame, call: Call, model: Model) -> Value:
     if "repr" not in habits:
         labels, frame.serialised = levels.as_data(labels), call.node
     path = call.role(model, "path")
+    if "stamps" in habits or ("compresses" in habits and _is_compressed(frame, call, path)):
+        labels = union(labels, sources.source_labels(frame, "DET206", call.node))
     stream = call.receiver if "to-receiver" in habits else None
     if path is not None and path.value.kind != v.NONE:
         stream = open_for_writing(frame, path, call, "w")
@@ -129,6 +132,20 @@ def _serialise(frame: Frame, call: Call, model: Model) -> Value:
     else:
         _send(frame, call, model, labels)
     return prefixes.as_text(frame, make(v.TEXT, labels=labels), subject(call, model), call)
+
+
+def _is_compressed(frame: Frame, call: Call, path: Argument | None) -> bool:
+    """In a format with a time in its header, as `compression` or else the file's name says."""
+    if path is None:
+        return False
+    chosen = call.keywords.get("compression")
+    frame.want(chosen.value if chosen else path.value, v.CONSTANTS)
+    if chosen is not None and chosen.value.constant != "infer":
+        method = chosen.value.field("[method") or chosen.value
+        return method.constant in ("gzip", "zip", "tar") and not chosen.value.field("[mtime")
+    name = path.value.constant
+    texts = [name] if type(name) is str else texts_among(walk(path.node))
+    return bool(texts) and texts[-1].endswith((".gz", ".zip", ".tar", ".tar.bz2", ".tar.xz"))
 
 
 def _setting(call: Call, model: Model, role: str) -> Argument | None:

@@ -4,6 +4,8 @@ A table's own labels are on the order of its rows and columns, its key holds the
 cells, and its item is what indexing gives: a table that has only the order of the rows.
 """
 
+from typing import Final
+
 from detlint.domain import values as v
 from detlint.domain.labels import ORDER, Labels, at_level, frozen, of_content, of_order, union
 from detlint.domain.shapes import carried_labels, without_order
@@ -12,21 +14,33 @@ from detlint.heap import places
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.semantics import containers
+from detlint.semantics import containers, sources
+from detlint.semantics.primitives.general import subject
 from detlint.semantics.primitives.orders import gathered, without_any_order
 from detlint.semantics.primitives.records import written_names
 from detlint.semantics.registry import TABLE, primitive
 
+# The field for those of a table's labels that are known to outlast sorting or reducing its rows:
+# the order of its columns, or of groups that are left as they came.
+_ACROSS: Final = "^<across>"
+
 
 @primitive("table", typed=True)
 def _table(frame: Frame, call: Call, model: Model) -> Value:
-    """`option` says what becomes of the order: sorts, groups, picks, selects or drops."""
+    """`option` says what becomes of the order: sorts, groups, picks, selects or drops.
+
+    With "columns" a mapping gives the columns, and "joins" puts tables together along an axis.
+    """
     given = call.everything()
     if call.name == "drop_duplicates" and call.get("0|subset") is None:  # whole rows are equal
         model = model._replace(option="selects")
     if model.option in ("selects", "drops"):
         given = [without_any_order(each) for each in given]
     source = call.receiver or call.role(model, "data") or call.made(v.ANYTHING)
+    kept = _across(frame, call, model, source)
+    if model.option == "joins" and _is_along_columns(call):
+        source = Argument(without_order(call.value("0|objs")), source.node)
+        given = [source]
     if model.option == "sorts":
         source, given = without_any_order(source), [without_any_order(each) for each in given]
     others = [each for each in given if each.node is not source.node]
@@ -42,9 +56,43 @@ def _table(frame: Frame, call: Call, model: Model) -> Value:
         rows = union(rows, of_order(own))
         fields.append((name, _build(model, own, own)))
     table = v.changed(_build(model, union(labels, rows), rows), fields=tuple(fields))
+    if kept:
+        across_all = make(v.UNKNOWN, labels=kept)
+        table = v.with_field(v.labelled(table, kept), _ACROSS, across_all)
+        if model.option == "groups" and table.item and call.value("sort").constant is False:
+            table = v.changed(table, item=v.with_field(table.item, _ACROSS, across_all))
     if call.receiver is not None and call.value("inplace").constant is True:
         places.mutate(frame, call.receiver.node, table)
     return table
+
+
+def _is_along_columns(call: Call) -> bool:
+    return call.value("axis").constant in (1, "columns")
+
+
+def _across(frame: Frame, call: Call, model: Model, source: Argument) -> Labels:
+    value = source.value
+    if model.option == "columns" and not value.refs:
+        named = call.keywords.get("columns")
+        mapping = value if value.kind & v.DICT else value.item or v.ANYTHING
+        if named is not None:
+            return of_order(gathered(frame, [named]))
+        return of_order(mapping.labels) if mapping.kind == v.DICT else ()
+    if _is_along_columns(call):
+        return of_order(call.value("0|objs").labels) if model.option == "joins" else ()
+    if model.option == "groups" and call.value("sort").constant is False:
+        return of_order(value.labels)
+    keeps_columns = model.option in ("picks", "selects", "drops") or call.name.startswith("sort_")
+    return (value.field(_ACROSS) or v.ANYTHING).labels if keeps_columns else ()
+
+
+@primitive("moment")
+def _moment(frame: Frame, call: Call, model: Model) -> Value:
+    """Parses a time, and reads the clock if it is given the word for the present."""
+    parsed = TABLE["derive"](frame, call, model)
+    if any(each.value.constant in ("now", "today") for each in call.everything()):
+        return v.labelled(parsed, sources.source_labels(frame, "DET203", call.node))
+    return parsed
 
 
 @primitive("load-table", typed=True)
@@ -69,7 +117,9 @@ def _draw_rows(frame: Frame, call: Call, model: Model) -> Value:
 def _reduce_table(frame: Frame, call: Call, model: Model) -> Value:
     """Order-free, unless the caller's own function is not."""
     reduced = TABLE["order-free"](frame, call, model)
-    return v.labelled(reduced, _computed(frame, call, model))
+    across = (subject(call, model).value.field(_ACROSS) or v.ANYTHING).labels
+    kept = () if "axis" in call.keywords and call.value("axis").constant != 0 else across
+    return v.labelled(reduced, union(kept, _computed(frame, call, model)))
 
 
 @primitive("column")
@@ -83,7 +133,8 @@ def _computed(frame: Frame, call: Call, model: Model) -> Labels:
     function = call.role(model, "function")
     if function is None or not function.value.refs:
         return ()
-    return frozen(carried_labels(frame.call_back(function, call.passing(v.ANYTHING))))
+    given = _build(model, (), ()) if model.option == "each" else v.ANYTHING
+    return frozen(carried_labels(frame.call_back(function, call.passing(given))))
 
 
 def _named_columns(call: Call, model: Model, source: Argument) -> list[tuple[str, Argument]]:

@@ -1,0 +1,72 @@
+"""Graphs. Each remembers what its nodes are, since a set of ints has one order in every run."""
+
+from typing import Final
+
+from detlint.domain import values as v
+from detlint.domain.labels import union
+from detlint.domain.shapes import is_numeric, items_of, keys_of, values_of
+from detlint.domain.values import ANYTHING, NOTHING, Value
+from detlint.heap import declared, places
+from detlint.machine.arguments import Call
+from detlint.machine.frame import Frame
+from detlint.models import Model
+from detlint.semantics import containers
+from detlint.semantics.primitives.general import subject
+from detlint.semantics.registry import TABLE, primitive
+
+_NODES: Final = "^<nodes>"
+
+
+def _nodes_in(call: Call, shape: str) -> Value:
+    """The nodes that a call names, in the `shape` that the model's option gives."""
+    first = call.value() if call.everything() else NOTHING
+    if shape == "count":  # a number of nodes, or the nodes themselves
+        return items_of(first) if first.kind & v.CONTAINER else v.AN_INT
+    if shape == "arguments":
+        return v.join_all([each.value for each in call.positional()])
+    if shape == "nodes" or first is NOTHING:
+        return items_of(first)
+    if first.refs or first.kind & v.DICT:
+        return first.field(_NODES) or keys_of(first)
+    edge = items_of(first)
+    ends = [edge.field("#0"), edge.field("#1")]
+    return v.join_all([each or values_of(edge) for each in ends])
+
+
+def _with_nodes(graph: Value, nodes: Value) -> Value:
+    if nodes is NOTHING:
+        return graph
+    kind = v.AN_INT if is_numeric(nodes) else ANYTHING
+    return v.with_field(graph, _NODES, v.join_optional(graph.field(_NODES), kind))
+
+
+@primitive("graph", typed=True)
+def _graph(frame: Frame, call: Call, model: Model) -> Value:
+    """With a `seed` role it is drawn at random."""
+    labels = TABLE["collect"](frame, call, model).labels
+    if "seed" in model.roles:
+        labels = TABLE["draw"](frame, call, model._replace(option="random")).labels
+    graph = v.labelled(declared.named_type(frame.models, model.returns), labels)
+    return _with_nodes(graph, _nodes_in(call, model.option))
+
+
+@primitive("add-nodes")
+def _add_nodes(frame: Frame, call: Call, model: Model) -> Value:
+    TABLE["collect-into"](frame, call, model)
+    nodes = _nodes_in(call, model.option)
+    places.update(frame, subject(call, model).node, lambda graph: _with_nodes(graph, nodes))
+    return ANYTHING
+
+
+@primitive("of-nodes", typed=True)
+def _of_nodes(frame: Frame, call: Call, model: Model) -> Value:
+    """A "set" of a graph's nodes, several "sets", or something "ordered" by one."""
+    graph = subject(call, model).value
+    labels = TABLE["derive"](frame, call, model).labels
+    nodes = containers.new_set(frame, graph.field(_NODES) or ANYTHING, call.node, labels)
+    if model.option != "ordered":
+        return nodes if model.option == "set" else v.sequence(nodes, labels)
+    order = containers.order_of(frame, nodes, call.node)
+    if call.receiver is not None:
+        return v.labelled(v.changed(graph, parameters=0), order)
+    return v.sequence(v.sequence(ANYTHING, order), union(labels, order))
