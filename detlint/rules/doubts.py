@@ -242,6 +242,12 @@ DEBUG_OUTPUT: Final = _doubt(
 PASSING_NAME: Final = _doubt(
     "log-or-temporary-name", 3, "It only names a log or a temporary file", _ALLOW
 )
+NEWER_SORTS: Final = _doubt(
+    "newer-versions-sort",
+    1,
+    "It only changes the order in which things are declared, which Airflow 3 sorts away",
+    "Sorting the loop settles it for every version.",
+)
 FOR_PEOPLE: Final = ELAPSED_TIME | IN_AN_ERROR | PROGRESS | DEBUG_OUTPUT
 
 

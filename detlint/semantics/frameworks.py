@@ -31,7 +31,7 @@ def store(
     frame: Frame, framework: str, labels: Labels, node: Node, name: str, ordered: bool = False
 ) -> None:
     """The framework keeps this, and compares it with what the next run gives."""
-    group, phrase, _ = frameworks()[framework]
+    group, phrase, *_ = frameworks()[framework]
     outputs.emit(frame, group, labels, node, phrase.replace("NAME", name), ordered, framework)
 
 

@@ -26,6 +26,7 @@ from detlint.ir.walk import name_of, names_in, texts_among, walk
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.rules.doubts import DESCRIBES, GUESSES, LOW_WEIGHT, PASSING_NAME, PROGRESS, weight_of
+from detlint.rules.frameworks import doubt_on_order_at
 from detlint.semantics import dependence, effects
 
 UNDERLYING: Final = "<underlying>"  # the field of a stream that wraps another
@@ -101,7 +102,7 @@ def repeat(frame: Frame, sink: Sink, node: Node, doubts: int = 0) -> None:
     if frame.unordered:
         loops, opened = frame.unordered, frame.env.get(f"<{sink.kind}>", v.ANYTHING).constant
         frame.unordered = loops[opened:] if type(opened) is int else loops
-        labels = effects.sequence_labels(frame, node)
+        labels = levels.doubted(effects.sequence_labels(frame, node), doubt_on_order_at(sink.kind))
         frame.unordered = loops
         if sink.evidence == ESCAPE and sink.kind == "network":
             # Requests that are made side by side are not meant to have an order.

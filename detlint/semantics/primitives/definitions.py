@@ -5,8 +5,11 @@ from detlint.domain.labels import Labels, frozen, of_content, of_order, union
 from detlint.domain.shapes import carried_labels
 from detlint.domain.values import ANYTHING, Value
 from detlint.heap import declared
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of, names_in, walk
 from detlint.machine.arguments import Argument, Call
-from detlint.machine.frame import Frame
+from detlint.machine.frame import Frame, Loop
 from detlint.models import Model
 from detlint.names import index
 from detlint.semantics import effects, frameworks, library, outputs, rendering
@@ -54,8 +57,17 @@ def _link(frame: Frame, call: Call, model: Model) -> Value:
     labels = frame.condition
     for each in sides:
         labels = union(labels, of_content(carried_labels(each.value)))
+        if frame.unordered and _moves_on(frame.unordered[-1], each.node):
+            labels = union(labels, effects.sequence_labels(frame, call.node))
     frameworks.store(frame, model.option, labels, call.node, f"`{call.name}`")
     return sides[-1].value
+
+
+def _moves_on(loop: Loop, task: Node) -> bool:
+    """As `last` does in `last = last >> task`."""
+    name = name_of(task)
+    steps = [node for node in walk(loop.body) if node[0] == n.ASSIGN and node[3]]
+    return any(name in names_in(step[2]) & names_in(step[3]) for step in steps)
 
 
 @primitive("run-now")

@@ -36,5 +36,5 @@ def _rows(frame: Frame, call: Call, model: Model) -> Value:
 
 def _columns(call: Call) -> list[str] | None:
     """None unless all of them are written out."""
-    given = [written_names(each) for each in call.positional() or [call.get("by|subset")]]
+    given = list(map(written_names, call.positional())) or [written_names(call.get("by|subset"))]
     return None if None in given else [name for names in given for name in names or ()]
