@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from detlint.config.errors import describe
+from detlint.config.errors import UsageError, describe
 from detlint.config.files import OWN_FILE, PYPROJECT, find_project_root, folders_upwards
 from detlint.config.paths import absolute, is_within
 from detlint.config.settings import Overrides
 from detlint.project.analyser import Progress
 from detlint.project.fixing import surroundings
-from detlint.project.scope import find_projects, outermost_package
+from detlint.project.links import Links
+from detlint.project.scope import find_projects, outermost_package, with_members
 from detlint.project.session import Session
 from detlint.report.ledger import ledger_findings, stale_entries
 from detlint.report.wording import Reported
@@ -39,16 +40,23 @@ class Workspace:
         self._buffers: dict[str, Mapping[str, str]] = {}  # as each anchor's session has them
         self._unsaved: list[Session] = []
         self._stamps: dict[str, object] = {}
+        self._first_members: dict[str, str] = {}
 
     def check(
         self, buffers: Mapping[str, str], folders: Sequence[str], rescan: bool, progress: Progress
     ) -> Checked:
         """Files that are not open are read again only on a `rescan`, or under new settings."""
         groups: dict[str, dict[str, str]] = {}
-        for path, text in buffers.items():
-            groups.setdefault(_anchor(path, folders), {})[path] = text
         rescan = rescan or self.settings_changed()
-        self._stamps = {file: _stamp(file) for anchor in groups for file in _settings_files(anchor)}
+        if rescan:
+            self._first_members.clear()
+        for path, text in buffers.items():
+            groups.setdefault(self._first_member(_anchor(path, folders)), {})[path] = text
+        self._stamps = {
+            file: _stamp(file)
+            for anchor in (*groups, *self._first_members)
+            for file in _settings_files(anchor)
+        }
         reviews, unparsed, problems = [], set[str](), set[str]()
         for anchor, texts in groups.items():
             must_read = rescan or anchor not in self._sessions
@@ -94,14 +102,26 @@ class Workspace:
         for session in list(self._sessions.values()):
             session.close()
 
+    def _first_member(self, anchor: str) -> str:
+        """All the members of a workspace share one session."""
+        if anchor not in self._first_members:
+            self._first_members[anchor] = anchor
+            with suppress(UsageError, OSError):  # reported when the settings are read
+                [project] = find_projects([anchor], Overrides(), unsaved=[anchor])
+                if members := with_members(project, (), (), Links()).members:
+                    self._first_members[anchor] = members[0].root
+        return self._first_members[anchor]
+
     def _read_settings(self, anchor: str, is_folder: bool) -> None:
         [project] = find_projects([anchor], Overrides(), unsaved=[anchor])
+        is_own = project.root == anchor
+        project = with_members(project, (), (), Links())
         if anchor in self._sessions:
             if self._sessions[anchor].adopt(project):
                 return
             self._end(anchor)
         # Looking at a stray file must leave nothing beside it.
-        use_cache = project.root == anchor and (is_folder or find_project_root(anchor) == anchor)
+        use_cache = is_own and (is_folder or find_project_root(anchor) == anchor)
         session = self._sessions[anchor] = Session(project, use_cache=use_cache, resident=True)
         self._unsaved.append(session)
 

@@ -27,7 +27,13 @@ class ModuleFinder:
 
     def dotted_name(self, path: str) -> str:
         root = self._import_root(path)
-        name = path[len(root) :].lstrip("/").removesuffix(".py").removesuffix("__init__")
+        name = (
+            path[len(root) :]
+            .lstrip("/")
+            .removesuffix(".pyi")
+            .removesuffix(".py")
+            .removesuffix("__init__")
+        )
         prefix = self._root_name if self._is_package(root) else ""
         return f"{prefix}/{name}".strip("/").replace("/", ".")
 
@@ -54,7 +60,9 @@ class ModuleFinder:
         return next(filter(None, (self._descend(module, rest) for module in found)), None)
 
     def _candidates(self, importer: str, top: str) -> list[str]:
-        roots = [self._import_root(importer), *self._roots]
+        # Two members of a workspace may each have a package of this name.
+        nearest_first = sorted(self._roots, key=lambda root: -_shared_depth(root, importer))
+        roots = [self._import_root(importer), *nearest_first]
         if top not in sys.stdlib_module_names:
             roots += _ancestors(importer) + self._package_roots
         roots = [root for root in dict.fromkeys(roots) if not self._is_package(root)]
@@ -73,7 +81,7 @@ class ModuleFinder:
 
     def _child(self, folder: str, name: str) -> str | None:
         stem = f"{folder.rstrip('/')}/{name}" if folder else name
-        for path in (f"{stem}/__init__.py", f"{stem}.py"):
+        for path in (f"{stem}/__init__.py", f"{stem}.py", f"{stem}.pyi"):
             if path in self._paths:
                 return path
         return f"{stem}/" if stem in self._folders else None
@@ -89,6 +97,11 @@ class ModuleFinder:
         folders = _ancestors(path)
         packages = [folder for folder in folders if self._is_package(folder)]
         return posixpath.dirname(packages[-1]) if packages else folders[0]
+
+
+def _shared_depth(root: str, importer: str) -> int:
+    project = root.removesuffix("/src")
+    return len(project) if project != "src" and importer.startswith(project + "/") else 0
 
 
 def _ancestors(path: str) -> list[str]:

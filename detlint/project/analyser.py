@@ -10,6 +10,7 @@ from detlint.causes import Cause, Exit, Options, Step
 from detlint.ir.module import Comment, Module, decode_module
 from detlint.project.cache import Cache, analysis_key, digest, lowering_key
 from detlint.project.packages import InstalledPackages
+from detlint.project.stubs import Stubs
 from detlint.project.templates import Shelf
 from detlint.project.worker import Lowered, Refusal
 
@@ -61,6 +62,7 @@ class Analyser:
         packages_stamp: object = None,
     ) -> None:
         self._packages = packages
+        self._stubs = Stubs()
         self._packages_stamp = packages_stamp
         self.analysed: dict[str, Content] = {}  # what the spans of the causes refer to
         self._options = options
@@ -88,7 +90,7 @@ class Analyser:
         with collector_paused():
             refusals = self._take_modules(contents)
         progress("Analysing", 0, None)
-        modules = {path: module for path, (_, module) in self._modules.items()}
+        modules = self._stubs.applied({path: each for path, (_, each) in self._modules.items()})
         causes = self._analyse(modules, [path for path in tests if path in modules])
         templates = dict(sorted(self._analysis.templates.items())) if self._analysis else {}
         comments = {p: each.comments for p, each in (templates | modules).items() if each.comments}
@@ -195,9 +197,10 @@ class Analyser:
         # Two runs may have written the records in turn, so that they do not fit together.
         with suppress(Exception), collector_paused():
             digests, dump = record
-            modules = {path: self._decode(key) for path, key in digests.items()}
+            decoded = {path: self._decode(key) for path, key in digests.items()}
+            modules = self._stubs.applied(decoded)
             self._analysis = Analysis.load(self._options, dump, modules, self._knowledge())
-            self._modules = {path: (digests[path], module) for path, module in modules.items()}
+            self._modules = {path: (digests[path], module) for path, module in decoded.items()}
             self._saved_digests = digests
             if not self._resident:  # unpacks what the next update needs, in time that is spare
                 self._analysis.update(modules, self._analysis.tests, self._shelf)

@@ -39,7 +39,8 @@ class Cache:
         return None
 
     def write(self, name: str, key: bytes, value: Any) -> None:
-        if os.path.islink(self._folder):
+        above = os.path.dirname(self._folder)
+        if os.path.islink(self._folder) or (above.endswith(FOLDER_NAME) and os.path.islink(above)):
             return  # a checkout could point it anywhere
         payload = marshal.dumps(value)
         with suppress(OSError):

@@ -33,6 +33,8 @@ class Listing(NamedTuple):
 
 
 def discover(project: Project) -> Listing:
+    if project.members:
+        return _of_workspace(project)
     walk = _Walk(project)
     for path in starting_points(project):
         walk.start_at(path)
@@ -44,6 +46,23 @@ def discover(project: Project) -> Listing:
     return Listing(tuple(files), nested, walk.unreadable, warnings, tuple(others))
 
 
+def _of_workspace(workspace: Project) -> Listing:
+    whole = Listing((), (), {})
+    roots = {member.root for member in workspace.members}
+    for member in workspace.members:
+        own = discover(member)
+        start = relative(member.root, workspace.root)
+        start += "/" * bool(start)
+        whole = Listing(
+            tuple(sorted({*whole.files, *(start + name for name in own.files)})),
+            tuple(sorted({*whole.nested, *own.nested} - roots)),
+            whole.unreadable | {start + name: why for name, why in own.unreadable.items()},
+            tuple(sorted({*whole.warnings, *own.warnings})),
+            tuple(sorted({*whole.others, *(start + name for name in own.others)})),
+        )
+    return whole
+
+
 def starting_points(project: Project) -> list[str]:
     # A path that holds `src`, such as ".", is narrowed by it. Any other is analysed.
     extent = project.extent
@@ -52,7 +71,7 @@ def starting_points(project: Project) -> list[str]:
 
 def is_excluded(project: Project, path: str, is_folder: bool = False) -> bool:
     """Excluded paths stay out even when named, so that a hook agrees with a full run."""
-    settings, flags = project.settings, project.overrides.exclude
+    settings, flags = project.owner(path).settings, project.overrides.exclude
     if settings.exclude and leaves_out(settings.exclude, relative(path, settings.base), is_folder):
         return True
     return bool(flags) and leaves_out(flags, relative(path, os.getcwd()), is_folder)

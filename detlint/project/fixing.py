@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from detlint.causes import Cause
-from detlint.config.paths import absolute, relative
+from detlint.config.paths import absolute, rebase, relative
 from detlint.project.atomic import rewrite_users_file
+from detlint.project.scope import Project
 from detlint.project.session import Session
 from detlint.report.escaping import printable
+from detlint.report.wording import Reported
 from detlint.source import Source, decode_source
 
 if TYPE_CHECKING:
@@ -111,19 +113,33 @@ def surroundings(
     return around
 
 
+def _without_exceptions(project: Project) -> Project:
+    strict = project.settings._replace(allow=(), inline_exceptions=False)
+    return project._replace(
+        settings=strict, members=tuple(map(_without_exceptions, project.members))
+    )
+
+
+def _from_root(item: Reported, project: Project) -> Cause:
+    """A member of a workspace spells a place from its own folder."""
+    place = item.cause.place
+    return item.cause._replace(
+        place=place._replace(path=rebase(place.path, item.root, project.root))
+    )
+
+
 def _allowed(session: Session) -> list[Cause]:
     """What would be reported as well if there were no exceptions."""
     project = session.project
     review = session.review([project.root])
     if not review.allowed:
         return []
-    strict = project.settings._replace(allow=(), inline_exceptions=False)
-    session.adopt(project._replace(settings=strict))
+    session.adopt(_without_exceptions(project))
     try:
-        causes = [item.cause for item in session.review([project.root]).reported]
+        causes = [_from_root(item, project) for item in session.review([project.root]).reported]
     finally:
         session.adopt(project)
-    reported = {(item.cause.code, item.cause.place) for item in review.reported}
+    reported = {(item.cause.code, _from_root(item, project).place) for item in review.reported}
     return [cause for cause in causes if (cause.code, cause.place) not in reported]
 
 
@@ -139,7 +155,7 @@ def _fixable(session: Session) -> dict[str, list[Cause]]:
     shows = session.shows()
     causes: dict[str, list[Cause]] = {}
     for item in session.review().reported:
-        if item.cause.code < "DET9" and shows(item.cause.place.path):
+        if item.cause.code < "DET9" and shows(_from_root(item, session.project).place.path):
             causes.setdefault(absolute(item.cause.place.path, item.root), []).append(item.cause)
     return causes
 

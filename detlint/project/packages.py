@@ -29,6 +29,9 @@ def environment_for(root: str, settings: Settings, overrides: Overrides) -> Envi
         return environment_at(absolute(os.path.expanduser(settings.python), settings.base))
     active = [os.path.abspath(path) for name in _VARIABLES if (path := os.environ.get(name))]
     usual = [os.path.join(each, name) for each in (root, settings.base) for name in _USUAL_FOLDERS]
+    if overrides.hook:  # pre-commit activates the environment that it made for detlint
+        own = [path for path in active if os.path.realpath(path) == os.path.realpath(sys.prefix)]
+        active, usual = [path for path in active if path not in own], usual + own
     return next(filter(None, map(environment_at, (*active, *usual))), None)
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from detlint.config.paths import from_working_folder, is_within, rebase
 from detlint.config.settings import Overrides
 from detlint.project.analyser import Progress
-from detlint.project.scope import find_projects, marked_project
+from detlint.project.links import Links
+from detlint.project.scope import find_projects, marked_project, with_members
 from detlint.project.session import Session, ignore_progress
 from detlint.project.warnings import Warnings
 from detlint.report.ledger import StaleEntry, ledger_findings, stale_entries
@@ -58,8 +59,7 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
                     _revise(session, revise, past)
                 session.save_cache()
                 warnings.note_analysis(session)
-                if session.environment:
-                    environments[session.environment.prefix] = None
+                environments |= {each.prefix: None for each in session.environments()}
             reviews.append(review := session.review())
             if past and (review.reported or review.hidden or review.entries):
                 past.check(session)
@@ -117,8 +117,13 @@ def _sessions(request: Request) -> Iterator[Session]:
     paths = [from_working_folder(path) if os.path.exists(path) else path for path in request.paths]
     found = find_projects(paths, request.overrides, request.overlays)
     pending = {project.root: project for project in found}
+    links, done = Links(), set[str]()
     while pending:
         project = pending.pop(min(pending))  # a project comes before those nested in it
+        if project.root in done:
+            continue
+        project = with_members(project, pending.values(), map(os.path.abspath, paths), links)
+        done.update(member.root for member in project.members)
         session = Session(project, use_cache=request.use_cache, jobs=request.jobs)
         session.discover()
         for path, content in request.overlays.items():

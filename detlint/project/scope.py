@@ -6,9 +6,12 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from detlint.causes import Options
-from detlint.config.files import DISK, Disk, find_project_root, is_home, settings_for
+from detlint.config.files import DISK, PYPROJECT, Disk, find_project_root, is_home, settings_for
 from detlint.config.paths import absolute, is_within, relative
+from detlint.config.patterns import leaves_out
 from detlint.config.settings import Overrides, Settings
+from detlint.project.links import Links
+from detlint.rules import DEFAULT_CODES
 
 
 class Project(NamedTuple):
@@ -19,6 +22,44 @@ class Project(NamedTuple):
     targets: tuple[str, ...]  # the paths that were asked for
     extent: tuple[str, ...]  # what is analysed whichever paths are asked for
     overrides: Overrides
+    members: tuple["Project", ...] = ()  # if it is a workspace, whose root may be none of theirs
+
+    def owner(self, path: str) -> "Project":
+        """The project whose settings govern a path."""
+        holders = [member for member in self.members if is_within(path, member.root)]
+        return max(holders, key=lambda member: len(member.root), default=self)
+
+    def options_for(self, member: "Project") -> Options:
+        """Of the whole workspace. What a member declares about its own code holds for all."""
+        options = member.options()
+        roots = [
+            r
+            for each in self.members
+            for r in (*each.extent, each.root, os.path.join(each.root, "src"))
+        ]
+        shared = {
+            field: {
+                entry
+                for each in self.members
+                for entry in getattr(each.settings, field)
+                if each is member or each.defines(entry if isinstance(entry, str) else entry[0])
+            }
+            for field in ("outputs", "sanitizers", "sources", "unordered_types")
+        }
+        return options._replace(
+            codes=tuple(sorted({*options.codes, *DEFAULT_CODES})),
+            import_roots=tuple(
+                dict.fromkeys(relative(root, self.root) for root in roots if os.path.isdir(root))
+            ),
+            root_name=os.path.basename(self.root),
+            **{field: tuple(sorted(entries)) for field, entries in shared.items()},  # type: ignore[arg-type]
+        )
+
+    def defines(self, dotted: str) -> bool:
+        top, dot, _ = dotted.partition(".")
+        folders = (*self.extent, self.root, os.path.join(self.root, "src"))
+        paths = (os.path.join(folder, top + suffix) for folder in folders for suffix in ("", ".py"))
+        return bool(dot) and any(map(os.path.exists, paths))
 
     def options(self) -> Options:
         settings = self.settings
@@ -53,6 +94,42 @@ def find_projects(
         for root, found in targets.items()
     ]
     return sorted(projects, key=lambda project: project.root)
+
+
+def with_members(
+    project: Project, others: Iterable[Project], paths: Iterable[str], links: Links
+) -> Project:
+    """The workspace that a project belongs to, if any. `others` and `paths` are the whole run's."""
+    if not os.path.isfile(os.path.join(project.root, PYPROJECT)):
+        return project
+    roots = links.members(project.root)
+    if len(roots) < 2:
+        return project
+    named = {each.root: each for each in (*others, project) if not each.members}
+    members = [named.get(root) or marked_project(root, (), project.overrides) for root in roots]
+    members = [each for each in members if not _is_left_out(each, members)]
+    if len(members) < 2 or project not in members:
+        return project
+    holding = [path for path in paths if any(is_within(each.root, path) for each in members)]
+    return workspace_of(members, holding)
+
+
+def _is_left_out(member: Project, members: list[Project]) -> bool:
+    """By the settings of a member that holds it."""
+    return any(
+        leaves_out(each.settings.exclude, relative(member.root, each.settings.base), True)
+        for each in members
+        if each.settings.exclude and each is not member and is_within(member.root, each.root)
+    )
+
+
+def workspace_of(members: list[Project], more_targets: Iterable[str] = ()) -> Project:
+    root = os.path.commonpath([member.root for member in members])
+    targets = {*more_targets, *(target for member in members for target in member.targets)}
+    extent = tuple(path for member in members for path in member.extent)
+    first = members[0]
+    settings = first.settings if first.root == root else first.overrides.applied_to(Settings(root))
+    return Project(root, settings, tuple(sorted(targets)), extent, first.overrides, tuple(members))
 
 
 def marked_project(

@@ -9,14 +9,18 @@ from datetime import date
 from detlint.causes import Cause, Step
 from detlint.config.paths import absolute, is_within, rebase, relative
 from detlint.config.patterns import matches
+from detlint.installed.environment import Environment
 from detlint.notebook import MAX_NOTEBOOK_BYTES, Notebook, is_notebook
+from detlint.project import stubs
 from detlint.project.analyser import Analyser, Content, Outcome, Progress
-from detlint.project.cache import FOLDER_NAME, Cache
+from detlint.project.cache import Cache
 from detlint.project.discovery import Listing, discover, is_excluded
 from detlint.project.file_kinds import is_scaffolding, is_template
-from detlint.project.packages import InstalledPackages, environment_for
+from detlint.project.members import combined, review_member
+from detlint.project.packages import InstalledPackages
 from detlint.project.scope import Project
 from detlint.project.templates import Shelf
+from detlint.project.variants import Variant, variants_of
 from detlint.report.excerpts import Excerpts
 from detlint.report.renames import Definitions
 from detlint.report.review import Review, Scope, Subject, review
@@ -45,13 +49,9 @@ class Session:
     ) -> None:
         self.project = project
         self.listing = Listing((), (), {})
-        cache = Cache(os.path.join(project.root, FOLDER_NAME)) if use_cache else None
-        self._options = project.options()
         self._resident = resident
-        self.environment = environment_for(project.root, project.settings, project.overrides)
-        self._stamp = self.environment and self.environment.stamp()
-        packages = self.environment and InstalledPackages(self.environment, use_cache)
-        self._analyser = Analyser(self._options, cache, jobs, resident, packages, self._stamp)
+        self._variants = variants_of(project)
+        self._analysers = [_analyser(each, use_cache, jobs, resident) for each in self._variants]
         self._overlays: dict[str, bytes | str] = {}
         self._contents: dict[str, Content] = {}
         self._read_errors: dict[str, UnreadableSource] = {}
@@ -61,16 +61,13 @@ class Session:
         self._read_template: Callable[[str], bytes | str | None] = self._template_now
         self._tests: set[str] = set()
         self._stale: set[str] = set()
-        self._outcome = Outcome([], {}, {})
+        self._outcomes = [Outcome([], {}, {}) for _ in self._variants]
         self._borrows_analyser = False
         self.sieve: Callable[[list[Reported]], list[Reported]] = list  # narrows what is reported
 
     def adopt(self, project: Project) -> bool:
         """Take new settings, to be followed by `discover`. False if they need a new session."""
-        if (project.root, project.options()) != (self.project.root, self._options):
-            return False
-        environment = environment_for(project.root, project.settings, project.overrides)
-        if (environment and environment.stamp()) != self._stamp:
+        if variants_of(project) != self._variants:
             return False
         self.project = project
         return True
@@ -104,9 +101,10 @@ class Session:
             if name in listed or name in self._overlays:
                 self._read(name)
         self._stale.clear()
-        contents = dict(sorted(self._contents.items()))
+        contents = dict(sorted((self._stub_contents() | self._contents).items()))
         self._shelf = Shelf(self.listing.others, self._read_template)
-        self._outcome = self._analyser.update(contents, sorted(self._tests), progress, self._shelf)
+        tests = sorted(self._tests)
+        self._outcomes = [a.update(contents, tests, progress, self._shelf) for a in self._analysers]
 
     def go_back(
         self,
@@ -122,44 +120,46 @@ class Session:
         Templates are looked for among the `others`, which `read` gives as they were.
         """
         root = self.project.root
-        own = root, self._options, self._stamp
-        if present and (present.project.root, present._options, present._stamp) == own:
-            self._analyser, self._borrows_analyser = present._analyser, True
+        if present and present._variants == self._variants:
+            self._analysers, self._borrows_analyser = present._analysers, True
         self.listing = Listing((), tuple(nested), {}, others=tuple(others))
         self._read_template = lambda name: read(absolute(name, root))
         self._overlays = {relative(path, root): content for path, content in contents.items()}
         self.update(contents, progress)
-        self._analyser.save_as_past()
+        for analyser in self._analysers:
+            analyser.save_as_past()
 
     def review(self, shown: Collection[str] | None = None, today: date | None = None) -> Review:
         """The findings with a step in `shown`, which by default are the project's targets."""
-        root = self.project.root
-        analysed, shelf, notebooks = self._analyser.analysed, self._shelf, dict(self._notebooks)
-        templates = self._outcome.templates
+        project, today = self.project, today or date.today()
         files = (*self._contents, *self._read_errors, *self.listing.unreadable)
-
-        def content_of(name: str) -> bytes | str | Notebook:
-            if name in analysed or name in notebooks:
-                return notebooks.get(name) or analysed[name].data
-            return shelf.text(name) or "" if name in templates else ""
-
-        subject = Subject(
-            root=root,
-            settings=self.project.settings,
-            causes=[*self._outcome.causes, *self._unreadable()],
-            comments=self._outcome.comments,
-            excerpts=Excerpts(content_of),
-            definitions=Definitions(self._outcome.keys, self._options),
-        )
         scope = Scope(
-            files=sorted({*files, *templates}),
+            files=sorted({*files, *self._outcomes[0].templates}),
             shows=self.shows(shown),
-            is_whole=not self.project.overrides.exclude,
+            is_whole=not project.overrides.exclude,
             has_nested=bool(self.listing.nested),
-            working_folder=root if self._resident else None,
+            working_folder=project.root if self._resident else None,
         )
-        whole = review(subject, scope, today or date.today())
+        reviews = []
+        for variant, outcome in zip(self._variants, self._outcomes, strict=True):
+            subject = Subject(
+                root=project.root,
+                settings=project.settings,
+                causes=[*outcome.causes, *self._unreadable()],
+                comments=outcome.comments,
+                excerpts=Excerpts(text_of := self._texts(outcome)),
+                definitions=Definitions(outcome.keys, variant.options),
+            )
+            reviews += [
+                review_member(project, each, subject, scope, outcome.keys, text_of, today)
+                for each in project.members
+                if each.root in variant.roots
+            ]
+        whole = combined(reviews) if reviews else review(subject, scope, today)
         return whole._replace(reported=self.sieve(whole.reported))
+
+    def environments(self) -> list[Environment]:
+        return [each.environment for each in self._variants if each.environment]
 
     def shows(self, shown: Collection[str] | None = None) -> Callable[[str], bool]:
         """A test of whether a path, relative to the root, is or lies in one of `shown`."""
@@ -178,13 +178,14 @@ class Session:
         """False if no file lies under the targets, and no entry needs judging either."""
         templates = self.listing.others if self.listing.files else ()
         names = (*self.listing.files, *self._overlays, *templates)
-        return bool(self.project.settings.allow) or any(map(self.shows(), names))
+        has_entries = any(each.settings.allow for each in self.project.members or [self.project])
+        return has_entries or any(map(self.shows(), names))
 
     def content(self, path: str) -> bytes | str | None:
         """The file as last read, if it parsed: only then do spans of causes fit it."""
         name = relative(path, self.project.root)
         content = self._contents.get(name)
-        return content.data if content and name not in self._outcome.refusals else None
+        return content.data if content and name not in self._outcomes[0].refusals else None
 
     def notebook(self, path: str) -> Notebook | None:
         """Of which `content` gives the Python text."""
@@ -197,17 +198,19 @@ class Session:
 
     def unmatched_names(self) -> dict[str, str]:
         """A warning for each name in the settings that matches nothing in this project."""
-        return dict(self._outcome.unmatched_names)
+        return {name: text for each in self._outcomes for name, text in each.unmatched_names}
 
     def save_cache(self) -> None:
-        self._analyser.save()
+        for analyser in self._analysers:
+            analyser.save()
 
     def close(self) -> None:
-        if not self._borrows_analyser:
-            self._analyser.close()
+        for analyser in () if self._borrows_analyser else self._analysers:
+            analyser.close()
 
     def _read(self, name: str) -> None:
-        root, settings = self.project.root, self.project.settings
+        root = self.project.root
+        settings = self.project.owner(os.path.join(root, name)).settings
         try:
             overlay = self._overlays.get(name)
             data = _read(absolute(name, root)) if overlay is None else overlay
@@ -224,6 +227,24 @@ class Session:
         if matches(settings.tests, rebase(name, root, settings.base)):
             self._tests.add(name)
 
+    def _texts(self, outcome: Outcome) -> Callable[[str], bytes | str | Notebook]:
+        """As they were analysed."""
+        analysed, shelf, notebooks = self._analysers[0].analysed, self._shelf, dict(self._notebooks)
+
+        def content_of(name: str) -> bytes | str | Notebook:
+            if name in analysed or name in notebooks:
+                return notebooks.get(name) or analysed[name].data
+            return shelf.text(name) or "" if name in outcome.templates else ""
+
+        return content_of
+
+    def _stub_contents(self) -> dict[str, Content]:
+        """Those among code. A folder of nothing but stubs is about some other package."""
+        names = [name for name in self.listing.others if name.endswith(stubs.SUFFIX)]
+        folders = {name.rpartition("/")[0] for name in self._contents} if names else set()
+        names = [name for name in names if name.rpartition("/")[0] in folders]
+        return {n: Content.of(data) for n in names if (data := self._read_template(n))}
+
     def _template_now(self, name: str) -> bytes | str | None:
         path = absolute(name, self.project.root)
         if is_excluded(self.project, path):
@@ -236,7 +257,8 @@ class Session:
         folders = self.listing.unreadable.items()
         problems = [(name, f"cannot be read: {why}", 1, 1) for name, why in folders]
         problems += [(name, e.reason, e.line, e.column) for name, e in self._read_errors.items()]
-        problems += [(name, *refusal[:3]) for name, refusal in self._outcome.refusals.items()]
+        refusals = self._outcomes[0].refusals.items()
+        problems += [(name, *refusal[:3]) for name, refusal in refusals if name in self._contents]
         return [
             Cause(
                 "DET901",
@@ -248,6 +270,12 @@ class Session:
             for name, reason, line, column in problems
             if not is_scaffolding(absolute(name, self.project.root))
         ]
+
+
+def _analyser(variant: Variant, use_cache: bool, jobs: int | None, resident: bool) -> Analyser:
+    cache = Cache(variant.cache_folder) if use_cache else None
+    packages = variant.environment and InstalledPackages(variant.environment, use_cache)
+    return Analyser(variant.options, cache, jobs, resident, packages, variant.stamp)
 
 
 def _read(path: str) -> bytes:

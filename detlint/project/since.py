@@ -19,7 +19,7 @@ from detlint.project.file_kinds import (
     starts_like_script,
 )
 from detlint.project.git import repository_of
-from detlint.project.scope import Project, marked_project
+from detlint.project.scope import Project, marked_project, workspace_of
 from detlint.project.session import Session
 from detlint.report.ledger import ledger_findings, stale_entries
 from detlint.report.novelty import added
@@ -55,15 +55,19 @@ class Past:
         """Takes over the session's analysis, so that only what differs is analysed again."""
         now = session.project
         commit = self.commit_for(now.root)
-        if any(is_within(path, now.root) for path in commit.entries):
-            self._check(commit, commit.project_root(now.root), session)
+        roots = [
+            commit.project_root(each.root)
+            for each in now.members or [now]
+            if any(is_within(path, each.root) for path in commit.entries)
+        ]
+        self._check(commit, roots, session)
 
     def new_among(self, reported: Sequence[Reported], hidden: bool = False) -> list[Reported]:
         """A finding that was `hidden` is new once it is sure enough to be shown."""
         if added(reported, self._findings(hidden)):
             # A file may have come from a project that this run has not looked at.
             for commit, root in self._projects_that_lost_files():
-                self._check(commit, root, None)
+                self._check(commit, [root], None)
         return added(reported, self._findings(hidden))
 
     def _findings(self, hidden: bool) -> list[Reported]:
@@ -80,27 +84,36 @@ class Past:
                 if is_wanted and not os.path.lexists(path):
                     yield commit, root
 
-    def _check(self, commit: Commit, root: str, present: Session | None) -> None:
-        if root in self._reviews:
+    def _check(self, commit: Commit, roots: list[str], present: Session | None) -> None:
+        members = [self._project(commit, root, present) for root in sorted(set(roots))]
+        if all(member.root in self._reviews for member in members):
             return
-        targets = present.project.targets if present else ()
-        try:
-            project = marked_project(root, targets, self._overrides, commit)
-        except UsageError:  # the change may be the one that mends the settings
-            project = marked_project(root, targets, self._overrides)
+        project = workspace_of(members) if members[1:] else members[0]
+        root, own_roots = project.root, {member.root for member in members}
         # A project that has gone, or was never checked, must not get a cache folder.
         use_cache = self._use_cache and os.path.isdir(os.path.join(root, FOLDER_NAME))
         with closing(Session(project, use_cache=use_cache, jobs=self._jobs)) as session:
-            contents, nested = _files(commit, project, present)
+            found = [_files(commit, member, present) for member in members]
+            contents = {path: content for files, _ in found for path, content in files.items()}
+            nested = sorted({each for _, inside in found for each in inside} - own_roots)
             others = [
                 relative(path, root)
                 for path in commit.entries
                 if is_within(path, root) and path not in contents
-                if commit.project_root(os.path.dirname(path)) == root
+                if commit.project_root(os.path.dirname(path)) in own_roots
             ]
             read = partial(_template, commit, project)
             session.go_back(contents, nested, present, self._progress, others, read)
-            self._reviews[root] = session.review([root])
+            whole = session.review([root])
+            for each in whole.members or [whole]:
+                self._reviews.setdefault(each.root, each)
+
+    def _project(self, commit: Commit, root: str, present: Session | None) -> Project:
+        targets = present.project.owner(root).targets if present else ()
+        try:
+            return marked_project(root, targets, self._overrides, commit)
+        except UsageError:  # the change may be the one that mends the settings
+            return marked_project(root, targets, self._overrides)
 
 
 def _files(

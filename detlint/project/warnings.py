@@ -1,6 +1,6 @@
 """What a run has to say beside its findings."""
 
-from detlint.project.packages import missing_environment
+from detlint.project.packages import environment_for, missing_environment
 from detlint.project.session import Session
 
 
@@ -11,9 +11,10 @@ class Warnings:
 
     def note_listing(self, session: Session) -> None:
         self._about_files += session.listing.warnings
-        settings, overrides = session.project.settings, session.project.overrides
-        if settings.python and not (session.environment or overrides.no_site_packages):
-            self._about_files.append(missing_environment(settings))
+        for each in session.project.members or [session.project]:
+            is_wanted = each.settings.python and not each.overrides.no_site_packages
+            if is_wanted and not environment_for(each.root, each.settings, each.overrides):
+                self._about_files.append(missing_environment(each.settings))
 
     def note_analysis(self, session: Session) -> None:
         # Nested projects may share their settings, and a name need only match in one of them.

@@ -25,7 +25,7 @@ class StaleEntry(NamedTuple):
 def stale_entries(reviews: Iterable[Review]) -> list[StaleEntry]:
     """The unused and the expired entries about the files that are shown."""
     by_file: dict[str | None, list[Review]] = {}
-    for review in reviews:
+    for review in [each for whole in reviews for each in whole.members or [whole]]:
         by_file.setdefault(review.settings.file, []).append(review)
     stale = []
     for sharing in by_file.values():

@@ -35,6 +35,7 @@ class Scope(NamedTuple):
     is_whole: bool = True  # the command line left out no file
     has_nested: bool = False
     working_folder: str | None = None  # that findings spell paths from, if not the process's own
+    owns: Callable[[str], bool] = lambda path: True  # else it is another member's to report
 
 
 class EntryState(NamedTuple):
@@ -48,6 +49,7 @@ class EntryState(NamedTuple):
 
 
 class Review(NamedTuple):
+    root: str
     settings: Settings
     reported: list[Reported]  # without findings about entries, which `ledger` adds
     entries: list[EntryState]
@@ -56,6 +58,7 @@ class Review(NamedTuple):
     hidden: int  # findings below the level of confidence that is shown
     unreadable: int
     list_hidden: Callable[[], list[Reported]]
+    members: tuple["Review", ...] = ()  # of a workspace, whose settings and entries are theirs
 
 
 def review(subject: Subject, scope: Scope, today: date) -> Review:
@@ -76,9 +79,10 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
     shown = [
         case
         for case in cases
+        if scope.owns(case.cause.place.path)
         if any(scope.shows(s.path) for s in (case.cause.place, *trace_of(case.cause, case.exits)))
     ]
-    causes = (case.cause for case in cases)
+    causes = (case.cause for case in cases if scope.owns(case.cause.place.path))
     wording = Wording(root, settings, subject.excerpts, causes, working_folder=scope.working_folder)
     # Only now, so that an exception matches at every level.
     levels = CONFIDENCE[: CONFIDENCE.index(settings.confidence) + 1]
@@ -86,6 +90,7 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
     sure = [case for case in found if not case.exits or case.exits[0].confidence in levels]
     reported = [wording.report(case.cause, case.exits) for case in sure]
     return Review(
+        root,
         settings,
         sorted(reported, key=Reported.order),
         [

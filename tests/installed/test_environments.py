@@ -35,6 +35,14 @@ def test_each_way_to_name_one_wins_over_the_next(install, workspace, monkeypatch
     assert workspace.run().err == "No findings in 1 file, with the packages in envs/a.\n"
 
 
+def test_a_hook_prefers_the_projects_environment_to_its_own(install, workspace, monkeypatch):
+    install(SET)
+    install(SET, prefix="hook")
+    monkeypatch.setenv("VIRTUAL_ENV", str(workspace.root / "hook"))
+    monkeypatch.setattr("sys.prefix", str(workspace.root / "hook"))
+    assert (used(workspace), used(workspace, "--hook", "main.py")) == ("hook", ".venv")
+
+
 def test_without_site_packages_nothing_is_read(install, codes):
     install(SET)
     assert codes(PROGRAM) == ["DET101"]
