@@ -14,7 +14,7 @@ from detlint.installed import parameters as signatures
 from detlint.installed.excerpts import CONSTRUCTORS, Cutter, flat_name, is_abstract, unquoted
 from detlint.installed.parameters import Parameter, parameters_of
 from detlint.installed.probing import Probe, written_models
-from detlint.installed.sources import Definition, Sources, dotted_name, statements
+from detlint.installed.sources import Definition, Sources, decorators, dotted_name, statements
 from detlint.models import facts
 from detlint.models.facts import Fact
 from detlint.source import UnreadableSource
@@ -156,6 +156,8 @@ class View:
             fact = drawn if drawn.source else fact
         if fact.source == "DET201" and not fact.seed and self._can_be_seeded(target.owner):
             fact = fact._replace(generator=facts.OWN_GENERATOR)
+        elif not seed and fact.generator != facts.OWN_GENERATOR and _may_be_fallback(target, fact):
+            fact = Fact()
         return fact if fact.returns else fact._replace(instance=self._class_returned(target))
 
     def _probe(self, target: Definition, parameters: list[Parameter] | None) -> Probe:
@@ -311,6 +313,20 @@ class View:
         if place.owner and written.rpartition(".")[2] == "Self":
             return _SELF
         return self._type_name(self.sources.resolve(place.file, written))
+
+
+def _may_be_fallback(target: Definition, fact: Fact) -> bool:
+    """A clock or a draw may lie on a path that only some arguments or objects take."""
+    function = target.function
+    if function is None or not fact.source or fact.source in levels.ORDER_CODES:
+        return False
+    kinds = {type(node) for each in function.body for node in ast.walk(each)}
+    is_method = bool(target.owner) and not {"classmethod", "staticmethod"} & {*decorators(function)}
+    if ast.Try in kinds or (function.args.vararg and fact.source != "DET201"):
+        return True
+    has_input = any(each.default is None for each in parameters_of(target))
+    is_open = is_method or (has_input and fact.source != "DET201")
+    return is_open and bool(kinds & {ast.If, ast.IfExp, ast.BoolOp})
 
 
 def _only(choices: set[str]) -> str:

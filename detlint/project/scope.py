@@ -52,7 +52,7 @@ class Project(NamedTuple):
                 dict.fromkeys(relative(root, self.root) for root in roots if os.path.isdir(root))
             ),
             root_name=os.path.basename(self.root),
-            **{field: tuple(sorted(entries)) for field, entries in shared.items()},  # type: ignore[arg-type]
+            **{field: tuple(sorted(entries)) for field, entries in shared.items()},
         )
 
     def defines(self, dotted: str) -> bool:

@@ -27,6 +27,10 @@ KIT = {
         def joined(items):
             return ",".join(items)
 
+        def parse_date(text):
+            import time
+            return time.time() if text == "now" else float(text)
+
         def stamp(at=None):
             import time
             return time.time() if at is None else at
@@ -151,7 +155,7 @@ TWINS = {
         "print(kit.joined(list({'a', 'b'})))",
         "print(kit.canonical(list({'a', 'b'})))",
     ),
-    "clock": ("DET203", "print(kit.stamp())", "print(kit.stamp(0))"),
+    "clock": ("DET203", "print(kit.stamp())", "print(kit.stamp(0), kit.parse_date('1'))"),
     "uuid": ("DET202", "print(kit.Token())", "print(kit.Token('a'))"),
     "shared generator": (
         "DET201",
