@@ -25,7 +25,6 @@ _SCALARS: Final = {
     "foreign": v.FOREIGN,
 }
 _A_SET: Final = (new_label(levels.SET, "DET101", NOWHERE, DECLARED),)
-_PROTOCOLS: Final = ("typing.Protocol", "typing_extensions.Protocol")
 
 
 def library_object(models: Models, name: str) -> Value:
@@ -118,7 +117,7 @@ def _either(options: list[Value]) -> Value:
 
 def _instance(frame: Frame, identifier: str) -> Value:
     _, bases, _, _ = frame.ask((index.CLASS_FACTS, identifier))
-    if any(base in _PROTOCOLS or base.endswith("TypedDict") for base in bases):
+    if frame.ask((index.IS_PROTOCOL, identifier)) or any(b.endswith("TypedDict") for b in bases):
         return ANYTHING
     if any(base in ("enum.IntEnum", "enum.IntFlag") for base in bases):
         return v.AN_INT

@@ -58,6 +58,10 @@ class Classes:
         ]
         return order, _distinct(external), _distinct(decorators), _distinct(fields)
 
+    def is_protocol(self, owner: str) -> bool:
+        """A class that only inherits from one is an ordinary class."""
+        return not {"typing.Protocol", "typing_extensions.Protocol"}.isdisjoint(self._direct(owner))
+
     def attribute_names(self, owner: str) -> tuple[str, ...]:
         assigned = [name for each in self._order(owner) for name in self._classes[each].attributes]
         _, bases, decorators, fields = self.facts(owner)

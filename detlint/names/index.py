@@ -23,6 +23,7 @@ CLASS_FACTS: Final = "class facts"  # class
 ATTRIBUTE_NAMES: Final = "attribute names"  # class
 OVERRIDES: Final = "overrides"  # class, name
 ALWAYS_OVERRIDDEN: Final = "always overridden"  # class, name
+IS_PROTOCOL: Final = "is protocol"  # class
 ISLAND: Final = "island"  # path
 MEMBER: Final = "member"  # class, name
 INHERITED: Final = "inherited"  # class, name
@@ -64,6 +65,7 @@ class NameIndex:
             OVERRIDES: classes.overrides,
             ALWAYS_OVERRIDDEN: classes.is_always_overridden,
             ISLAND: self.imports.island,
+            IS_PROTOCOL: classes.is_protocol,
             MEMBER: classes.member,
             INHERITED: classes.inherited,
             METHODS_NAMED: classes.methods_named,

@@ -81,6 +81,8 @@ class ModuleFinder:
 
     def _child(self, folder: str, name: str) -> str | None:
         stem = f"{folder.rstrip('/')}/{name}" if folder else name
+        if name.endswith("_ipynb") and (notebook := f"{stem[:-6]}.ipynb") in self._paths:
+            return notebook  # as `%run` is read
         for path in (f"{stem}/__init__.py", f"{stem}.py", f"{stem}.pyi"):
             if path in self._paths:
                 return path

@@ -1,6 +1,7 @@
 """Hiding IPython's own syntax from the parser, without moving any Python code."""
 
 import re
+from keyword import iskeyword
 from typing import Final
 
 from detlint.source import split_lines
@@ -17,6 +18,7 @@ _ESCAPED: Final = re.compile(rf"([ \t]*)(?:[%!?,;/]|{_AUTOMAGIC}|[\w.*\[\]()]+[ 
 _CAPTURED: Final = re.compile(r"([ \t]*[\w.,()\[\]'\"* \t]+=[ \t]*)[%!](?!=)")
 # What follows it is one statement, and `pass;` takes as much room.
 _TIMED: Final = re.compile(r"([ \t]*)%time(?= +(?!(?:for|while|with|if|try)\b)[\w(\[{])")
+_RUN: Final = re.compile(r"%run +(?:-i +)?(?:\./)?((?:[^\W\d]\w*/)*[^\W\d]\w*)\.(py|ipynb)\s*$")
 _TOKEN: Final = re.compile(r"""\\.|\"\"\"|'''|["'#()\[\]{}]""", re.DOTALL)
 
 
@@ -25,13 +27,19 @@ def masked(cell: str) -> str:
     lines = split_lines(cell)
     if magic and magic[1] not in _RUNS_ITS_CELL:
         return "\n" * len(lines)
-    result = []
-    scanner, is_continued = _Scanner(), False
+    result, previous = [], ""
+    code, hidden = _Scanner(), _Scanner()
     for line in lines:
         text = line.rstrip("\r\n")
-        shown = "" if is_continued else text if scanner.is_open else _as_python(text)
-        is_continued = shown != text and text.endswith("\\") and not shown.endswith("\\")
-        scanner.read(shown)
+        is_wrapped = previous.endswith((",", "(", "[", "{")) and text[:1].isspace()
+        if hidden.is_open and (is_wrapped or previous.endswith("\\")):
+            shown = ""  # a magic goes on
+        else:
+            shown, hidden = text if code.is_open else _as_python(text), _Scanner()
+        if shown != text and "pass;" not in shown:
+            hidden.read(text)
+        code.read(shown)
+        previous = text
         result.append(shown + "\n")
     return "".join(result)
 
@@ -41,6 +49,8 @@ def _as_python(line: str) -> str:
         return ""
     if timed := _TIMED.match(line):
         return f"{timed[1]}pass;{line[timed.end() :]}"
+    if (run := _RUN.match(line)) and not any(map(iskeyword, run[1].split("/"))):
+        return f"from {run[1].replace('/', '.')}{'_ipynb' * (run[2] == 'ipynb')} import *"
     if escaped := _ESCAPED.match(line):
         return f"{escaped[1]}pass"
     if captured := _CAPTURED.match(line):

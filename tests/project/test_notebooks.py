@@ -46,6 +46,7 @@ def places(workspace, *arguments):
         ("print('%s'\n% list(tags))", 2),
         ("x = '''\n%s'''\ntime = 1\ntime - 1\nlist(tags)", 5),
         ("%time print(tags)", 1),
+        ("%timeit max(1,\n    2)\nlist(tags)", 3),
         ("%%time\nlist(tags)", 2),
         ("%%bash\nprint(tags) $(", None),
         ("await f()\nlist(tags)", 2),
@@ -75,6 +76,13 @@ def test_a_broken_notebook(workspace, content, start):
     [line] = workspace.run().out.splitlines()
     assert line.startswith(f"nb.ipynb:{start}") and " DET901 " in line
     assert workspace.run("--format", "sarif").status == 1
+
+
+@pytest.mark.parametrize("helper", ["lib/trees.py", "trees.ipynb"])
+def test_what_is_run_is_imported(workspace, helper):
+    workspace.write({helper: notebook(TAGS) if helper.endswith("nb") else TAGS})
+    workspace.write({"nb.ipynb": notebook(f"%run {helper}", "list(tags)")})
+    assert places(workspace) == ["3:1 DET101"]
 
 
 def test_another_language_is_passed_over(workspace):
