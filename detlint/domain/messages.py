@@ -97,3 +97,12 @@ def added_to(chat: Value, message: Value) -> Value:
     before = held(chat, MARKED) if chat.item and chat.item.fields else None
     # A mark that was put on an item afterwards ends the prefix where the list then ended.
     return message if before is None or message.field(MARKED) else holding(message, MARKED, before)
+
+
+def first_rewritten(before: Value, after: Value) -> Value:
+    """Any item of a list, when it is known to be the first that has just been changed."""
+    leading = before.field(LEADING)
+    if leading is None:
+        return after
+    new = [label for label in carried_labels(after) if label not in carried_labels(before)]
+    return holding(after, LEADING, union(leading.labels, tuple(new)))

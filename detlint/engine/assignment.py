@@ -193,6 +193,8 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
                 value = labelled(value, effects.first_wins(frame, container, key, source.node))
             value = labelled(value, effects.reads_neighbours(frame, target, source.node))
     changed = labelled(contents.with_item(owner.value, index.value, value), order)
+    if container[0] == n.SUBSCRIPT and shape(container[3]) == (n.CONSTANT, 0):
+        changed = messages.first_rewritten(owner.value, changed)
     if changed is not owner.value:
         places.mutate(frame, container, changed)
     places.remember_holder(frame, source.node, target)

@@ -8,6 +8,7 @@ from typing import Final
 from detlint.domain import values as v
 from detlint.domain.labels import Labels
 from detlint.domain.values import Value
+from detlint.heap import namespaces
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY
 from detlint.ir.nodes import Node
@@ -20,6 +21,7 @@ from detlint.rules.frameworks import frameworks
 from detlint.semantics import outputs
 
 _OUTSIDE: Final = (v.EXTERNAL, v.MODELLED, v.LIBRARY, v.TOOL)
+_READINGS: Final = ("DET201", "DET202", "DET203")
 OPERATORS: Final = {">>": "<link>", "<<": "<link>", "|": "<pipe>"}
 
 
@@ -73,16 +75,54 @@ def operate(frame: Frame, symbol: str, left: Argument, right: Argument, node: No
     return None
 
 
+def of_method(frame: Frame, event: str) -> Model | None:
+    """What the decorator of the method's class makes of something that the method does."""
+    owner = frame.function.owner
+    decorators = frame.ask((index.CLASS_FACTS, f"{frame.path}::{owner}"))[2] if owner else ()
+    found = [frame.models.calls.get(f"{frame.models.canonical(d)}.<{event}>") for d in decorators]
+    return next(filter(None, found), None)
+
+
+def note_source(frame: Frame, result: Value, call: Call) -> None:
+    """In some classes it is a fault to read a clock or to draw at all."""
+    site = frame.site(call.node)
+    made = tuple([each for each in result.labels if each.place == site and each.code in _READINGS])
+    if made and (model := of_method(frame, "source")):
+        store(frame, model.option, made, call.node, f"{call.name}()")
+
+
+def _of_class(frame: Frame, owner: str, part: str) -> Model | None:
+    """The model for a part of a class that a framework reads, as its bases or fields show."""
+    models = frame.models
+    bases = frame.ask((index.CLASS_FACTS, owner))[1]
+    for base in bases:
+        if model := models.calls.get(f"{models.canonical(base)}.<{part}>"):
+            return model
+    body = frame.world.function(owner + CLASS_BODY) if bases else None
+    made = [each[3] for each in (body.body if body else ()) if each[0] == n.ASSIGN and each[3]]
+    for callee in [each[2] for each in made if each[0] == n.CALL]:
+        symbols = namespaces.static_symbols(frame, callee)
+        field = _definer_among(frame, tuple([s[1] for s in symbols if s[0] == "external"]))
+        if field is not None:
+            return models.calls.get(f"{field.option.split()[0]}.<{part}>")
+    return None
+
+
 def options_model(frame: Frame) -> Model | None:
-    """If this is the body of an inner class, such as `Meta`, that a base of the outer one reads."""
+    """If this is the body of an inner class, such as `Meta`, that a framework reads."""
     outer, _, inner = frame.key.removesuffix(CLASS_BODY).rpartition(".")
     owner = f"{frame.path}::{outer}"
     if not frame.key.endswith(CLASS_BODY) or frame.world.function(owner + CLASS_BODY) is None:
         return None
-    for base in frame.ask((index.CLASS_FACTS, owner))[1]:
-        if model := frame.models.calls.get(f"{frame.models.canonical(base)}.<{inner}>"):
-            return model
-    return None
+    return _of_class(frame, owner, inner)
+
+
+def note_unmodelled(frame: Frame, call: Call) -> None:
+    """In the body of a framework's class, it may make a field from some other package."""
+    if frame.key.endswith(CLASS_BODY) and any(each.value.tainted for each in call.everything()):
+        model = _of_class(frame, frame.identifier.removesuffix(CLASS_BODY), "field")
+        if model is not None:
+            frame.apply_model(model, call)
 
 
 def note_class_body(frame: Frame) -> None:

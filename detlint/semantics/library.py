@@ -26,6 +26,7 @@ from detlint.semantics import (
     containers,
     derivation,
     effects,
+    frameworks,
     learnt,
     protocols,
     registry,
@@ -57,6 +58,7 @@ def _call_named(frame: Frame, name: str, call: Call) -> Value:
     model = frame.models.function(name)
     if model is not None:
         return apply(frame, model, call)
+    frameworks.note_unmodelled(frame, call)
     if owner in _BUILTIN_TYPES and (given := call.positional()):
         return _call_unbound(frame, _BUILTIN_TYPES[owner], method, given[0], call)
     if method.endswith(("Error", "Exception", "Warning")) or classes.is_builtin_exception(name):
@@ -173,6 +175,8 @@ def apply(frame: Frame, model: Model, call: Call) -> Value:
         detail = levels.SECRET if model.option == levels.SECRET else ""
         made = sources.source_labels(frame, model.source, call.node, model.level, detail)
         result = labelled(result, made)
+    if result.labels and frame.function.owner:
+        frameworks.note_source(frame, result, call)
     return bounded(result)
 
 

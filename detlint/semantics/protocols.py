@@ -307,6 +307,8 @@ def _format(frame: Frame, receiver: Argument, given: Call) -> Value:
 def _transform(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if given.name == "replace" and len(given.arguments) < 2:
         return None
+    if given.name == "encode" and receiver.value.field(messages.REQUEST):
+        return receiver.value
     if given.name.endswith(("strip", "translate")):  # which characters counts, not their order
         given = given.with_arguments([])
     return make(v.TEXT, labels=frozen(derivation.derive(frame, given, receiver, paths=True).labels))

@@ -11,7 +11,6 @@ from detlint.ir.walk import name_of, names_in, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame, Loop
 from detlint.models import Model
-from detlint.names import index
 from detlint.semantics import effects, frameworks, library, outputs, rendering
 from detlint.semantics.registry import TABLE, primitive
 
@@ -94,10 +93,8 @@ def _condition(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("timer")
 def _timer(frame: Frame, call: Call, model: Model) -> Value:
     """Harmless, unless a decorator of the method's class has a `<timer>` model."""
-    owner = frame.function.owner
-    for name in frame.ask((index.CLASS_FACTS, f"{frame.path}::{owner}"))[2] if owner else ():
-        if real := frame.models.calls.get(f"{frame.models.canonical(name)}.<timer>"):
-            frame.apply_model(real, call)
+    if real := frameworks.of_method(frame, "timer"):
+        frame.apply_model(real, call)
     return ANYTHING
 
 

@@ -11,8 +11,12 @@ from detlint.semantics.registry import TABLE, primitive
 
 @primitive("lookalike")
 def _lookalike(frame: Frame, call: Call, model: Model) -> Value:
-    """Acts as the call that `option` names if every role is given, and else as unmodelled code."""
-    if not all(call.role(model, role) for role in model.roles):
+    """Acts as the call that `option` names if every role is given, and else as unmodelled code.
+
+    Beside `**options`, one role will do.
+    """
+    given = [call.role(model, role) for role in model.roles]
+    if not (any if call.star_keywords else all)(given):
         return library.call_unknown(frame, call, call.receiver)
     real = frame.models.function(model.option) or Model()
     return TABLE[real.does](frame, call, real)
