@@ -4,7 +4,10 @@ import ast
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from detlint.domain import labels as levels
 from detlint.installed.sources import Definition, Function, decorators, dotted_name, own_stores
+from detlint.models import facts
+from detlint.models.facts import Fact
 
 
 class Parameter(NamedTuple):
@@ -65,14 +68,14 @@ def _only_looks(call: ast.Call) -> bool:
     return is_inherited or dotted_name(callee) in ("isinstance", "dict", "str", "repr", "type")
 
 
-def needs_a_seed(tests: tuple[ast.expr, ...], seed: str) -> bool:
+def _needs_a_seed(tests: tuple[ast.expr, ...], seed: str) -> bool:
     """Under these conditions the seed has been given, so that nothing is drawn without one."""
     return any(
         ast.unparse(t) in (seed, f"{seed} is not None", f"not {seed} is None") for t in tests
     )
 
 
-def switches(tests: tuple[ast.expr, ...], parameters: list[Parameter]) -> set[Parameter]:
+def _switches(tests: tuple[ast.expr, ...], parameters: list[Parameter]) -> set[Parameter]:
     """The flags among the conditions that are off unless the caller turns them on."""
     names = {dotted_name(test).removeprefix("self.") for test in tests}
     return {each for each in parameters if each.name in names and each.defaults_to(False)}
@@ -90,3 +93,22 @@ def keeps_seed(method: Function, seed: str) -> bool:
             if callee.startswith(("super(", "self.")):
                 return True
     return False
+
+
+def drawn(seed: Parameter, uses: list[tuple[ast.expr, ...]], parameters: list[Parameter]) -> Fact:
+    """A seed that is None by default and is put to use, in code that the engine cannot follow."""
+    spellings = (seed.name, f"self.{seed.name}")
+    uses = [use for use in uses if not any(_needs_a_seed(use, s) for s in spellings)]
+    if not (uses and seed.defaults_to(None)):
+        return Fact()
+    flags = set.intersection(*[_switches(use, parameters) for use in uses])
+    # A flag that is on by default may be what turns the drawing off.
+    names = {dotted_name(test).removeprefix("self.") for use in uses for test in use}
+    unless = [seed, *[each for each in parameters if each.name in names and each.defaults_to(True)]]
+    return Fact(
+        source="DET201",
+        level=levels.VALUE,
+        generator=facts.SOME_GENERATOR,
+        unless=tuple(each.spec for each in unless),
+        only_if=tuple(sorted(each.spec for each in flags)),
+    )

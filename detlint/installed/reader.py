@@ -3,26 +3,27 @@
 import ast
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any, Final
 
 from detlint.analysis.problem import STRICT
 from detlint.domain import labels as levels
-from detlint.installed import namesakes
+from detlint.installed import instances, namesakes
 from detlint.installed import parameters as signatures
-from detlint.installed.excerpts import CONSTRUCTORS, Cutter, flat_name, is_abstract, unquoted
+from detlint.installed.excerpts import CONSTRUCTORS, Cutter, flat_name, is_abstract
 from detlint.installed.parameters import Parameter, parameters_of
 from detlint.installed.probing import Probe, written_models
-from detlint.installed.sources import Definition, Sources, decorators, dotted_name, statements
+from detlint.installed.sources import Definition, Sources, decorators, dotted_name
 from detlint.models import facts
 from detlint.models.facts import Fact
 from detlint.source import UnreadableSource
 
 _MAX_OVERRIDES: Final = 5
 _MAX_NAMESAKES: Final = 12
+_MAX_ORDERED: Final = 6  # parameters that are tried with a set
 _COMMON: Final = 3  # classes
-_SELF: Final = "<self>"  # in place of a class: the receiver's
 _BUILTINS: Final = (str, list, dict, set, tuple, int)
 
 
@@ -74,18 +75,14 @@ class View:
         if not isinstance(target, Definition):
             return Fact(same_as=target) if isinstance(target, str) else Fact()
         if question == facts.TYPE:
-            return Fact(instance=self._type_name(target))
+            return Fact(instance=instances.type_name(self.sources, target))
         if question == facts.VARIABLE:
             return self._of_variable(target)
         if question == facts.ORDERS:
             return self._orders(target)
-        if (
-            target.owner
-            and isinstance(owner := self.sources.find(owner_name), Definition)
-            and not target.is_class
-        ):
-            return self.of_member(owner, member, is_called=True)
-        return self._of_class(target) if target.is_class else self._of_function(target)
+        if target.is_class:
+            return self._of_class(target)
+        return self.fact(facts.METHOD, name) if target.owner else self._of_function(target)
 
     def of_member(self, owner: Definition, name: str, is_called: bool) -> Fact:
         providers = self._cutter.providers(owner, name)
@@ -96,21 +93,18 @@ class View:
         if is_method != is_called:
             return Fact()
         fact = self._of_function(first) if is_method else self._of_attribute(first.owner, name)
-        if fact.instance == _SELF:
-            fact = fact._replace(instance=self._type_name(owner))
+        if fact.instance == instances.SELF:
+            fact = fact._replace(instance=instances.type_name(self.sources, owner))
         return fact
 
     def _of_variable(self, target: Definition) -> Fact:
-        if target.is_class or target.function or "set" not in self._glance(target):
+        if target.is_class or target.function:
+            return Fact()
+        is_made = isinstance(getattr(target.node, "value", None), ast.Set | ast.SetComp | ast.BinOp)
+        if not (is_made or "set" in ast.unparse(target.node)[:200].lower()):
             return Fact()
         probe = Probe(self._cutter.excerpt([target]), "", flat_name(target), None)
         return Fact(returns=probe.result().returns)
-
-    def _glance(self, target: Definition) -> str:
-        is_display = isinstance(
-            getattr(target.node, "value", None), ast.Set | ast.SetComp | ast.BinOp
-        )
-        return "set" if is_display else ast.unparse(target.node)[:200].lower()
 
     def _of_class(self, target: Definition) -> Fact:
         makers = [m for name in CONSTRUCTORS if (m := self.sources.member(target, name))]
@@ -126,10 +120,9 @@ class View:
             uses += [
                 use for m in methods for use in signatures.uses_of_seed(m, f"self.{seed.name}")
             ]
-            fact = (fact if fact.source else _drawn(seed, uses, parameters))._replace(
-                seed=seed.spec
-            )
-        return fact._replace(instance=self._type_name(target))
+            fact = fact if fact.source else signatures.drawn(seed, uses, parameters)
+            fact = fact._replace(seed=seed.spec)
+        return fact._replace(instance=instances.type_name(self.sources, target))
 
     def _is_value(self, target: Definition) -> bool:
         """Its `__new__` can make it a text or a number, whose content shows wherever it goes."""
@@ -152,13 +145,17 @@ class View:
             fact = fact._replace(unless=tuple(dict.fromkeys([*fact.unless, seed.spec])))
         elif seed and not fact.returns and not self._can_be_seeded(target.owner):
             uses = list(signatures.uses_of_seed(function, seed.name))
-            drawn = _drawn(seed, uses, parameters)
+            drawn = signatures.drawn(seed, uses, parameters)
             fact = drawn if drawn.source else fact
         if fact.source == "DET201" and not fact.seed and self._can_be_seeded(target.owner):
             fact = fact._replace(generator=facts.OWN_GENERATOR)
         elif not seed and fact.generator != facts.OWN_GENERATOR and _may_be_fallback(target, fact):
             fact = Fact()
-        return fact if fact.returns else fact._replace(instance=self._class_returned(target))
+        return (
+            fact
+            if fact.returns
+            else fact._replace(instance=instances.returned_by(self.sources, target))
+        )
 
     def _probe(self, target: Definition, parameters: list[Parameter] | None) -> Probe:
         excerpt = self._cutter.excerpt([target])
@@ -176,9 +173,7 @@ class View:
 
     def _of_overrides(self, target: Definition) -> Fact:
         """What most of the subclasses beside an abstract method agree on."""
-        overrides = [
-            each for each, _ in zip(self._overrides(target), range(_MAX_OVERRIDES), strict=False)
-        ]
+        overrides = islice(instances.overrides_of(self.sources, target), _MAX_OVERRIDES)
         found = [self._of_function(each)._replace(instance="", unless=()) for each in overrides]
         for fact, count in Counter(each for each in found if each.plain()).most_common(1):
             # The others that draw from the same generator mostly ask their parts to.
@@ -187,33 +182,6 @@ class View:
                 return fact
         return Fact()
 
-    def _overrides(self, target: Definition) -> Iterator[Definition]:
-        owner, file = target.owner, target.file
-        assert owner is not None
-        package = file.module if file.is_package else file.module.rpartition(".")[0]
-        modules = self.sources.modules(package) if package else [file.module]
-        for module in [each for each in modules if each.count(".") <= package.count(".") + 1][:40]:
-            near = self.sources.file(module)
-            if (
-                near
-                and owner.name.encode() in near.data
-                and f"def {target.name}(".encode() in near.data
-            ):
-                for each in self._classes_in(module):
-                    member = each.members.get(target.name)
-                    if (
-                        member
-                        and member.function
-                        and not is_abstract(member.function)
-                        and owner in self.sources.ancestors(each)
-                    ):
-                        yield member
-
-    def _classes_in(self, module: str) -> list[Definition]:
-        file = self.sources.file(module)
-        found = file.scope[0].values() if file else ()
-        return [each for each in found if isinstance(each, Definition) and each.is_class]
-
     def _read_attribute(self, owner: Definition, name: str) -> Fact:
         providers = self._cutter.providers(owner, name)
         excerpt = self._cutter.excerpt([owner, *providers])
@@ -221,13 +189,13 @@ class View:
         # An object's own id or time of making may as well have been loaded or passed in.
         if fact.returns or (fact.source in levels.ORDER_CODES and providers[0].is_property):
             return fact
-        return Fact(instance=self._class_held(providers, name))
+        return Fact(instance=instances.held_in(self.sources, providers, name))
 
     def _of_namesakes(self, name: str, is_called: bool) -> Fact:
         classes = [
             each
             for m in self.set_names.get(name, [])[:_MAX_NAMESAKES]
-            for each in self._classes_in(m)
+            for each in self.sources.classes_in(m)
         ]
         owners = [each for each in classes if name in each.members or name in each.assigners]
         found = [self.of_member(each, name, is_called) for each in owners[:_MAX_NAMESAKES]]
@@ -256,63 +224,8 @@ class View:
             return Fact()
         used = {dotted_name(node) for each in function.body for node in ast.walk(each)}
         parameters = parameters_of(target)
-        tried = [each for each in parameters if each.name in used][:6]
+        tried = [each for each in parameters if each.name in used][:_MAX_ORDERED]
         return self._probe(target, parameters).orders(tried) if tried else Fact()
-
-    def _type_name(self, target: object) -> str:
-        if not (isinstance(target, Definition) and target.is_class):
-            return ""
-        return self.sources.public_name(target)
-
-    def _class_returned(self, target: Definition) -> str:
-        function = target.function
-        assert function is not None
-        if function.returns is not None:
-            return self._class_named(target, function.returns)
-        values = [each.value for each in statements(function) if isinstance(each, ast.Return)]
-        return _only({self._class_made(target, each) for each in values})
-
-    def _class_held(self, providers: list[Definition], name: str) -> str:
-        first = providers[0]
-        if first.is_property and first.name == name:
-            return self._class_returned(first)
-        nodes = [first.node] if not first.function else []
-        nodes += [
-            node
-            for each in providers
-            for node in (statements(each.node) if each.function else ())
-            if isinstance(node, ast.Assign | ast.AnnAssign)
-            and dotted_name(node.target if isinstance(node, ast.AnnAssign) else node.targets[0])
-            == f"self.{name}"
-        ]
-        for node in nodes:
-            if isinstance(node, ast.AnnAssign):
-                return self._class_named(first, node.annotation)
-        return _only(
-            {
-                self._class_made(first, getattr(node, "value", None))
-                for node in nodes
-                if first.function
-            }
-        )
-
-    def _class_made(self, place: Definition, value: ast.expr | None) -> str:
-        callee = dotted_name(value.func) if isinstance(value, ast.Call) else ""
-        if place.owner and (callee == "cls" or dotted_name(value) == "self"):
-            return _SELF
-        return self._type_name(self.sources.resolve(place.file, callee))
-
-    def _class_named(self, place: Definition, annotation: ast.expr | None) -> str:
-        node = unquoted(annotation)
-        if isinstance(node, ast.BinOp) and isinstance(node.right, ast.Constant):
-            return self._class_named(place, node.left)
-        if isinstance(node, ast.Subscript):
-            is_optional = dotted_name(node.value).endswith("Optional")
-            return self._class_named(place, node.slice if is_optional else node.value)
-        written = dotted_name(node)
-        if place.owner and written.rpartition(".")[2] == "Self":
-            return _SELF
-        return self._type_name(self.sources.resolve(place.file, written))
 
 
 def _may_be_fallback(target: Definition, fact: Fact) -> bool:
@@ -327,26 +240,3 @@ def _may_be_fallback(target: Definition, fact: Fact) -> bool:
     has_input = any(each.default is None for each in parameters_of(target))
     is_open = is_method or (has_input and fact.source != "DET201")
     return is_open and bool(kinds & {ast.If, ast.IfExp, ast.BoolOp})
-
-
-def _only(choices: set[str]) -> str:
-    return min(choices) if len(choices) == 1 else ""
-
-
-def _drawn(seed: Parameter, uses: list[tuple[ast.expr, ...]], parameters: list[Parameter]) -> Fact:
-    """A seed that is None by default and is put to use, in code that the engine cannot follow."""
-    spellings = (seed.name, f"self.{seed.name}")
-    uses = [use for use in uses if not any(signatures.needs_a_seed(use, s) for s in spellings)]
-    if not (uses and seed.defaults_to(None)):
-        return Fact()
-    flags = set.intersection(*[signatures.switches(use, parameters) for use in uses])
-    # A flag that is on by default may be what turns the drawing off.
-    names = {dotted_name(test).removeprefix("self.") for use in uses for test in use}
-    unless = [seed, *[each for each in parameters if each.name in names and each.defaults_to(True)]]
-    return Fact(
-        source="DET201",
-        level=levels.VALUE,
-        generator=facts.SOME_GENERATOR,
-        unless=tuple(each.spec for each in unless),
-        only_if=tuple(sorted(each.spec for each in flags)),
-    )

@@ -162,6 +162,11 @@ class Sources:
                         found.add(".".join(package if stem == "__init__" else [*package, stem]))
         return sorted(found, key=lambda module: (module.count("."), module))
 
+    def classes_in(self, module: str) -> list[Definition]:
+        file = self.file(module)
+        found = file.scope[0].values() if file else ()
+        return [each for each in found if isinstance(each, Definition) and each.is_class]
+
     def find(self, dotted: str, hops: int = 0) -> Target | None:
         top, *steps = dotted.split(".")
         if top != self.top:

@@ -30,8 +30,12 @@ class Stubs:
 def _compiled(stub: Module) -> Module:
     """With no source beside it, each function hands its arguments to unknown code."""
     code = dict(stub.code)
-    for key in [key for key in code if "<" not in key]:
+    for key in code:
         function = stub.function(key)
+        if "<" in key:  # a module's or class's body, of which nothing ever runs
+            declarations = tuple(each for each in function.body if each[0] in (n.ASSIGN, n.RETURN))
+            code[key] = pack_function(function._replace(body=declarations))
+            continue
         given = tuple((n.LOCAL, each[4], each[0]) for each in function.parameters)
         call = (n.CALL, 0, (n.GLOBAL, 0, "<compiled>"), given[bool(function.owner) :], ())
         code[key] = pack_function(function._replace(body=((n.RETURN, 0, call),)))
