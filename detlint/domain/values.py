@@ -150,7 +150,7 @@ def make(
     tainted = bool(labels)
     unstable = tainted and any(label.level != SET_LEVEL or label.slot >= 0 for label in labels)
     notable = tainted or bool(refs)
-    offers = NUMBERS if kind and not kind & ~NUMBER else 0
+    offers = NUMBERS if kind & NUMBER and not kind & ~(NUMBER | UNKNOWN) else 0
     for tag, _ in refs:
         offers |= _OFFERS.get(tag, 0)
     depth, size = 0, 1 + bool(labels)

@@ -51,7 +51,9 @@ def assign(frame: Frame, target: Node, source: Argument) -> None:
     if frame.condition:
         source = Argument(labelled(source.value, frame.condition), source.node)
     bind(frame, target, source)
-    if frame.unordered and target[0] not in (n.ATTRIBUTE, n.SUBSCRIPT):
+    if frame.unordered and target[0] == n.ATTRIBUTE:
+        effects.keep_best(frame, target, source.node)
+    elif frame.unordered and target[0] != n.SUBSCRIPT:
         for name in sorted(names_in(target)):
             effects.assignment(frame, name, source.node, source.value)
 
@@ -168,12 +170,15 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
     if key[0] == n.CONSTANT:
         places.forget_paths(frame, target)
     value, order = source.value, frame.condition
+    if frame.unordered and not existing:
+        value = labelled(value, effects.extended_entry(frame, target, source))
     is_list = owner.value.kind & v.LIST or (
         index.value.kind == v.INT and not owner.value.kind & v.DICT
     )
     if key[0] == n.CONSTANT:
         for loop in effects.shared_by(frame, container) if frame.unordered and not existing else ():
-            if dependence.depends(source.node, loop) and not contains(source.node, container):
+            meant = temporaries.resolved(frame, source.node)
+            if dependence.depends(meant, loop) and not contains(meant, container):
                 loop.overwritten.append(target)
     else:
         is_tally = source.node[0] == n.AUGMENT and source.node[3] in "+-|"

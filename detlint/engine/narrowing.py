@@ -15,7 +15,7 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.machine.frame import Frame
 from detlint.names import index
-from detlint.semantics import containers, temporaries
+from detlint.semantics import containers, helpers, temporaries
 
 _ORDERINGS: Final[dict[str, Callable[[Any, Any], Any]]] = {
     "==": operator.eq,
@@ -25,13 +25,15 @@ _ORDERINGS: Final[dict[str, Callable[[Any, Any], Any]]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_MIRRORED: Final = str.maketrans("<>", "><")
 
 
 def narrow(frame: Frame, test: Node, holds: bool) -> None:
     test = _held_by(frame, test, v.BOOL)
-    if test[0] == n.COMPARE and name_of(test[2]) and test[3][0][1][0] == n.CONSTANT:
-        is_wanted = test[3][0][1][2] in (1, 2) and any(each.labels for each in frame.env.values())
-        test = (*test[:2], _held_by(frame, test[2], v.INT), test[3]) if is_wanted else test
+    if test[0] == n.CALL and any(_is_unordered(frame, each) for each in test[3]):
+        test = helpers.inlined(frame, test, frame.identifier)
+    if test[0] == n.COMPARE:
+        test = _as_length_test(frame, test)
     opcode = test[0]
     if opcode == n.UNARY and test[2] == "not":
         narrow(frame, test[3], not holds)
@@ -54,6 +56,24 @@ def _held_by(frame: Frame, node: Node, kind: int) -> Node:
     if name not in frame.env or name in frame.entries or not frame.env[name].kind & kind:
         return node
     return temporaries.definition_of(frame, node)
+
+
+def _is_unordered(frame: Frame, node: Node) -> bool:
+    return bool(levels.of_order(frame.env.get(name_of(node) or "", v.ANYTHING).labels))
+
+
+def _as_length_test(frame: Frame, test: Node) -> Node:
+    """`len(items) > 1` for `1 < size`."""
+    size, (symbol, limit) = test[2], test[3][0]
+    if size[0] == n.CONSTANT and len(test[3]) == 1:
+        size, limit, symbol = limit, size, symbol.translate(_MIRRORED)
+    if limit[0] != n.CONSTANT or limit[2] not in (1, 2) or len(test[3]) > 1:
+        return test
+    if size[0] == n.NAMED:
+        size = size[3]
+    elif name_of(size) and any(each.labels for each in frame.env.values()):
+        size = _held_by(frame, size, v.INT)
+    return (*test[:2], size, ((symbol, limit),))
 
 
 def _narrow_length(frame: Frame, test: Node, holds: bool) -> None:

@@ -8,7 +8,7 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Call, CallSite
 from detlint.machine.frame import Frame
-from detlint.rules.doubts import with_doubt
+from detlint.rules.doubts import IN_A_MEMO, with_doubt
 from detlint.semantics import effects, guards, outputs
 
 
@@ -29,12 +29,18 @@ def _add_in_turn(frame: Frame, summary: Summary, site: CallSite) -> None:
     nodes = [entry.node for entry in site.entries]
     for (root, steps), distance in summary.appends:
         frame.distance = distance + step
-        frame.growth_doubt = site.guess
+        frame.growth_doubt = site.guess | IN_A_MEMO * _is_named_a_memo(frame, (root, steps))
         if place := _place_of(frame, (root, steps), nodes, call):
             outputs.grow(frame, place, call.node)
         elif not isinstance(root, int) and not any(each[0] == "#" for each in steps):
             _grow_global(frame, root, steps, call)
     frame.distance = frame.growth_doubt = 0
+
+
+def _is_named_a_memo(frame: Frame, target: Target) -> bool:
+    root, steps = target
+    name = steps[-1][1:] if steps else "" if isinstance(root, int) else root[2]
+    return not frame.models.words["memos"].isdisjoint(name.lower().split("_"))
 
 
 def distance_of_call(frame: Frame) -> int:

@@ -318,7 +318,10 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
         exits.hand_over(frame, value, node, f"is stored in `{name}`")
         return owner
     in_constructor = frame.key.endswith("__init__")
-    if value.notable or value.kind & v.DEFAULTING or (in_constructor and value.kind & v.CONTAINER):
+    is_key = in_constructor and name == "id"  # as often an int as a text, so callers are asked
+    frame.want(value, v.NUMBERS * is_key)
+    is_telling = in_constructor and value.kind & (v.CONTAINER | v.INT * is_key)
+    if value.notable or value.kind & v.DEFAULTING or is_telling:
         for cell in attribute_cells(frame, owner, name):
             if (
                 value.unstable

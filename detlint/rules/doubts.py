@@ -216,6 +216,12 @@ JOBS: Final = _doubt(
     "Unknown code gets work to do, or work as it is finished, in an order that seldom shows",
     _ALLOW,
 )
+IN_A_MEMO: Final = _doubt(
+    "filled-as-a-memo",
+    2,
+    "The order is that in which calls fill a table that is named like a cache",
+    _ALLOW,
+)
 
 # Whether it matters.
 DESCRIBES: Final = _doubt(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from detlint.domain.values import ANYTHING
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, name_of, names_in, walk
@@ -13,8 +14,10 @@ def distinguishes(
     frame: Frame, node: Node, items: Collection[str], purpose: int = keys.FILING
 ) -> bool:
     """Whether different items are likely to give different results."""
-    kept = keys.Reading(frame, purpose, dict.fromkeys(items, keys.WHOLE)).kept(node)
-    return keys.tells_apart(frame, kept, purpose) >= keys.LIKELY
+    read = [name for name in names_in(node) if name in items]
+    item = frame.env.get(read[0], ANYTHING) if len(read) == 1 else ANYTHING
+    kept = keys.Reading(frame, purpose, dict.fromkeys(read, keys.WHOLE), item=item).kept(node)
+    return keys.tells_apart(frame, kept, purpose, item) >= keys.LIKELY
 
 
 def is_total_key(frame: Frame, key: Node) -> bool:

@@ -193,7 +193,9 @@ def reads_neighbours(frame: Frame, entry: Node, value: Node) -> Labels:
     read = [node for node in walk(value) if node[0] == n.SUBSCRIPT and shape(node[2]) == table]
     if all(shape(node[3]) == key or node[3][0] == n.CONSTANT for node in read):
         return ()
-    return frozen(normalise(label for loop in shared_by(frame, entry[2]) for label in loop.labels))
+    # A worklist takes an entry up when those that it needs are done.
+    loops = [loop for loop in shared_by(frame, entry[2]) if loop.drained is None]
+    return frozen(normalise(label for loop in loops for label in loop.labels))
 
 
 def with_clashes(frame: Frame, container: Node, added: Argument) -> Value:
@@ -228,16 +230,32 @@ def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
 
 def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
     key, value = key and temporaries.resolved(frame, key), temporaries.resolved(frame, value)
-    if key is not None and dependence.distinguishes(frame, key, loop.items - loop.values):
+    whole = loop.items - loop.values
+    if key is not None and dependence.distinguishes(frame, helpers.written_out(frame, key), whole):
         return False
     if key is not None and dependence.names_only_folder(loop, key):
         return False
-    if any(contains(test, value) for test in _rankings(frame.guards)):
-        return False  # keeps the largest or smallest
-    return bool(
-        (names_in(value) - (names_in(key) - (loop.items - loop.values) if key else set()))
-        & loop.derived
-    )
+    if tests := [test for test in _rankings(frame.guards) if contains(test, value)]:
+        return _is_ranked_with_ties(frame, loop, tests, value)  # keeps the largest or smallest
+    if key is not None and not _reads_beside(value, key) & loop.derived:
+        return False  # the same for all that share the key
+    return bool((names_in(value) - (names_in(key) - whole if key else set())) & loop.derived)
+
+
+def _reads_beside(tree: Node, part: Node) -> set[str]:
+    """The variables that an expression reads other than through this part of it."""
+    form = shape(part)
+    inside = {each[1] for node in walk(tree) if shape(node) == form for each in walk(node)}
+    return {name for each in walk(tree) if (name := name_of(each)) and each[1] not in inside}
+
+
+def extended_entry(frame: Frame, entry: Node, source: Argument) -> Labels:
+    """`table[key] = table[key] + text`, where several passes may have the same key."""
+    meant = temporaries.resolved(frame, source.node)
+    if meant[0] != n.BINARY or not contains(meant, entry[2]) or not source.value.kind & v.TEXT:
+        return ()
+    loops = [loop for loop in shared_by(frame, entry) if dependence.depends(meant[3], loop)]
+    return frozen(normalise(label for loop in loops for label in loop.labels))
 
 
 def _accumulates(value: Node, container: Node) -> bool:
@@ -270,6 +288,12 @@ def _rankings(tests: Sequence[Node]) -> list[Node]:
     return [each for each in walk(tuple(tests)) if guards.compares(each, ("<", "<=", ">", ">="))]
 
 
+def _leaves_no_ties(frame: Frame, rank: Node, items: set[str]) -> bool:
+    """What a function makes of the item, to be compared with a record, is a score."""
+    is_score = dependence.groups_by(frame, rank)
+    return not is_score and dependence.distinguishes(frame, rank, items, keys.SORTING)
+
+
 def _keeps_extreme(frame: Frame, loop: Loop, name: str, source: Node) -> bool:
     """A running maximum or minimum, which no two different candidates tie for."""
     tests = frame.guards
@@ -282,11 +306,28 @@ def _keeps_extreme(frame: Frame, loop: Loop, name: str, source: Node) -> bool:
             if name in names_in(record) and shape(rank) == shape(source):
                 return True
             is_record = names_in(record) & (loop.assigned - names_in(loop.target or ()))
-            if is_record and dependence.distinguishes(
-                frame, rank, loop.items - loop.parts, keys.SORTING
-            ):
+            if is_record and _leaves_no_ties(frame, rank, loop.items - loop.parts):
                 return True
     return False
+
+
+def keep_best(frame: Frame, attribute: Node, source: Node) -> None:
+    """A running maximum in an attribute, which the first of several equals gets."""
+    tests = [test for test in _rankings(frame.guards) if contains(test, attribute)]
+    for loop in active_loops(frame) if tests else ():
+        meant = temporaries.resolved(frame, source)
+        is_shared = not _is_per_item(frame, loop, attribute)
+        if is_shared and _is_ranked_with_ties(frame, loop, tests, meant):
+            loop.overwritten.append(attribute)
+
+
+def _is_ranked_with_ties(frame: Frame, loop: Loop, tests: list[Node], candidate: Node) -> bool:
+    sides = [side for test in tests for side in (test[2], test[3][0][1])]
+    ranks = [side for side in sides if contains(side, candidate)]
+    return bool(ranks and dependence.depends(candidate, loop)) and not any(
+        shape(rank) == shape(candidate) or _leaves_no_ties(frame, rank, loop.items)
+        for rank in ranks
+    )
 
 
 def update(loop: Loop, name: str, operator: str, operand: Node, result: Value) -> None:
@@ -320,16 +361,4 @@ def key_order(frame: Frame, container: Node, node: Node) -> Labels:
     for guard in frame.guards:
         if guard[0] == n.COMPARE and guard[3][0][0] == "in" and contains(guard[3], container):
             return frame.condition  # the key is there already
-    if _seems_a_memo(frame, container):
-        frame.adds_far_below = True  # which callers report with a doubt
-        return growth(frame, container, node, outlives=False)
     return growth(frame, container, node)
-
-
-def _seems_a_memo(frame: Frame, table: Node) -> bool:
-    """By its name, if it is an object's own, or the function is there to give an answer."""
-    words = temporaries.given_name(frame, table) if places.target_of(frame, table) else ""
-    if frame.models.words["memos"].isdisjoint(words.lower().split("_")):
-        return False
-    answers = (node[0] == n.RETURN and node[2] for node in walk(frame.function.body))
-    return places.resolved(frame, table)[0] == n.ATTRIBUTE or any(answers)

@@ -62,18 +62,18 @@ def _own_method(frame: Frame, callee: Node, caller: str) -> tuple[str, tuple[Nod
 def written_out(frame: Frame, node: Node, caller: str = "", depth: int = _MAX_DEPTH) -> Node:
     """The node without its temporaries, and with what its helpers return in place of calls."""
     caller = caller or frame.identifier
-
-    def visit(tree: tuple[Any, ...]) -> Node:
-        tree = tuple([visit(part) if type(part) is tuple else part for part in tree])
-        callee = callee_of(frame, tree, caller) if tree and tree[0] == n.CALL else None
-        if callee is None or len(callee[1].body) > _MAX_STATEMENTS:
-            return tree
-        result = _result(callee[1].body)
-        result = result and written_out(frame, result, callee[0], depth - 1)
-        return (result and in_caller(result, callee[1], callee[2])) or tree
-
     node = temporaries.resolved(frame, node, caller)
-    return visit(node) if depth else node
+    return inlined(frame, node, caller, depth) if depth else node
+
+
+def inlined(frame: Frame, tree: tuple[Any, ...], caller: str, depth: int = _MAX_DEPTH) -> Node:
+    tree = tuple([inlined(frame, e, caller, depth) if type(e) is tuple else e for e in tree])
+    callee = callee_of(frame, tree, caller) if tree and tree[0] == n.CALL else None
+    if callee is None or len(callee[1].body) > _MAX_STATEMENTS:
+        return tree
+    result = _result(callee[1].body)
+    result = result and written_out(frame, result, callee[0], depth - 1)
+    return (result and in_caller(result, callee[1], callee[2])) or tree
 
 
 def _result(body: Body) -> Node | None:

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from detlint.domain import values as v
 from detlint.domain.shapes import items_of, parts
@@ -13,17 +13,36 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, name_of, shape, walk
 from detlint.machine.frame import Frame
 from detlint.names import index
-from detlint.semantics import temporaries
+from detlint.semantics import helpers, temporaries
 from detlint.semantics.emptiness import is_empty_display
 
-_ARITHMETIC: Final = ("+", "-", "/", "//", "**", "<<", ">>", "&", "|", "^")
+_ARITHMETIC: Final = ("+", "-", "/", "//", "%", "**", "<<", ">>", "&", "|", "^")
 _TAKING_INTS: Final = ("range", "chr", "hex", "oct", "bin", "divmod")
 _SAME_ITEMS: Final = ("set", "frozenset", "list", "tuple", "sorted", "reversed", "iter")
 _ONE_ITEM: Final = ("min", "max", "next", "sum")
-_SET_METHODS: Final = ("union", "difference", "intersection", "update", "extend", "copy", "keys")
+_SET_METHODS: Final = (
+    "union",
+    "difference",
+    "intersection",
+    "update",
+    "extend",
+    "copy",
+    "keys",
+    "tolist",
+)
 _INT_FORMAT: Final = re.compile(r"[dxXob]$")
+_PERCENT_FIELD: Final = re.compile(r"%[-+#\d.]*[a-zA-Z]")
 _ITEMS: Final = "items of"
 _ROUNDS: Final = 4
+
+
+class _Uses(NamedTuple):
+    """Of one function's expressions, each by its shape."""
+
+    used: set[Any]  # as a number
+    alike: dict[Any, dict[Any, Node]]  # what is of the same type
+    indexed: dict[Any, list[str]]  # the variables that it is an index into
+    passed: dict[Any, list[Node]]  # the calls that it is an argument of
 
 
 def as_member(frame: Frame, item: Value, node: Node) -> Value:
@@ -33,6 +52,7 @@ def as_member(frame: Frame, item: Value, node: Node) -> Value:
         fields = [(name, as_member(frame, cell, each)) for (name, cell), each in cells]
         return v.changed(item, fields=tuple(fields))
     if item.kind == v.UNKNOWN and _seems_int(frame, node, shape(node)):
+        frame.want(item, v.CONSTANTS)
         return v.changed(item, kind=v.UNKNOWN | v.INT)
     return item
 
@@ -40,7 +60,9 @@ def as_member(frame: Frame, item: Value, node: Node) -> Value:
 def may_hold_ints(frame: Frame, item: Value, collection: Node) -> bool:
     if item.kind & ~v.UNKNOWN:
         return _is_partly_int(item)
-    return _seems_int(frame, collection, (_ITEMS, shape(collection)))
+    seems_so = _seems_int(frame, collection, (_ITEMS, shape(collection)))
+    frame.want(item, v.CONSTANTS * seems_so)  # a caller may know better
+    return seems_so
 
 
 def _is_partly_int(item: Value) -> bool:
@@ -53,7 +75,7 @@ def _is_partly_int(item: Value) -> bool:
 
 def _seems_int(frame: Frame, node: Node, form: Any) -> bool:
     """By how the function uses it, or anything that must be of its type."""
-    used, alike, indexed = _uses(frame.ask((index.CODE, frame.identifier)))
+    used, alike, indexed, passed = _uses(frame.ask((index.CODE, frame.identifier)))
     group = {form: node}
     for _ in range(_ROUNDS):
         for each in list(group):
@@ -62,7 +84,22 @@ def _seems_int(frame: Frame, node: Node, form: Any) -> bool:
     return (
         not used.isdisjoint(group)
         or any(each.kind in (v.LIST, v.TUPLE, v.TEXT) for each in lists)
+        or any(_takes_a_number(frame, call, e) for e in group for call in passed.get(e, ()))
         or any(_is_said_to_be(frame, each, key[0] == _ITEMS) for key, each in group.items())
+    )
+
+
+def _takes_a_number(frame: Frame, call: Node, form: Any) -> bool:
+    """Whether one of the project's functions declares or uses this argument as one."""
+    callee = helpers.callee_of(frame, call, frame.identifier)
+    if callee is None:
+        return False
+    identifier, function, arguments = callee
+    used = _uses(frame.ask((index.CODE, identifier))).used
+    return any(
+        annotation == ("int", ()) or (n.LOCAL, name) in used
+        for name, _, _, annotation, _ in function.parameters
+        if name in arguments and shape(arguments[name]) == form
     )
 
 
@@ -88,11 +125,8 @@ def _is_said_to_be(frame: Frame, node: Node, are_items: bool) -> bool:
 
 
 @lru_cache(maxsize=128)
-def _uses(packed: bytes) -> tuple[set[Any], dict[Any, dict[Any, Node]], dict[Any, list[str]]]:
-    """What is used as a number, what is of one type with what, and what indexes which variable."""
-    used: set[Any] = set()
-    alike: dict[Any, dict[Any, Node]] = {}
-    indexed: dict[Any, list[str]] = {}
+def _uses(packed: bytes) -> _Uses:
+    used, alike, indexed, passed = uses = _Uses(set(), {}, {}, {})
     body = unpack_function(packed).body
     bound = [
         (name_of(target), takes_items) for target, _, takes_items in temporaries.bindings(body)
@@ -103,13 +137,16 @@ def _uses(packed: bytes) -> tuple[set[Any], dict[Any, dict[Any, Node]], dict[Any
         used.update([shape(e) for e in _numeric_operands(node) if name_of(e) not in reused])
         if node[0] == n.SUBSCRIPT and (name := name_of(node[2])):
             indexed.setdefault(shape(node[3]), []).append(name)
+        for argument in node[3] if node[0] == n.CALL else ():
+            if name_of(argument) and name_of(argument) not in reused:
+                passed.setdefault(shape(argument), []).append(node)
         for pair in _of_one_type(node):
             if any(name_of(each) in reused and not items for each, items in pair):
                 continue
             keys = [(_ITEMS, shape(each)) if items else shape(each) for each, items in pair]
             alike.setdefault(keys[0], {})[keys[1]] = pair[1][0]
             alike.setdefault(keys[1], {})[keys[0]] = pair[0][0]
-    return used, alike, indexed
+    return uses
 
 
 def _is_int(node: Node) -> bool:
@@ -121,6 +158,11 @@ def _is_int(node: Node) -> bool:
 def _numeric_operands(node: Node) -> list[Node]:
     """Those in whose place a text would fail."""
     opcode = node[0]
+    if opcode == n.BINARY and node[2][0] == n.CONSTANT and type(node[2][2]) is str:
+        given = node[3][0][1]
+        fields = _PERCENT_FIELD.findall(node[2][2]) if node[3][0][0] == "%" else []
+        shown = zip(fields, given[2] if given[0] == n.TUPLE else (given,), strict=False)
+        return [each for field, each in shown if _INT_FORMAT.search(field)]
     if opcode in (n.BINARY, n.COMPARE):
         symbols = _ARITHMETIC if opcode == n.BINARY else ("<", "<=", ">", ">=")
         sides = [node[2], *[side for _, side in node[3]]]

@@ -67,8 +67,14 @@ class Reading:
     """What the expressions of one function keep of an item, given what its variables do."""
 
     def __init__(
-        self, frame: Frame, purpose: int, variables: dict[str, Kept], function: str = ""
+        self,
+        frame: Frame,
+        purpose: int,
+        variables: dict[str, Kept],
+        function: str = "",
+        item: Value = v.ANYTHING,
     ) -> None:
+        self._item = item
         self._frame = frame
         self._purpose = purpose
         self._variables = variables
@@ -98,7 +104,8 @@ class Reading:
             operands = (node[2], *[each for _, each in node[3]])
             return _merged(map(self.kept, operands)) if keeps or formats else {}
         if opcode == n.ATTRIBUTE:
-            return self._part(node[2], node[3])
+            computed = self._of_member(node[2], node[3], "property")
+            return self._part(node[2], node[3]) if computed is None else computed
         if opcode == n.SUBSCRIPT:
             return self._of_subscript(node[2], node[3])
         return self._of_call(node) if opcode == n.CALL else {}
@@ -141,6 +148,8 @@ class Reading:
             if found is not None:
                 given = {parameter: self.kept(node) for parameter, node in found[2].items()}
                 return self.returned(found[0], found[1], given)
+        if receiver and (computed := self._of_member(receiver[0], name, "instance")) is not None:
+            return computed
         if name in _FOLDING and self._purpose == SEARCHING:
             return _capped(kept, LIKELY)  # who ignores case expects no two to differ only by it
         if name in self._frame.models.words["lossy"]:
@@ -149,9 +158,22 @@ class Reading:
             return {}
         return kept if name in _FAITHFUL else _capped(kept, LIKELY)
 
+    def _of_member(self, owner: Node, name: str, flavour: str) -> Kept | None:
+        """What a method or property of the item itself returns; None if that cannot be read."""
+        identifier = _class_of(self._item)
+        if identifier is None or self._depth >= _MAX_DEPTH or self.kept(owner) != WHOLE:
+            return None
+        found, overrides = self._frame.ask((index.MEMBER, identifier, name))[:2]
+        if len(found) != 1 or overrides != () or found[0][::2] != ("method", flavour):
+            return None
+        method = self._frame.world.function(found[0][1][1])
+        if method is None or not method.parameters:
+            return None
+        return self.returned(found[0][1][1], method, {method.parameters[0][0]: WHOLE})
+
     def returned(self, identifier: str, function: Function, given: dict[str, Kept]) -> Kept:
         """What a function's result keeps, whichever way it goes."""
-        inner = Reading(self._frame, self._purpose, given, identifier)
+        inner = Reading(self._frame, self._purpose, given, identifier, self._item)
         inner._depth = self._depth + 1
         nodes = list(walk(function.body))
         for node in nodes:
@@ -232,10 +254,11 @@ def tells_apart(
     answers = [kept.get((), NO)]
     for step, answer in parts.items():
         answers.append(min(answer, _is_unique(frame, item, step, purpose, first_is_unique)))
-    if parts and (fields := _fields(frame, item)):  # what ties on all of its fields is equal
+    fields = _fields(frame, item) if parts else ()
+    if fields:  # what ties on all of its fields is equal
         answers.append(min(parts.get(field, NO) for field in fields))
     positions = sorted([answer for step, answer in parts.items() if type(step) is int])
-    if len(positions) > 1:  # which may well be all
+    if len(positions) > 1 and (first_is_unique or not fields):  # which may well be all
         answers.append(min(positions[-2], LIKELY))
     return max(answers)
 
@@ -253,7 +276,9 @@ def _fields(frame: Frame, item: Value) -> Sequence[str | int]:
     """All that two items can differ in; nothing if that is not known."""
     if owner := _class_of(item):
         is_record = classes.is_record(frame, owner)
-        return frame.ask((index.CLASS_FACTS, owner))[3] if is_record else ()
+        _, bases, _, fields = frame.ask((index.CLASS_FACTS, owner))
+        names: Sequence[str] = () if bases else frame.ask((index.ATTRIBUTE_NAMES, owner))
+        return fields if is_record else names
     if not item.kind & v.TUPLE or item.kind & v.UNKNOWN:
         return ()
     named = [name[1:] for name, _ in item.fields if name[0] == "."]
@@ -263,6 +288,11 @@ def _fields(frame: Frame, item: Value) -> Sequence[str | int]:
 def _is_unique(
     frame: Frame, item: Value, step: str | int, purpose: int, first_is_unique: bool
 ) -> int:
+    part = _part_of(item, step)
+    if part.constant is not v.VARIES and part.kind & (v.TEXT | v.NUMBER):
+        return NO  # the same for all
+    if item.kind == v.TEXT and not isinstance(step, str):
+        return NO  # one character
     if not isinstance(step, str):
         return LIKELY if purpose == FILING or (step == 0 and first_is_unique) else UNKNOWN
     owner = _class_of(item)
@@ -272,13 +302,15 @@ def _is_unique(
     if step == "value" and len(_fields(frame, item)) > 1:
         return UNKNOWN  # no enum's, so the name says nothing
     answer = by_name(frame, step, purpose)
-    is_stamp = any(each.code in ("DET202", "DET203") for each in all_labels(_part_of(item, step)))
+    is_stamp = any(each.code in ("DET202", "DET203") for each in all_labels(part))
     return LIKELY if answer == UNKNOWN and is_stamp else answer
 
 
-def applied(frame: Frame, key: Node, functions: Sequence[tuple[str, bool]] = ()) -> list[Kept]:
+def applied(
+    frame: Frame, key: Node, functions: Sequence[tuple[str, bool]] = (), item: Value = v.ANYTHING
+) -> list[Kept]:
     """What a sort key keeps of its argument, for each function that it may be, bound or not."""
-    reading = Reading(frame, SORTING, {_ITEM[2]: WHOLE})
+    reading = Reading(frame, SORTING, {_ITEM[2]: WHOLE}, item=item)
     if key[0] == n.FUNCTION and not functions:
         functions = [(f"{frame.path}::{key[2]}", False)]
     found = []

@@ -74,7 +74,7 @@ def _tells_apart(frame: Frame, key: Argument, rank: Value, iterable: Argument, i
             keys.tells_apart(frame, kept, keys.SORTING, item, first_is_unique),
             keys.LIKELY * _picks_a_name(frame, kept, iterable.node),
         )
-        for kept in keys.applied(frame, key.node, functions)
+        for kept in keys.applied(frame, key.node, functions, item)
     ]
     answer = min(answers)
     return keys.UNKNOWN if answer == keys.LIKELY and _is_score(frame, key, rank) else answer

@@ -175,17 +175,19 @@ class _Flow:
                 self.reaching[each[1], each[2]] = known[each[2]][0]
         pairs = assigned_pairs(node) if node[0] == n.ASSIGN and node[3] else []
         pairs += [(each[2], each[3]) for each in walk(node) if each[0] == n.NAMED]
+        if node[0] == n.AUGMENT:
+            pairs.append((node[2], (n.BINARY, node[1], node[2], ((node[3], node[4]),))))
         fresh = {
             target[2]: definition
             for target, source in pairs
             if target[0] == self._opcode and target[2] not in self._objects
-            if (definition := _definition(source, known))
+            if (definition := _definition(source, known, target[2]))
         }
         changed = _forget(known, node)
         known.update({name: each for name, each in fresh.items() if changed.isdisjoint(each[1])})
 
 
-def _definition(source: Node, known: _Known) -> tuple[Node, set[str], int] | None:
+def _definition(source: Node, known: _Known, target: str) -> tuple[Node, set[str], int] | None:
     reads, size = set(), 0
     for node in walk(source):
         if node[0] in (n.AWAIT, n.YIELD, n.YIELD_FROM, n.NAMED, n.STARRED, n.IMPORT):
@@ -195,7 +197,7 @@ def _definition(source: Node, known: _Known) -> tuple[Node, set[str], int] | Non
         size += 1
         if name := name_of(node):
             _, further, more = known.get(name) or (node, set(), 0)
-            reads |= {name, *further}
+            reads |= further if name == target and name in known else {name, *further}
             size += more
     is_definition = source[0] in (n.FUNCTION, n.CLASS, n.DECORATE)
     return None if size > _MAX_NODES or is_definition else (source, reads, size)
