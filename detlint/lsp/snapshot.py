@@ -13,6 +13,7 @@ from pygls.workspace import Workspace as Editor
 from detlint.causes import Step
 from detlint.config.paths import absolute
 from detlint.lsp.workspace import Checked
+from detlint.project.file_kinds import is_template
 from detlint.report.excerpts import Excerpts
 from detlint.report.formats.diagnostics import character, diagnostic
 from detlint.report.wording import Reported
@@ -72,7 +73,8 @@ def open_buffers(editor: Editor) -> dict[str, Buffer]:
     return {
         path: Buffer(document.uri, document.version, text, text != document.source)
         for document in editor.text_documents.values()
-        if (path := path_of(document.uri)) and _is_checked(path, document.language_id)
+        if (path := path_of(document.uri))
+        and _is_checked(path, document.language_id, document.source)
         for text in [document.source.removeprefix(_MARK)]
     }
 
@@ -87,9 +89,10 @@ def count_mark(found: types.Range, buffer: Buffer, encoding: str) -> types.Range
     return found
 
 
-def _is_checked(path: str, language: str | None) -> bool:
+def _is_checked(path: str, language: str | None, text: str) -> bool:
     is_python = path.endswith(".py") or (language == "python" and not path.endswith(".pyi"))
-    return is_python and _LIBRARY_FOLDERS.isdisjoint(path.split(os.sep))
+    is_wanted = is_python or is_template(path, text)
+    return is_wanted and _LIBRARY_FOLDERS.isdisjoint(path.split(os.sep))
 
 
 class _Placer:

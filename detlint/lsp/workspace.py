@@ -12,6 +12,7 @@ from detlint.config.files import OWN_FILE, PYPROJECT, find_project_root, folders
 from detlint.config.paths import absolute, is_within
 from detlint.config.settings import Overrides
 from detlint.project.analyser import Progress
+from detlint.project.file_kinds import is_template
 from detlint.project.fixing import surroundings
 from detlint.project.links import Links
 from detlint.project.scope import find_projects, outermost_package, with_members
@@ -71,7 +72,8 @@ class Workspace:
                     self._show(anchor, texts)
                     session.update(progress=progress)
                     reviews.append(session.review(texts))
-                    unparsed.update(path for path in texts if session.content(path) is None)
+                    code = [path for path, text in texts.items() if not is_template(path, text)]
+                    unparsed.update(path for path in code if session.content(path) is None)
         for anchor in [a for a in self._sessions if a not in groups][:-_IDLE_SESSIONS]:
             self._end(anchor)
         findings: dict[str, list[Reported]] = {}
@@ -81,9 +83,9 @@ class Workspace:
         return Checked(findings, frozenset(unparsed), frozenset(problems))
 
     def surroundings(self, path: str) -> "Surroundings | None":
-        """Those of an open file at the last check, or None if it was not checked."""
+        """Those of an open file at the last check, or None if it was not checked as Python."""
         for anchor, session in reversed(self._sessions.items()):
-            if path in (buffers := self._buffers.get(anchor, {})):
+            if path in (buffers := self._buffers.get(anchor, {})) and session.content(path):
                 return surroundings(session, buffers)(path)
         return None
 

@@ -80,8 +80,10 @@ class Session:
             self._overlays.pop(name, None)
             self._open_templates.pop(name, None)
         elif isinstance(content, str) and is_template(path, content):
+            self._overlays.pop(name, None)
             self._open_templates[name] = content
         else:
+            self._open_templates.pop(name, None)
             self._overlays[name] = content
 
     def discover(self) -> None:

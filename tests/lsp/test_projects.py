@@ -20,7 +20,7 @@ async def test_the_server_asks_to_hear_of_changed_files(editor):
     [watch] = editor.registrations
     assert watch.method == types.WORKSPACE_DID_CHANGE_WATCHED_FILES
     assert {watcher["globPattern"] for watcher in watch.register_options["watchers"]} == {
-        "**/*.py",
+        *(f"**/*.{suffix}" for suffix in ("py", "ipynb", "html", "j2", "jinja", "jinja2")),
         "**/.gitignore",
         "**/detlint.toml",
         "**/pyproject.toml",
@@ -158,3 +158,18 @@ async def test_only_a_project_gets_a_cache_and_the_command_line_can_use_it(edito
     await editor.until(lambda: list(workspace.root.glob(".detlint_cache/causes.*")))
     assert list(stray.parent.iterdir()) == []
     assert workspace.places() == ["other.py:2 DET101"]
+
+
+async def test_an_open_template_is_checked_as_it_is_typed(editor):
+    await editor.start()
+    render = "import flask\nprint(flask.render_template('page.html', tags={'a', 'b'}))\n"
+    editor.change_on_disk("app.py", render)
+    editor.change_on_disk("page.html", "{{ tags | sort }}")
+    editor.open("page.html", "{{ tags | sort }}", language="html")
+    assert await editor.places("page.html") == []
+
+    editor.edit("page.html", "\n{{ tags }}")
+
+    assert await editor.places("page.html") == ["2 DET101"]
+    titles = [action.title for action in await editor.actions("page.html", 2)]
+    assert titles == ["Allow this finding (DET101)"]
