@@ -70,7 +70,9 @@ def test_printed_command_reproduces_the_difference(verifier, no_suspects):
 
 
 def test_data_is_deterministic_although_the_command_is_not(verifier, no_suspects):
-    first, second = (verifier.json(PRELUDE + "print(os.urandom(9).hex())") for _ in range(2))
+    first, second = (
+        verifier.json(PRELUDE + "print(os.urandom(9).hex())", "--times", "2") for _ in range(2)
+    )
     assert list(first) == ["ok", "data", "meta"]
     assert first["ok"] is False
     assert first["data"] == second["data"]
@@ -80,11 +82,11 @@ def test_data_is_deterministic_although_the_command_is_not(verifier, no_suspects
 def test_suspects_are_the_findings_of_that_kind(verifier):
     Path("report.py").write_text("print(list(set('abcdefghijklmnop')))\n")
     Path("other.py").write_text("import time\nprint(time.time())\n")
-    status, out, _ = verifier.text("import report")
+    status, out, _ = verifier.text("import report", "--times", "2")
     assert status == 1
     assert "Suspects:\n  report.py:1:12: DET101 " in out
     assert "other.py" not in out
-    [suspect] = verifier.json("import report")["data"]["suspects"]
+    [suspect] = verifier.json("import report", "--times", "2")["data"]["suspects"]
     assert (suspect["path"], suspect["code"]) == ("report.py", "DET101")
     assert sorted(os.listdir()) == ["detlint.toml", "other.py", "report.py"]
 

@@ -150,7 +150,7 @@ def test_stable_program_is_not_disturbed(verifier, inputs, name, python):
 @pytest.mark.parametrize("python", PYTHONS)
 @pytest.mark.parametrize("source", VARYING)
 def test_factor_reaches_the_program(verifier, inputs, source, python):
-    assert verifier.causes(PRELUDE + source, python=python) == [VARYING[source]]
+    assert verifier.causes(PRELUDE + source, "--times", "2", python=python) == [VARYING[source]]
 
 
 @pytest.mark.parametrize("python", PYTHONS)
@@ -255,7 +255,7 @@ assert yaml.safe_load(yaml.safe_dump(now)) == now
 def test_factors_reach_grandchildren(verifier):
     child = "import datetime; print(datetime.date.today())"
     source = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
-    assert verifier.causes(source) == ["clock"]
+    assert verifier.causes(source, "--times", "2") == ["clock"]
 
 
 def test_time_machine_gets_the_real_functions_and_the_clock_is_not_claimed(verifier):

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Final
 
 from detlint.verify.blame.bisection import grouped, guilty_in, one_of
-from detlint.verify.blame.trials import Trials
+from detlint.verify.blame.trials import Trials, Unrepeatable
 from detlint.verify.pins import SET, UNSHARED, Context, Pins, Place, Site
 from detlint.verify.runner import Observation
 
@@ -40,6 +40,8 @@ def trace_origin(
         marks.setdefault(Context(*context), set()).add(mark)
         details[Context(*context)] = detail
     contexts = list(marks)
+    if not contexts:
+        raise Unrepeatable  # The flip made a difference, and yet its line was not reached.
     if len({(context.callers[:_NEAREST], context.made) for context in contexts}) > 1:
         contexts = _guilty_contexts(trials, watching, unflipped, marks) or contexts
     function, is_programs, flavour = details[contexts[0]]

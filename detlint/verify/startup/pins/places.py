@@ -90,7 +90,11 @@ def place_of(frame: FrameType) -> Place:
 
 
 def _path(name: str) -> str:
-    path = _paths[name] = name if name.startswith(("/", "<")) else f"{_getcwd()}/{name}"
+    try:
+        path = name if name.startswith(("/", "<")) else f"{_getcwd()}/{name}"
+    except OSError:  # The working folder is gone.
+        path = name
+    _paths[name] = path
     return path
 
 
