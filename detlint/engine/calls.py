@@ -208,6 +208,7 @@ def _call_partial(frame: Frame, partial: Value, call: Call) -> Value:
 def decorate(frame: Frame, node: Node) -> Value:
     """A decorator that cannot be followed to a function is taken to leave its own unchanged."""
     _, _, written, inner = node
+    frame.steps += 1
     function = Argument(frame.evaluate(inner), inner)
     decorator = Argument(frame.evaluate(written), written)
     if not any(tag in _PROJECT_CALLABLES for tag, _ in decorator.value.refs):

@@ -26,6 +26,7 @@ from detlint.heap import exits, identity
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, CallSite
 from detlint.machine.frame import Frame
+from detlint.rules.doubts import GUESSES, weight_of
 
 _VALUE_DEPTH: Final = 4
 _GENERIC_BREADTH: Final = 32
@@ -54,11 +55,17 @@ def context_for(
                     frame, value, entry.node, _phrase(site), _far_fetched_by(site.guess)
                 )
             orders, others = _flows(value, frame.generic and generic.weight < MAX_WEIGHT)
-            reach = max(reach, orders * order_limit, others * value_limit)
+            doubt = _least_doubt(value)  # what rests on a guess is followed less far
+            reach = max(
+                reach,
+                orders * min(order_limit, fuel.FULL - doubt),
+                others * min(value_limit, fuel.FULL - 2 * doubt),
+            )
             has_flow |= orders or others
         offered = wants and value.offers & (wants >> position * v.WANT_BITS)
         if offered:
-            wanted = max(wanted_limit, bool(offered & v.CALLEE))
+            is_instance = bool(value.offers & v.IDENTITY) and not value.offers & v.KEPT
+            wanted = max(wanted_limit, bool(offered & v.CALLEE) and not is_instance)
             if position == len(entries) - 1:
                 wanted = fuel.FULL  # there are few states of seeding
             reach = max(reach, wanted)
@@ -73,10 +80,13 @@ def context_for(
         return ()
     left = fuel.paid(frame, generic, site, reach)
     is_kept = not generic.is_recursive and any(value.offers & v.KEPT for value in told.values())
-    if (has_flow or is_kept) and not frame.is_test:
-        left = fuel.left_after(frame, generic, site, left, list(told.values()))
+    if (has_flow or is_kept) and frame.is_on_chain:
+        left = fuel.along_a_chain(frame, generic, site, left, list(told.values()))
     context = (
-        (*_abstracted(frame, generic, site, wants, slots, told, flags, left), left)
+        (
+            *_abstracted(frame, generic, site, wants, slots, told, flags, left & ~fuel.ON_A_CHAIN),
+            left,
+        )
         if left >= 0
         else ()
     )
@@ -91,6 +101,12 @@ def context_for(
 @cache
 def _far_fetched_by(guess: int) -> Callable[[Label], bool]:
     return lambda label: label.doubted(guess).is_far_fetched
+
+
+@cache
+def _least_doubt(value: Value) -> int:
+    found = [label.doubts & GUESSES for label in all_labels(value)]
+    return min([min(max(weight_of(each), bool(each)), 2) for each in found], default=0)
 
 
 def _phrase(site: CallSite) -> str:

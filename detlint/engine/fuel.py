@@ -17,7 +17,9 @@ from detlint.machine.frame import Frame
 from detlint.rules.doubts import GUESSES, ONE_OVERRIDE, SHARED_ONCE
 
 FULL: Final = 6
+ON_A_CHAIN: Final = 256  # a bit beside the fuel: every call from the root to here only handed on
 _AFTER_A_CHAIN: Final = 1
+_LIGHT_LINKS: Final = 3
 
 
 def limits(callee: Summary) -> tuple[int, int, int]:
@@ -33,26 +35,35 @@ def limits(callee: Summary) -> tuple[int, int, int]:
 def paid(frame: Frame, callee: Summary, site: CallSite, reach: int) -> int:
     """What the callee gets, or -1 if the call cannot be afforded."""
     left = min(reach, frame.fuel) - 1
+    if site.identifier == frame.identifier and frame.generic:
+        return 0
     if site.identifier == frame.identifier or callee.is_recursive:
         return left - 2 if left > 2 else min(left, 0)
     return left
 
 
-def left_after(frame: Frame, callee: Summary, site: CallSite, left: int, told: list[Value]) -> int:
+def along_a_chain(
+    frame: Frame, callee: Summary, site: CallSite, left: int, told: list[Value]
+) -> int:
     """More than is `left`, if the call only hands a plain value on."""
-    if (
-        left >= _AFTER_A_CHAIN
-        or site.guess & GUESSES & ~ONE_OVERRIDE
-        or not all(map(_is_plain, told))
-    ):
+    if site.guess & GUESSES & ~ONE_OVERRIDE or not all(map(_is_plain, told)):
         return left
     if callee.is_recursive and not (frame.generic or all(each.depth <= 1 for each in told)):
         return left  # its arguments may grow with every call
-    # One light callee, such as a logging helper, does not take the place of the next link.
-    next_link = frame.free_calls.setdefault(callee.weight <= LIGHT, site.identifier)
-    if frame.generic or next_link == site.identifier:
-        return _AFTER_A_CHAIN * (not callee.is_recursive)
-    return max(left, 0) if not callee.weight else left
+    if (
+        not callee.weight
+        and not callee.is_recursive
+        and not any(each.offers & v.KEPT for each in told)
+    ):
+        return max(left, 0)
+    # Light callees, such as logging helpers, do not take the place of the next link.
+    is_light = callee.weight <= LIGHT
+    links = frame.free_calls.setdefault(is_light, [])
+    if site.identifier not in links and len(links) < (_LIGHT_LINKS if is_light else 1):
+        links.append(site.identifier)
+    if frame.generic or site.identifier in links:
+        return max(left, _AFTER_A_CHAIN * (not callee.is_recursive)) | ON_A_CHAIN
+    return left
 
 
 @cache

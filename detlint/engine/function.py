@@ -63,7 +63,8 @@ def _enter(frame: Frame, context: Context) -> Signature:
             value = told or ANYTHING
         frame.copied |= value.addresses
         frame.env[name] = v.part_of(value, 1 << position * v.WANT_BITS)
-    frame.fuel = context[-1] if context else fuel.FULL
+    frame.fuel = context[-1] & ~fuel.ON_A_CHAIN if context else fuel.FULL
+    frame.is_on_chain = bool(context[-1] & fuel.ON_A_CHAIN) if context else not frame.is_test
     if context:
         return _NO_SIGNATURE  # callers go by the generic one
     defaults = [

@@ -123,7 +123,6 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
         _write_back(
             frame, entry, slots.restore_from(generic, value, entry.node[1], trail.CHANGED), was_told
         )
-    result = slots.restore_from(generic, summary.result, call.node[1], trail.RESULT)
     for position, entry in enumerate(entries if summary.result_parameters else ()):
         if summary.result_parameters >> position * v.WANT_BITS & 1:
             result = v.part_of(result, entry.value.parameters)

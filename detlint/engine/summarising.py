@@ -122,6 +122,7 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
             wants |= frame.might_want
     # Rounded, so that most edits leave it, and with it the callers, as they were.
     weight = min((frame.steps + frame.weight) // 16 * 16, MAX_WEIGHT) if frame.generic else 0
+    weight = max(weight, frame.generic and bool(frame.consulted))  # 0 is for one that calls nothing
     if weight == MAX_WEIGHT:
         wants &= contexts.wants_of_heavy(len(frame.entries))
     writes = tuple(frame.writes.items())

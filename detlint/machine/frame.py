@@ -103,6 +103,7 @@ class Frame:
         "holders",
         "identifier",
         "is_module",
+        "is_on_chain",
         "is_recursive",
         "is_test",
         "key",
@@ -162,9 +163,8 @@ class Frame:
         self.folds = 0
         self.contexts: set[tuple[str, Context]] = set()  # those that it has asked for
         self.fuel = 0
-        self.free_calls: dict[
-            bool, str
-        ] = {}  # the light and the costly callee that it passes on to
+        self.is_on_chain = False
+        self.free_calls: dict[bool, list[str]] = {}  # light and costly links of a chain
         self.nesting = 0
         self.takes_seed = not self.models.words["seeds"].isdisjoint(
             [each[0] for each in function.parameters]

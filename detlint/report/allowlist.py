@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from itertools import product
+from typing import Final
 
 from detlint.causes import Cause, Exit, Step
 from detlint.config.paths import rebase
@@ -11,6 +12,8 @@ from detlint.config.settings import AllowEntry, Settings
 from detlint.report.excerpts import Excerpts
 from detlint.report.expressions import syntax_key
 from detlint.report.renames import Definitions, old_names
+
+_DIRECT_FUNCTIONS: Final = 3
 
 
 @dataclass(eq=False)
@@ -45,7 +48,14 @@ def has_expired(entry: AllowEntry, today: date) -> bool:
 def _uncovered(entry: AllowEntry, exits: tuple[Exit, ...]) -> tuple[Exit, ...]:
     if (names := entry.reaches) is None:
         return ()
-    return tuple(e for e in exits if e.reaches not in names and e.rendered_in not in names)
+    left = tuple(e for e in exits if e.reaches not in names and e.rendered_in not in names)
+    # Which remote ways out are seen differs between releases, and an entry has to outlast that.
+    return tuple(filter(_is_direct, left))
+
+
+def _is_direct(way_out: Exit) -> bool:
+    functions = {(step.path, step.function) for step in way_out.trace}
+    return len(functions) <= (_DIRECT_FUNCTIONS if way_out.evidence == "output" else 1)
 
 
 def _covers_some(entry: AllowEntry, exits: tuple[Exit, ...]) -> bool:
