@@ -115,6 +115,7 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
             sequences.apply(frame, summary, site)
     elif summary.emits or summary.appends:
         sequences.apply(frame, summary, site)
+    result = slots.restore_from(generic, summary.result, call.node[1], trail.RESULT)
     take_over(frame, summary, slots, call)
     if summary.wants:
         _pass_wants_up(frame, summary.wants, entries)

@@ -127,6 +127,7 @@ def _update_other_names(frame: Frame, node: Node, value: Value) -> None:
     place = as_place(node) if frame.aliases and value.kind & v.CONTAINER else None
     for name in _named_after(frame, place) if place and value.tainted else ():
         frame.env[name] = v.changed(value, addresses=frame.env[name].addresses)
+        frame.env.update(identity.others(frame, frame.env[name], name))
 
 
 def _named_after(frame: Frame, place: Node) -> list[str]:
