@@ -165,7 +165,7 @@ def _print_findings(
     }
     colour = wants_colour(stream) and not arguments.output_file
     report = Report(result.reported, None if arguments.stable_output else meta, colour, summary)
-    counts = statistics(report) if arguments.statistics else ""
+    counts = statistics(report, result.bounds) if arguments.statistics else ""
     is_prose = arguments.format in ("text", "full", "grouped")
     _deliver(render(arguments.format, report) + counts * is_prose, stream, arguments)
     if counts and not is_prose:

@@ -336,5 +336,5 @@ def has_one_shape(value: Value) -> bool:
     is_object = any(tag in (INSTANCE, EXACT) for tag, _ in value.refs)
     if len(value.refs) > 1 or (is_object and levels.of_non_set(value.labels)):
         return False
-    kinds = value.kind & ~(NONE | DEFAULTING | NUMBER)
+    kinds = value.kind & ~(NONE | DEFAULTING | NUMBER | UNKNOWN * (not value.refs))
     return kinds.bit_count() <= 1 + bool(value.refs) and all(map(has_one_shape, parts(value)))

@@ -1,6 +1,7 @@
 """One check of some paths, over all the projects that they touch."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
@@ -40,6 +41,7 @@ class Result(NamedTuple):
     warnings: list[str]
     old: int  # findings left out by `since`
     environments: list[str]  # the top folder of each one that was read
+    bounds: Counter[str]
 
 
 def run(request: Request, revise: Callable[[Session], None] | None = None) -> Result:
@@ -81,6 +83,7 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
         warnings=warnings.all(),
         old=len(found) - len(reported),
         environments=list(environments),
+        bounds=sum((review.bounds for review in reviews), Counter()),
     )
 
 

@@ -1,6 +1,7 @@
 """Deciding which causes of one project are findings, and which exceptions are still needed."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from detlint.report.finding import line_in
 from detlint.report.inline import InlineExceptions
 from detlint.report.renames import Definitions
 from detlint.report.wording import Reported, Wording, trace_of
+from detlint.rules.doubts import OF_BOUNDS
 
 
 class Subject(NamedTuple):
@@ -58,6 +60,7 @@ class Review(NamedTuple):
     hidden: int  # findings below the level of confidence that is shown
     unreadable: int
     list_hidden: Callable[[], list[Reported]]
+    bounds: Counter[str]  # how often a flow met a bound of the analysis, by the doubt that it got
     members: tuple["Review", ...] = ()  # of a workspace, whose settings and entries are theirs
 
 
@@ -102,6 +105,9 @@ def review(subject: Subject, scope: Scope, today: date) -> Review:
         hidden=len(found) - len(sure),
         unreadable=sum(case.cause.code == "DET901" for case in shown),
         list_hidden=lambda: [wording.report(c.cause, c.exits) for c in found if c not in sure],
+        bounds=Counter(
+            d for case in shown for e in case.cause.exits for d in e.doubts if d in OF_BOUNDS
+        ),
     )
 
 

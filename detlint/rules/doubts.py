@@ -281,3 +281,6 @@ def with_doubt(doubts: int, new: int) -> int:
 
 def main_doubt(names: tuple[str, ...]) -> str:
     return max(names, key=lambda name: DOUBTS[name].weight)
+
+
+OF_BOUNDS: Final = names_of(COLLAPSED | CROWDED | NOT_FOLLOWED | WIDELY_READ)

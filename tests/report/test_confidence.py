@@ -1,10 +1,14 @@
 """Levels of confidence choose what is shown, and nothing else."""
 
+from pathlib import Path
+
 import pytest
 from built_causes import cause, places, reported, step, way_out
 
 import detlint
+from detlint.rules.doubts import DOUBTS
 
+RULES_PAGE = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
 FILES = {"a.py": "def f():\n    print(list(one), list(two), list(three))\n"}
 DOUBT = ("ends-in-unknown-code",)
 
@@ -47,3 +51,20 @@ def test_an_exception_for_a_hidden_finding_is_still_needed(workspace):
 def test_the_api_refuses_an_unknown_level(workspace):
     with pytest.raises(ValueError, match="high, medium, low"):
         detlint.check(".", confidence="sure")
+
+
+def test_statistics_count_the_flows_that_met_a_bound_though_they_are_hidden(workspace):
+    readers = "".join(
+        f"    def has{n}(self, x):\n        return x in self.at\n" for n in range(120)
+    )
+    fill = "    def fill(self):\n        self.at = [time.time()]\n"
+    workspace.write({"a.py": "import time\nclass Log:\n" + fill + readers})
+    status, out, summary = workspace.run("--statistics")
+    assert (status, out) == (0, "1     bound  not-followed-further\n")
+    assert "1 of lower confidence hidden" in summary
+
+
+@pytest.mark.parametrize("name", DOUBTS)
+def test_every_doubt_is_explained_and_listed(workspace, name):
+    assert workspace.run("explain", name).out.startswith(f"# {name}\n")
+    assert f"`{name}`" in RULES_PAGE

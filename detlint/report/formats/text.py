@@ -37,7 +37,9 @@ def render(report: Report) -> str:
     return inert("".join(headline(item.finding, report.colour) + "\n" for item in report.reported))
 
 
-def statistics(report: Report) -> str:
+def statistics(report: Report, bounds: Counter[str]) -> str:
     counts = Counter(item.finding.code for item in report.reported)
     rows = sorted(counts.items(), key=lambda row: (-row[1], row[0]))
-    return "".join(f"{count:<5} {code} {RULES[code].name}\n" for code, count in rows)
+    lines = [f"{count:<5} {code} {RULES[code].name}\n" for code, count in rows]
+    lines += [f"{count:<5} bound  {name}\n" for name, count in sorted(bounds.items())]
+    return "".join(lines)
