@@ -8,9 +8,11 @@ from typing import Final
 from detlint.analysis.trial import Behaviour, behaviours
 from detlint.causes import Options
 from detlint.domain import labels as levels
+from detlint.domain import stored
 from detlint.domain import values as v
 from detlint.domain.labels import Label
 from detlint.domain.shapes import all_labels, items_of, values_of
+from detlint.domain.summary import MODULE_CELL
 from detlint.domain.values import Value
 from detlint.installed.excerpts import Excerpt
 from detlint.installed.parameters import Parameter
@@ -141,6 +143,8 @@ def _is_telling(label: Label) -> bool:
     """A pick from a set is mostly of its only item, and a secret is meant to vary."""
     if label.code in levels.ORDER_CODES:
         return label.level == levels.ORDER
+    if stored.is_stand_in(label.place) and f"|{MODULE_CELL}|" in label.place[0]:
+        return False  # a generator of the package's own, which one of its functions may have seeded
     return (
         label.level in (levels.ORDER, levels.VALUE, levels.TOKEN) and label.detail != levels.SECRET
     )

@@ -63,6 +63,11 @@ KIT = {
     "kit/chance.py": """
         import random
 
+        _own = random.Random()
+
+        def word():
+            return _own.choice("ab")
+
         def jitter(base):
             return base + random.random()
 
@@ -160,7 +165,7 @@ TWINS = {
     "shared generator": (
         "DET201",
         "print(kit.jitter(1))",
-        "import random\nrandom.seed(1)\nprint(kit.jitter(1))",
+        "import random\nrandom.seed(1)\nprint(kit.jitter(1), kit.word())",
     ),
     "seed argument": (
         "DET201",
