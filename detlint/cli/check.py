@@ -8,6 +8,7 @@ import re
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Final, TextIO
 
 from detlint.cli.options import add_shared_flags, request_from
@@ -19,7 +20,7 @@ from detlint.config.paths import from_working_folder, is_within, relative
 from detlint.project.analyser import collector_paused
 from detlint.project.fixing import Fixer
 from detlint.project.hook import hook_paths
-from detlint.project.run import Request, Result, list_files, run
+from detlint.project.run import Request, Result, list_files, running
 from detlint.report.formats import FORMATS, Report, render
 from detlint.report.formats.text import inert, shown_path, statistics
 from detlint.version import __version__
@@ -78,12 +79,21 @@ def main(argv: Sequence[str]) -> int:
         _deliver(inert(names), sys.stdout, arguments)
         return 0
     fixer = Fixer(write=not (arguments.diff or request.overlays), unsafe=arguments.unsafe_fixes)
-    with collector_paused(), progress_bar(arguments.quiet) as progress:
-        revise = fixer.revise if arguments.fix or arguments.diff else None
-        result = run(request._replace(progress=progress), revise)
+    revise = fixer.revise if arguments.fix or arguments.diff else None
+    with collector_paused():
+        with ExitStack() as saving:
+            with progress_bar(arguments.quiet) as progress:
+                result = saving.enter_context(running(request._replace(progress=progress), revise))
+            status = _report(request, result, fixer, arguments, started)
         # Makes every object old, or the first collection would scan the whole analysis.
         gc.freeze()
         gc.unfreeze()
+    return status
+
+
+def _report(
+    request: Request, result: Result, fixer: Fixer, arguments: argparse.Namespace, started: float
+) -> int:
     for warning in result.warnings:
         complain(f"warning: {warning}")
     for failure in fixer.failures:

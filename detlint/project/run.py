@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from detlint.config.paths import from_working_folder, is_within, rebase
@@ -46,12 +46,33 @@ class Result(NamedTuple):
 
 def run(request: Request, revise: Callable[[Session], None] | None = None) -> Result:
     """`revise` may change each project's files after they are analysed, and update its session."""
+    with running(request, revise) as result:
+        return result
+
+
+@contextmanager
+def running(request: Request, revise: Callable[[Session], None] | None = None) -> Iterator[Result]:
+    """Like `run`, but the result can be shown before the last project's cache is written."""
+    unsaved: list[Session] = []
+    yield _run(request, revise, unsaved)
+    _save(unsaved)
+
+
+def _save(sessions: list[Session]) -> None:
+    while sessions:
+        sessions.pop().save_cache()
+
+
+def _run(
+    request: Request, revise: Callable[[Session], None] | None, unsaved: list[Session]
+) -> Result:
     reviews: list[Review] = []
     warnings = Warnings()
     past = _past(request)
     environments: dict[str, None] = {}
     for session in _sessions(request):
         with closing(session):
+            _save(unsaved)  # so that only one analysis is held at a time
             if past:
                 past.commit_for(session.project.root)  # a bad ref is refused before the wait
             warnings.note_listing(session)
@@ -59,11 +80,12 @@ def run(request: Request, revise: Callable[[Session], None] | None = None) -> Re
                 session.update(progress=request.progress)
                 if revise:
                     _revise(session, revise, past)
-                session.save_cache()
+                unsaved.append(session)
                 warnings.note_analysis(session)
                 environments |= {each.prefix: None for each in session.environments()}
             reviews.append(review := session.review())
             if past and (review.reported or review.hidden or review.entries):
+                _save(unsaved)  # the past goes on from this analysis
                 past.check(session)
     stale = stale_entries(reviews)
     found = [item for review in reviews for item in review.reported] + ledger_findings(stale)

@@ -4,7 +4,9 @@ import pytest
 from workspaces import BROKEN, UNSTABLE
 
 from detlint.analysis import Analysis
+from detlint.cli import main
 from detlint.project import analyser
+from detlint.project.cache import Cache
 from detlint.project.pool import Pool
 
 FILES = {
@@ -39,6 +41,15 @@ def parsed(monkeypatch):
 
 def records(workspace):
     return sorted((workspace.root / ".detlint_cache").glob("*.*-*"))
+
+
+def test_findings_are_printed_before_the_cache_is_written(workspace, monkeypatch, capsys):
+    workspace.write(FILES)
+    monkeypatch.chdir(workspace.root)
+    printed = []
+    monkeypatch.setattr(Cache, "write", lambda *_: printed.append(capsys.readouterr().out))
+    assert main(["."]) == 1
+    assert "main.py:2" in printed[0]
 
 
 def test_an_unchanged_run_imports_neither_libcst_nor_the_engine_and_starts_no_worker(warm):
