@@ -139,7 +139,9 @@ def make(
     parameters: int = 0,
     addresses: int = 0,
 ) -> Value:
-    identity = (kind, constant, refs, labels, item, key, fields, parameters, addresses)
+    # Python has only 61 hashes for all the powers of two.
+    spread = addresses and (addresses, addresses.bit_length())
+    identity = (kind, constant, refs, labels, item, key, fields, parameters, spread)
     value = _interned.get(identity)
     if value is not None:
         return value

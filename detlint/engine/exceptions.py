@@ -10,7 +10,8 @@ from detlint.heap import classes
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
-from detlint.machine.frame import Environment, Frame, merge
+from detlint.machine.environments import Environment, merge
+from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.rules.doubts import IN_AN_ERROR
 from detlint.semantics import effects, outputs

@@ -13,7 +13,8 @@ from detlint.heap import attributes, classes, places, variables
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
-from detlint.machine.frame import Frame, merge
+from detlint.machine.environments import merge
+from detlint.machine.frame import Frame
 from detlint.semantics import containers, effects, operators, outputs, rendering
 
 Handler = Callable[[Frame, Node], Value]

@@ -22,7 +22,8 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Body, Node
 from detlint.ir.walk import callee_name, contains, name_of, names_in, walk
 from detlint.machine.arguments import Argument
-from detlint.machine.frame import Environment, Frame, Loop, merge
+from detlint.machine.environments import Environment, merge, possible_changes
+from detlint.machine.frame import Frame, Loop
 from detlint.semantics import containers, dependence, effects, outputs, passes
 
 _MAX_PASSES: Final = 3
@@ -202,7 +203,7 @@ def _with_sorted_entries(table: Value) -> Value:
 
 def _has_settled(before: Environment, after: Environment, folded: bool) -> bool:
     """Another pass pays only if something unstable, or a branch not yet taken, would be new."""
-    for name, value in after.items():
+    for name, value in possible_changes(before, after):
         old = before.get(name)
         if old is not value and old is not None and (folded or value.tainted):
             return False

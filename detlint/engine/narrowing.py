@@ -52,7 +52,7 @@ def narrow(frame: Frame, test: Node, holds: bool) -> None:
 
 def _held_by(frame: Frame, node: Node, kind: int) -> Node:
     """The test or the length that a variable was given, if that still holds."""
-    name = name_of(node)
+    name = name_of(node) or ""
     if name not in frame.env or name in frame.entries or not frame.env[name].kind & kind:
         return node
     return temporaries.definition_of(frame, node)

@@ -20,7 +20,8 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
-from detlint.machine.frame import Environment, Frame, merge
+from detlint.machine.environments import Environment, merge
+from detlint.machine.frame import Frame
 from detlint.semantics import effects, guards, outputs, seeding
 
 

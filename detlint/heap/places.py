@@ -297,7 +297,7 @@ def follow(
 def release(frame: Frame, source: Argument) -> None:
     """Another object now holds this instance, and may change it where we do not see."""
     name = name_of(source.node)
-    if source.value.offers & v.IDENTITY and name in frame.env:
+    if name and source.value.offers & v.IDENTITY and name in frame.env:
         frame.env[name] = shared(frame.env[name])
 
 

@@ -11,10 +11,10 @@ from detlint.domain.values import NOTHING, Ref, Value, join
 from detlint.ir.module import MODULE_BODY, Function
 from detlint.ir.nodes import Body, Node
 from detlint.machine.arguments import Argument, Call
+from detlint.machine.environments import Environment
 from detlint.models import Model, Models
 from detlint.names.index import IS_TEST, ISLAND
 
-Environment = dict[str, Value]
 SEEDS: Final = "<seeds>"  # the variable that says which shared generators have been seeded
 GLOBAL_VIEW: Final = "::"  # before a global's name: the function's own view of it
 
@@ -273,19 +273,3 @@ class Frame:
 
     def check_function(self) -> None:
         """The whole body has been evaluated."""
-
-
-def merge(first: Environment | None, second: Environment) -> Environment:
-    """Join the second into the first, which is changed."""
-    if first is None:
-        return second.copy()
-    if first == second:  # usual, and quick to find out
-        return first
-    for name, value in second.items():
-        other = first.get(name)
-        if other is None:
-            if name[0] != ":":
-                first[name] = value
-        elif other is not value:
-            first[name] = join(other, value)
-    return first

@@ -262,6 +262,7 @@ def _standing(doubts: int) -> list[Doubt]:
     return [doubt for doubt in DOUBTS.values() if doubts & doubt.bit]
 
 
+@cache
 def names_of(doubts: int) -> tuple[str, ...]:
     return tuple(sorted(doubt.name for doubt in _standing(doubts)))
 

@@ -14,6 +14,7 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, contains, name_of, names_in, shape, walk
 from detlint.machine.arguments import Argument
+from detlint.machine.environments import Environment
 from detlint.machine.frame import Frame, Loop
 from detlint.names import index
 from detlint.rules.doubts import LOW_WEIGHT, weight_of
@@ -349,7 +350,7 @@ def accumulation_level(operator: str, result: Value) -> int | None:
     return None
 
 
-def settle(frame: Frame, loop: Loop, env: dict[str, Value]) -> None:
+def settle(frame: Frame, loop: Loop, env: Environment) -> None:
     """Label the variables that carry something from one pass of the loop to what follows."""
     for name, level in loop.carried.items():
         if name in env:
