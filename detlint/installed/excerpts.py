@@ -43,9 +43,8 @@ class Excerpt(NamedTuple):
 def flat_name(target: Definition) -> str:
     if target.owner:
         return f"{flat_name(target.owner)}.{target.name}"
-    return (
-        f"{target.name.strip('_')}_{zlib.crc32(f'{target.file.module}.{target.name}'.encode()):x}"
-    )
+    unique = zlib.crc32(f"{target.file.module}.{target.name}".encode())
+    return f"{target.name.lstrip('_0123456789')}_{unique:x}"
 
 
 class Cutter:

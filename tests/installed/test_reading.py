@@ -9,7 +9,8 @@ KIT = {
         from .spaces import Space, make
         from other import labels as borrowed
         raise SystemExit("the package was run")
-        KEYWORDS = frozenset(["if", "else"])
+        _2_WORDS = ["if", "else"]
+        KEYWORDS = frozenset(_2_WORDS)
 
         def tags(text, ordered=False):
             found = set(text.split())
