@@ -66,6 +66,7 @@ class Workspace:
                     self._read_settings(anchor, is_folder=anchor in folders)
             if session := self._sessions.pop(anchor, None):
                 self._sessions[anchor] = session
+                self._watch_allowlist(session)
                 with _noting(problems):
                     if must_read:
                         session.discover()
@@ -126,6 +127,10 @@ class Workspace:
         use_cache = is_own and (is_folder or find_project_root(anchor) == anchor)
         session = self._sessions[anchor] = Session(project, use_cache=use_cache, resident=True)
         self._unsaved.append(session)
+
+    def _watch_allowlist(self, session: Session) -> None:
+        if allowlist := session.project.settings.allowlist:
+            self._stamps[allowlist.file] = _stamp(allowlist.file)
 
     def _show(self, anchor: str, texts: Mapping[str, str]) -> None:
         for path in {**self._buffers.get(anchor, {}), **texts}:

@@ -55,6 +55,17 @@ async def test_new_settings_are_noticed_without_any_message(editor, workspace):
     await editor.until(lambda: not editor.client.diagnostics[editor.uri("app.py")])
 
 
+async def test_a_new_entry_in_the_allowlist_file_is_noticed(editor, workspace):
+    workspace.write({"detlint.toml": 'allowlist = "allowed.toml"\n'})
+    await editor.start()
+    editor.open("app.py", UNSTABLE)
+    assert await editor.places("app.py") == ["2 DET101"]
+
+    workspace.write({"allowed.toml": '[[allow]]\ncode="DET101"\npath="app.py"\nreason="known"\n'})
+
+    await editor.until(lambda: not editor.client.diagnostics[editor.uri("app.py")])
+
+
 async def test_bad_settings_are_named_once_and_the_last_good_ones_stay(editor, workspace):
     workspace.write({"pyproject.toml": "[tool.detlint]\nextend-outputs = ['logging']\n"})
     await editor.start()

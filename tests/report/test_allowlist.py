@@ -120,3 +120,13 @@ def test_allowing_everything_leaves_no_finding_however_the_code_has_changed(work
             for edit in allow_findings([item for item in found if item.cause in causes], "r"):
                 settings = edit.after
         assert not [p for p in places(workspace, FILES, causes, settings) if "DET101" in p]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "callees", "expected"),
+    [("output", 2, [OPEN]), ("output", 3, []), ("escape", 0, [OPEN]), ("escape", 1, [])],
+)
+def test_only_a_direct_new_way_out_reopens_an_entry(workspace, evidence, callees, expected):
+    route = [step(FILES, "b.py", "print(x)", function=f"relay{n}") for n in range(callees)]
+    both = cause(FIRST, TO_SHOW, way_out("b.save", FIRST, *route, evidence=evidence))
+    assert places(workspace, FILES, [both], entry('reaches=["b.show"]')) == expected
