@@ -55,8 +55,9 @@ class Label(NamedTuple):
         return _new(Label, (*self[:5], with_doubt(self.doubts, doubt), *self[6:]))
 
     def moved(self, step: int, doubt: int = 0) -> "Label":
-        doubts = with_doubt(self.doubts, doubt) if doubt else self.doubts
-        return _new(Label, (*self[:5], doubts, self.origin, step))
+        level, code, slot, place, detail, doubts, origin, _ = self
+        doubts = with_doubt(doubts, doubt) if doubt else doubts
+        return _new(Label, (level, code, slot, place, detail, doubts, origin, step))
 
     @property
     def is_far_fetched(self) -> bool:

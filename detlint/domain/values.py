@@ -156,8 +156,8 @@ def make(
     for tag, _ in refs:
         offers |= _OFFERS.get(tag, 0)
     depth, size = 0, 1 + bool(labels)
-    for part in (item, key, *[part for name, part in fields if name[0] != "~"]):
-        if part is not None:
+    for name, part in (("item", item), ("key", key), *fields) if item or key else fields:
+        if part is not None and name[0] != "~":
             tainted |= part.tainted
             unstable |= part.unstable
             notable |= part.notable

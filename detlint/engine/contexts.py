@@ -140,7 +140,7 @@ def _abstracted(
             blames_caller = entry.node[0] != n.LOCAL or not (site.has_receiver and position == 0)
             is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
             context[position] = slots.abstract(
-                _plain(without_crowds(bounded(portable(value, constants), _VALUE_DEPTH))),
+                _for_callee(value, constants),
                 frame.site(entry.node),
                 blames_caller and not is_captured,
             )
@@ -149,6 +149,11 @@ def _abstracted(
         if told_value is not None and entries[position].value.addresses & twice:
             context[position] = v.changed(told_value, addresses=identity.SHARED_BY_ENTRIES)
     return context
+
+
+@cache
+def _for_callee(value: Value, constants: bool) -> Value:
+    return _plain(without_crowds(bounded(portable(value, constants), _VALUE_DEPTH)))
 
 
 def _given_twice(entries: list[Argument]) -> int:

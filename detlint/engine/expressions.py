@@ -1,6 +1,7 @@
 """The value of each kind of expression."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Final
 
 from detlint.domain import contents, messages, trail
@@ -81,7 +82,12 @@ def _tuple(frame: Frame, node: Node) -> Value:
     elements = node[2]
     if len(elements) > _MAX_POSITIONS or any(element[0] == n.STARRED for element in elements):
         return bounded(v.sequence(*_elements(frame, elements), v.TUPLE))
-    return bounded(v.record(*[frame.evaluate(element) for element in elements]))
+    return _record(*[frame.evaluate(element) for element in elements])
+
+
+@lru_cache(maxsize=4096)
+def _record(*parts: Value) -> Value:
+    return bounded(v.record(*parts))
 
 
 def _list(frame: Frame, node: Node) -> Value:

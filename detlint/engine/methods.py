@@ -11,7 +11,7 @@ from detlint.engine import calls, fuel, instances
 from detlint.heap import attributes, cells, classes, exits, places
 from detlint.heap.learnt import class_of
 from detlint.ir import nodes as n
-from detlint.ir.module import Function
+from detlint.ir.module import Function, parameters_of
 from detlint.machine.arguments import Argument, Call, fits
 from detlint.machine.frame import Frame
 from detlint.names import index
@@ -219,12 +219,10 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
         frame, receiver.node, frame.models.words["seeds"]
     ):
         return derivation.derive(frame, call, receiver)  # the caller's generator
-    is_foreign = (
-        value.constant == v.FOREIGN.constant
-        or class_of(value)
-        or library.is_logger(frame, receiver)
-    )
+    is_foreign = value.constant == v.FOREIGN.constant or class_of(value)
     namesakes = () if is_foreign else frame.ask((index.METHODS_NAMED, frame.island, name))
+    if namesakes != () and library.is_logger(frame, receiver):
+        namesakes = ()
     if namesakes is None:
         frame.want(value, v.IDENTITY)
     namesakes = [each for each in namesakes or () if _may_mean(frame, each, name, call)]
@@ -250,8 +248,8 @@ def _may_mean(frame: Frame, definition: Symbol, name: str, call: Call) -> bool:
         return False
     if definition[2] == "property" or definition[1][0] != "function":
         return True
-    function = frame.world.function(identifier)
-    return function is None or fits(function.parameters, call, bound=definition[2] != "static")
+    packed = frame.ask((index.CODE, identifier))
+    return packed is None or fits(parameters_of(packed), call, bound=definition[2] != "static")
 
 
 def call_special(

@@ -29,7 +29,8 @@ _MIRRORED: Final = str.maketrans("<>", "><")
 
 
 def narrow(frame: Frame, test: Node, holds: bool) -> None:
-    test = _held_by(frame, test, v.BOOL)
+    if test[0] <= n.GLOBAL:
+        test = _held_by(frame, test, v.BOOL)
     if test[0] == n.CALL and any(_is_unordered(frame, each) for each in test[3]):
         test = helpers.inlined(frame, test, frame.identifier)
     if test[0] == n.COMPARE:

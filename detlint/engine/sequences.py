@@ -1,5 +1,7 @@
 """What a callee adds to, it adds to in the order in which it is called."""
 
+from functools import cache
+
 from detlint.domain import values as v
 from detlint.domain.labels import doubted, frozen
 from detlint.domain.summary import ACTS, ADDS_FAR_BELOW, CUT_OFF, Cell, Summary, Target
@@ -27,9 +29,10 @@ def _add_in_turn(frame: Frame, summary: Summary, site: CallSite) -> None:
     if call.node[0] == n.ATTRIBUTE:
         return  # what a property adds to is its memo
     nodes = [entry.node for entry in site.entries]
+    memos = frame.models.words["memos"]
     for (root, steps), distance in summary.appends:
         frame.distance = distance + step
-        frame.growth_doubt = site.guess | IN_A_MEMO * _is_named_a_memo(frame, (root, steps))
+        frame.growth_doubt = site.guess | IN_A_MEMO * _is_named_a_memo(memos, (root, steps))
         if place := _place_of(frame, (root, steps), nodes, call):
             outputs.grow(frame, place, call.node)
         elif not isinstance(root, int) and not any(each[0] == "#" for each in steps):
@@ -37,10 +40,11 @@ def _add_in_turn(frame: Frame, summary: Summary, site: CallSite) -> None:
     frame.distance = frame.growth_doubt = 0
 
 
-def _is_named_a_memo(frame: Frame, target: Target) -> bool:
+@cache
+def _is_named_a_memo(memos: frozenset[str], target: Target) -> bool:
     root, steps = target
     name = steps[-1][1:] if steps else "" if isinstance(root, int) else root[2]
-    return not frame.models.words["memos"].isdisjoint(name.lower().split("_"))
+    return not memos.isdisjoint(name.lower().split("_"))
 
 
 def distance_of_call(frame: Frame) -> int:

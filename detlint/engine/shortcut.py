@@ -1,5 +1,6 @@
 """The quick way through a call in which nothing unstable goes in and nothing happens."""
 
+from operator import attrgetter
 from typing import Final
 
 from detlint.domain import values as v
@@ -10,6 +11,7 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 
 ALL_WANTS: Final = (1 << v.WANT_BITS) - 1
+_VALUE: Final = attrgetter("value")
 
 
 def plain_call(
@@ -27,9 +29,9 @@ def plain_call(
     kinds, count = signature.kinds, len(given)
     if count > len(kinds) or (count and kinds[count - 1] > POSITIONAL):
         return None
-    values = [argument.value for argument in given]
+    values = list(map(_VALUE, given))
     if count < len(kinds):
-        if call.keywords.keys() - signature.names:
+        if call.keywords and call.keywords.keys() - signature.names:
             return None
         for name, default in zip(signature.names[count:], signature.defaults[count:], strict=True):
             values.append(

@@ -1,5 +1,6 @@
 """Reading and writing attributes of modules, classes, instances and library objects."""
 
+from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
@@ -255,7 +256,7 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
         frame.guess = ATTRIBUTE_BY_NAME
         if len(candidates) > 1 and frame.identifier == f"{candidate}.{name}":
             continue  # a property that asks its parts the same is what they are
-        guess = v.changed(owner.value, refs=((v.INSTANCE, candidate),), kind=v.OBJECT)
+        guess = _as_instance(owner.value, candidate)
         found.append(
             _load_member(frame, Argument(guess, owner.node), v.INSTANCE, candidate, name, node)
         )
@@ -270,6 +271,11 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
     if found and all(value.kind & v.SET for value in found):
         return keep_labels(v.join_all(found), lambda label: label.level == levels.SET)
     return join(ANYTHING, _namesake_order(frame, name, node))
+
+
+@cache
+def _as_instance(value: Value, owner: str) -> Value:
+    return v.changed(value, refs=((v.INSTANCE, owner),), kind=v.OBJECT)
 
 
 def _is_property(frame: Frame, owner: str, name: str) -> bool:

@@ -68,6 +68,8 @@ def read(frame: Frame, cell: Cell, node: Node, guess: int = 0) -> Value:
     value = frame.world.cell(cell)
     if value is None:
         return NOTHING
+    if not value.tainted:
+        return value
     if value.unstable:
         frame.cells_read.append(cell)
     if cell[0] == ATTRIBUTE_CELL and not cell[1]:  # of any object at all

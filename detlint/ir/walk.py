@@ -13,7 +13,11 @@ def walk(tree: tuple[Any, ...]) -> Iterator[Node]:
         item = stack.pop()
         if item and type(item[0]) is int:
             yield item
-        stack.extend([part for part in reversed(item) if type(part) is tuple])
+            if item[0] <= GLOBAL:  # half of all nodes, and they hold no others
+                continue
+        for part in item[::-1]:
+            if type(part) is tuple and part:
+                stack.append(part)
 
 
 def name_of(node: Node) -> str | None:
@@ -37,8 +41,11 @@ def shape(tree: Any) -> Any:
     """The tree without its sites, to compare two expressions as syntax."""
     if type(tree) is not tuple:
         return tree
-    parts = (tree[0], *tree[2:]) if tree and type(tree[0]) is int else tree
-    return tuple(map(shape, parts))
+    if not tree or type(tree[0]) is not int:
+        return tuple(map(shape, tree))
+    if tree[0] <= GLOBAL:
+        return tree[:1] + tree[2:]
+    return (tree[0], *map(shape, tree[2:]))
 
 
 def contains(tree: tuple[Any, ...], wanted: Node) -> bool:

@@ -1,6 +1,7 @@
 """The state of one evaluation of one function."""
 
 from collections.abc import Callable, Hashable
+from sys import intern
 from typing import Any, Final, Protocol
 
 from detlint.causes import Options
@@ -68,6 +69,7 @@ class Frame:
 
     # With this many attributes, Python would otherwise keep them in a slow dict.
     __slots__ = (
+        "_island",
         "acts",
         "adding",
         "adds_far_below",
@@ -144,7 +146,9 @@ class Frame:
         self.models = world.models
         self.ask = world.ask
         self.identifier = identifier
-        self.path, _, self.key = identifier.rpartition("::")
+        path, _, self.key = identifier.rpartition("::")
+        self.path = intern(path)  # it is in most questions, which are then quicker to look up
+        self._island = ""
         self.function = function
         self.generic = generic
         self.is_test = self.generic and world.ask((IS_TEST, self.path))
@@ -217,8 +221,9 @@ class Frame:
 
     @property
     def island(self) -> str:
-        found: str = self.ask((ISLAND, self.path))
-        return found
+        if not self._island:
+            self._island = self.ask((ISLAND, self.path))
+        return self._island
 
     def site(self, node: Node) -> Site:
         return self.identifier, node[1]

@@ -40,6 +40,7 @@ class Classes:
         self._bases: dict[str, list[str]] = {}
         self._orders: dict[str, tuple[str, ...]] = {}
         self._descendants: dict[str, list[str]] = {}
+        self._defined: dict[tuple[str, str], Symbols] = {}
 
     def facts(self, owner: str) -> ClassFacts:
         order = self._order(owner)
@@ -232,6 +233,11 @@ class Classes:
         return ()
 
     def _definitions(self, owner: str, name: str) -> Symbols:
+        if (owner, name) not in self._defined:
+            self._defined[owner, name] = self._read_definitions(owner, name)
+        return self._defined[owner, name]
+
+    def _read_definitions(self, owner: str, name: str) -> Symbols:
         path = path_of(owner)
         members = self._classes[owner].members
         found: list[Any] = []

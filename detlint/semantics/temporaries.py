@@ -95,6 +95,8 @@ def bindings(body: Body) -> list[tuple[Node, Node, bool]]:
     """Each target, its source, and whether it takes that source's items."""
     found = []
     for node in walk(body):
+        if node[0] < n.COMPREHENSION:  # most nodes, and none of them binds anything
+            continue
         if node[0] == n.ASSIGN and node[3] is not None:
             found += [(target, node[3], False) for target in node[2]]
         elif node[0] in (n.FOR, n.NAMED):
@@ -170,11 +172,12 @@ class _Flow:
             self.run(body, known.copy())
 
     def _step(self, node: Node, known: _Known) -> None:
-        for each in walk(node) if known else ():
+        nodes = list(walk(node))
+        for each in nodes if known else ():
             if each[0] == self._opcode and each[2] in known:
                 self.reaching[each[1], each[2]] = known[each[2]][0]
         pairs = assigned_pairs(node) if node[0] == n.ASSIGN and node[3] else []
-        pairs += [(each[2], each[3]) for each in walk(node) if each[0] == n.NAMED]
+        pairs += [(each[2], each[3]) for each in nodes if each[0] == n.NAMED]
         if node[0] == n.AUGMENT:
             pairs.append((node[2], (n.BINARY, node[1], node[2], ((node[3], node[4]),))))
         fresh = {
@@ -219,6 +222,8 @@ def _changes(body: Body) -> Iterator[tuple[str, bool]]:
     """The variables that are given a value, or whose object is changed in place."""
     for node in walk(body):
         opcode = node[0]
+        if opcode < n.CALL:  # most nodes, and none of them changes anything
+            continue
         targets: tuple[Node, ...] = ()
         if opcode in (n.ASSIGN, n.DELETE):
             targets = node[2]
