@@ -5,6 +5,7 @@ from functools import cache
 
 from detlint.analysis import leftovers
 from detlint.analysis.problem import Program
+from detlint.analysis.purpose import Purposes
 from detlint.analysis.reach import Reach
 from detlint.analysis.seeds import Seeds
 from detlint.causes import Cause, Exit, Step
@@ -38,6 +39,7 @@ class Conclusions:
         self._final = final
         self._reach = Reach(program, final)
         self._seeds = Seeds(program, final, self._reach)
+        self._purposes = Purposes(program)
         self._step, self._dotted = cache(self._located), cache(self._dotted_name)
         keys = program.solver.keys
         telling = {
@@ -87,9 +89,9 @@ class Conclusions:
             for label, sink in self._possible(identifier, facts.hits) if facts.hits else ():
                 for route in self._routes.to_sink(self._root(identifier), label, sink):
                     route = route._replace(sink=self._reach.in_the_project(sink))
-                    if self._seeds.may_come_first(route, identifier):
-                        route = route._replace(label=route.label.doubted(SEEDED_ELSEWHERE))
-                    yield route
+                    doubts = SEEDED_ELSEWHERE * self._seeds.may_come_first(route, identifier)
+                    doubts |= self._purposes.doubts(route, identifier)
+                    yield route._replace(label=route.label.doubted(doubts))
 
     def _possible(self, identifier: str, hits: tuple[Hit, ...]) -> list[Hit]:
         """Those that some way into the function can bring about."""

@@ -26,7 +26,10 @@ class Reach:
         path, _, key = sink.site[0].rpartition("::")
         names = self._program.names
         if sink.kind == RESULT and names.is_exported(path, key) and not key.endswith("__"):
-            return sink._replace(kind=PUBLIC_RESULT)
+            module, _ = self._program.holder(sink.site[0])
+            # A generator's items are mostly handled one by one, and never seen together.
+            if module and not module.function(key).is_generator:
+                return sink._replace(kind=PUBLIC_RESULT)
         is_library = key == MODULE_BODY and names.finder.in_package(path)
         if sink.kind == "stdout" and is_library and names.imports.is_imported(path):
             return sink._replace(kind=DEMONSTRATION)

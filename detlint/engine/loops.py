@@ -212,13 +212,13 @@ def _has_settled(before: Environment, after: Environment, folded: bool) -> bool:
 
 def _carry(frame: Frame, loop: Loop, env: Environment) -> None:
     effects.settle(frame, loop, env)
-    for name in loop.counters & env.keys():
+    for name in sorted(loop.counters & env.keys()):
         env[name] = labelled(env[name], frozen(loop.labels))
 
 
 def _finish(frame: Frame, loop: Loop, head: Environment) -> None:
     running = {label[:5] for label in frozen(loop.labels)}
-    for name in (loop.counters - loop.carried.keys()) & head.keys():
+    for name in sorted((loop.counters - loop.carried.keys()) & head.keys()):
         kept = tuple(label for label in head[name].labels if label[:5] not in running)
         head[name] = v.changed(head[name], labels=kept)
     if loop.breaks is not None:

@@ -40,11 +40,20 @@ def doubts_of(route: Route) -> int:
         sinks.MANY_READERS,
     ):
         doubts |= d.JOBS
+    if sink.kind == sinks.MANY_READERS and _guesses_only_the_store(route):
+        doubts &= ~d.ATTRIBUTE_BY_NAME  # it is left in that attribute, whatever the class
     if sink.kind == "network" and sink.evidence == sinks.ESCAPE:
         doubts |= d.CALLER_UNSEEN
+    if sink.kind == "exit" and doubts & d.IN_AN_ERROR:
+        return doubts  # a status that is read from the error, whose text is what varies
     if sink.kind not in (*_FOR_PEOPLE, sinks.FILE_NAME):
         doubts &= ~d.PASSING_NAME
     return doubts if sink.kind in _FOR_PEOPLE else doubts | d.AS_DATA
+
+
+def _guesses_only_the_store(route: Route) -> bool:
+    guesses = [step for step in route.steps if step.guess & d.ATTRIBUTE_BY_NAME]
+    return len(guesses) == 1 and guesses[0].site == route.sink.site
 
 
 def level_of(doubts: int) -> str:

@@ -16,12 +16,19 @@ class Imports:
 
     def loads(self, importer: str, path: str) -> bool:
         """Whether running one file runs the other."""
-        queue, seen = [importer], {importer}
+        return path in self.loaded_by([importer])
+
+    def loaded_by(self, importers: Collection[str]) -> set[str]:
+        queue, seen = list(importers), set(importers)
         for each in queue:
             fresh = [module for module in self._imported_by(each) if module not in seen]
             seen.update(fresh)
             queue += fresh
-        return path in seen
+        return seen
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._outlines.keys()
 
     def packages_of(self, path: str) -> tuple[str, ...]:
         """The third-party packages that a file imports."""

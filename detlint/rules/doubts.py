@@ -248,6 +248,30 @@ DEBUG_OUTPUT: Final = _doubt(
 PASSING_NAME: Final = _doubt(
     "log-or-temporary-name", 3, "It only names a log or a temporary file", _ALLOW
 )
+ON_PURPOSE: Final = _doubt(
+    "varies-on-purpose",
+    3,
+    "A package that no script runs makes a random draw, or shows a person a time or a fresh id",
+    _ALLOW,
+)
+MAY_BE_MEANT: Final = _doubt(
+    "may-vary-on-purpose",
+    2,
+    "A package that no script runs stores or sends a time or a fresh id, which may be its job",
+    _ALLOW,
+)
+A_DEFAULT: Final = _doubt(
+    "only-a-default",
+    3,
+    "A package that no script runs takes a time or a fresh id only where it is given none",
+    "Give one wherever the output has to repeat.",
+)
+ONLY_MATCH: Final = _doubt(
+    "may-be-the-only-match",
+    3,
+    "A package that no script runs takes the first entry of a listing, as if it were the only one",
+    "`[entry] = listing` says so, and fails if there are more.",
+)
 NEWER_SORTS: Final = _doubt(
     "newer-versions-sort",
     1,
