@@ -124,7 +124,7 @@ class Value:
         return f"Value({', '.join(f'{n}={v!r}' for n, v in parts if v and v is not VARIES)})"
 
 
-_SAME: Any = object()
+_SAME: Final = Value()
 _interned: dict[tuple[Any, ...], Value] = {}
 
 

@@ -5,7 +5,7 @@ What comes out is only there to be judged. It is never evaluated, and no finding
 
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from detlint.ir import nodes as n
 from detlint.ir.module import MODULE_BODY, unpack_function
@@ -19,8 +19,16 @@ _MAX_HOPS: Final = 4
 _TAKING: Final = ("pop", "popleft", "popitem", "next", "anext", "get_nowait")
 _COMPOUND: Final = (n.FOR, n.WHILE, n.TRY)
 
-# For each variable: its expression, the variables that this reads, and its size written out.
-_Known = dict[str, tuple[Node, set[str], int]]
+
+class _Definition(NamedTuple):
+    """Compared by identity, which a plain tuple would lose in the compiled build."""
+
+    source: Node
+    reads: set[str]
+    size: int  # written out
+
+
+_Known = dict[str, _Definition]
 
 
 def resolved(frame: Frame, node: Node, function: str = "") -> Node:
@@ -190,7 +198,7 @@ class _Flow:
         known.update({name: each for name, each in fresh.items() if changed.isdisjoint(each[1])})
 
 
-def _definition(source: Node, known: _Known, target: str) -> tuple[Node, set[str], int] | None:
+def _definition(source: Node, known: _Known, target: str) -> _Definition | None:
     reads, size = set(), 0
     for node in walk(source):
         if node[0] in (n.AWAIT, n.YIELD, n.YIELD_FROM, n.NAMED, n.STARRED, n.IMPORT):
@@ -203,7 +211,7 @@ def _definition(source: Node, known: _Known, target: str) -> tuple[Node, set[str
             reads |= further if name == target and name in known else {name, *further}
             size += more
     is_definition = source[0] in (n.FUNCTION, n.CLASS, n.DECORATE)
-    return None if size > _MAX_NODES or is_definition else (source, reads, size)
+    return None if size > _MAX_NODES or is_definition else _Definition(source, reads, size)
 
 
 def _takes(call: Node) -> bool:

@@ -4,6 +4,8 @@ import pytest
 
 from detlint.analysis import Analysis
 from detlint.causes import Options
+from detlint.engine import expressions
+from detlint.ir import nodes
 from detlint.lower import lower_source
 
 OPTIONS = Options(("DET101", "DET203", "DET905"))
@@ -47,12 +49,12 @@ def test_few_harmless_readers_or_a_sorted_attribute_are_silent(readers, order):
 
 
 def test_an_error_in_one_function_is_reported_and_spares_the_rest(monkeypatch):
-    def fail(frame, cell, value, node):
+    def fail(frame, node):
         raise ValueError("no such thing")
 
     monkeypatch.delenv("DETLINT_STRICT", raising=False)
-    monkeypatch.setattr("detlint.heap.cells.write", fail)
-    text = "def keep(box):\n    box.rows = set()\ndef show(names):\n    print(list(set(names)))\n"
+    monkeypatch.setitem(expressions.HANDLERS, nodes.SET, fail)
+    text = "def keep(box):\n    box.rows = {box}\ndef show(names):\n    print(list(set(names)))\n"
     causes = Analysis(OPTIONS).update({"main.py": lower_source(text)}, [])
     assert [(cause.code, cause.place.function) for cause in causes] == [
         ("DET905", "keep"),
