@@ -10,10 +10,11 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# Where a cold run's time goes. A compiled class can only have compiled subclasses.
+# Where a cold run's time goes. A compiled class can only have compiled subclasses, which
+# rules out `solve`, and mypyc's `cached_property` caches nothing, which rules out `names`.
 COMPILED = (
-    "domain/*.py", "machine/*.py", "heap/*.py", "engine/*.py", "semantics/*.py", "solve/*.py",
-    "names/*.py", "ir/walk.py", "testrules/interpreter.py",
+    "domain/*.py", "machine/*.py", "heap/*.py", "engine/*.py", "semantics/*.py", "ir/walk.py",
+    "testrules/interpreter.py",
 )  # fmt: skip
 TOOLS = ["mypy>=2.5,<3", "setuptools>=65"]
 SETUP = """
@@ -41,7 +42,7 @@ class CompileHook(BuildHookInterface):
         found = sorted(file for pattern in COMPILED for file in package.glob(pattern))
         files = [str(file.relative_to(folder)) for file in found if file.stem != "__init__"]
         (folder / "setup.py").write_text(SETUP.format(files=files), "utf-8")
-        command = [sys.executable, "setup.py", "-q", "build_ext", "--build-lib", "built"]
+        command = [sys.executable, "setup.py", "-q", "build_ext", "-j", "2", "--build-lib", "built"]
         subprocess.run(command, cwd=folder, check=True)
         built = folder / "built"
         for file in sorted(filter(Path.is_file, built.rglob("*"))):
