@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 from textwrap import indent
 
 # Each is repeated with a new number, so that the variables grow in number with the body.
@@ -28,21 +29,19 @@ def program(shape: str, length: int) -> str:
     return body if shape == "findings" else "def run(given):\n" + indent(body, "    ")
 
 
-def cost(shape: str, length: int, runs: int) -> float:
+def cost(shape: str, length: int) -> float:
     command = [sys.executable, "-m", "detlint", "--no-cache", "--format", "json", "long.py"]
-    seconds = []
     with tempfile.TemporaryDirectory(prefix="detlint-long-") as folder:
         Path(folder, "long.py").write_text(program(shape, length), "utf-8")
-        for _ in range(runs):
-            before = _seconds_of_children()
-            done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
-            seconds.append(_seconds_of_children() - before)
+        before = _seconds_of_children()
+        done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        seconds = _seconds_of_children() - before
     if done.returncode not in (0, 1):
         sys.exit(done.stderr.decode(errors="replace"))
     codes = [finding["code"] for finding in json.loads(done.stdout)["data"]["findings"]]
     if codes != ["DET101"] * (length if shape == "findings" else 0):  # giving up would be quick
         sys.exit(f"{shape}, {length} long: {len(codes)} findings, of {sorted(set(codes))}")
-    return min(seconds)
+    return seconds
 
 
 def _seconds_of_children() -> float:
@@ -55,14 +54,15 @@ def main() -> None:
     add = parser.add_argument
     add("shapes", nargs="*", metavar="SHAPE", help=f"of {', '.join(PIECES)}; default: all")
     add("--length", type=int, default=1000, metavar="N", help="of the shorter body (1000)")
-    add("--runs", type=int, default=3, metavar="N", help="of which the least counts (3)")
+    add("--runs", type=int, default=5, metavar="N", help="rounds, of which the median counts (5)")
     arguments = parser.parse_args()
     if set(arguments.shapes) - PIECES.keys() or min(arguments.length, arguments.runs) < 1:
         parser.error(f"the shapes are {', '.join(PIECES)}, and the numbers must be at least 1")
-    start_up = cost("statements", 1, arguments.runs)
     for shape in arguments.shapes or PIECES:
-        lengths = arguments.length, 10 * arguments.length
-        short, long = (cost(shape, length, arguments.runs) - start_up for length in lengths)
+        lengths = 1, arguments.length, 10 * arguments.length
+        # The lengths take turns, since a machine's speed drifts.
+        rounds = [[cost(shape, length) for length in lengths] for _ in range(arguments.runs)]
+        short, long = (median(each[at] - each[0] for each in rounds) for at in (1, 2))
         growth = f"{long / short:.1f} times" if short > 0 else "too short to compare"
         print(f"{shape}: {short:.2f} s, ten times as long {long:.2f} s, {growth}", flush=True)
 
