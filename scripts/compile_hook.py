@@ -16,6 +16,7 @@ COMPILED = (
     "domain/*.py", "machine/*.py", "heap/*.py", "engine/*.py", "semantics/*.py", "ir/walk.py",
     "testrules/interpreter.py",
 )  # fmt: skip
+LEFT_OUT = ("__init__", "codec")  # the cache's rows are looser than their annotations
 TOOLS = ["mypy>=2.5,<3", "setuptools>=65"]
 SETUP = """
 from mypyc.build import mypycify
@@ -40,7 +41,7 @@ class CompileHook(BuildHookInterface):
         folder = Path(self._scratch.name)
         package = shutil.copytree(Path(self.root, "detlint"), folder / "detlint")
         found = sorted(file for pattern in COMPILED for file in package.glob(pattern))
-        files = [str(file.relative_to(folder)) for file in found if file.stem != "__init__"]
+        files = [str(file.relative_to(folder)) for file in found if file.stem not in LEFT_OUT]
         (folder / "setup.py").write_text(SETUP.format(files=files), "utf-8")
         command = [sys.executable, "setup.py", "-q", "build_ext", "-j", "2", "--build-lib", "built"]
         subprocess.run(command, cwd=folder, check=True)
