@@ -1,6 +1,7 @@
 """Unstable values in cells that no reader was told of."""
 
 from collections.abc import Iterable, Iterator
+from typing import Final
 
 from detlint.analysis.problem import Program
 from detlint.domain import summary as s
@@ -12,7 +13,10 @@ from detlint.domain.values import DICT, NOTHING, Value
 from detlint.explain.routes import Routes
 from detlint.ir.module import path_of
 from detlint.names.index import MEMBER
+from detlint.rules.doubts import CROWDED
 from detlint.solve.solver import Round
+
+_CROWD: Final = 12
 
 
 def routes(program: Program, final: Round, finder: Routes, read: Iterable[Cell]) -> Iterator[Route]:
@@ -29,8 +33,12 @@ def routes(program: Program, final: Round, finder: Routes, read: Iterable[Cell])
         shown = carried_labels(
             _as_listed(program, cell, value) if kind == s.MANY_READERS else value
         )
-        for held in carried_labels(value):
-            for cause, (source, steps) in finder.behind(held.origin):
+        behind = {held: list(finder.behind(held.origin)) for held in carried_labels(value)}
+        places = {cause.place for causes in behind.values() for cause, _ in causes}
+        # So many disorders in one widely read table show that nothing relies on its order.
+        crowd = CROWDED * (kind == s.MANY_READERS and len(places) >= _CROWD)
+        for held, causes in behind.items():
+            for cause, (source, steps) in causes:
                 site = steps[-1].site
                 is_packaged = in_package(path_of(site[0])) and in_package(path_of(cause.place[0]))
                 # In what order workers touch an attribute only counts if that is seen to show.
@@ -39,7 +47,9 @@ def routes(program: Program, final: Round, finder: Routes, read: Iterable[Cell])
                 )
                 label = held._replace(place=cause.place, detail=held.detail or cause.detail)
                 if kind and is_left:
-                    yield Route(label, source, steps, Sink(s.ESCAPE, site, phrase, kind))
+                    yield Route(
+                        label.doubted(crowd), source, steps, Sink(s.ESCAPE, site, phrase, kind)
+                    )
                 elif held.place not in followed and kind != s.UNREAD:
                     stored = f"is stored in `{cell[2]}`"
                     yield Route(label, source, steps, Sink(s.ESCAPE, site, stored, s.CUT_OFF))

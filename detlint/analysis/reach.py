@@ -3,7 +3,7 @@
 from functools import cache
 
 from detlint.analysis.problem import Program
-from detlint.domain.summary import DEMONSTRATION, PUBLIC_RESULT, RESULT, Sink
+from detlint.domain.summary import DEMONSTRATION, PUBLIC_RESULT, PUBLIC_TEXT, RESULT, Sink
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.solve.solver import Round
 
@@ -25,6 +25,8 @@ class Reach:
         """With the kind that the whole project shows it to be, which its function cannot know."""
         path, _, key = sink.site[0].rpartition("::")
         names = self._program.names
+        if sink.kind == RESULT and key.endswith(".__str__") and names.is_exported(path, key):
+            return sink._replace(kind=PUBLIC_TEXT)
         if sink.kind == RESULT and names.is_exported(path, key) and not key.endswith("__"):
             module, _ = self._program.holder(sink.site[0])
             # A generator's items are mostly handled one by one, and never seen together.

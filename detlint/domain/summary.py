@@ -19,6 +19,7 @@ DOCUMENT: Final = "document"  # standard output, when it is given what a seriali
 HELP: Final = "help"
 RESULT: Final = "result"
 PUBLIC_RESULT: Final = "public result"  # of a function that its package exports
+PUBLIC_TEXT: Final = "public text"  # what `str()` makes of an exported class's object
 DEMONSTRATION: Final = "demonstration"  # what a package's module prints if it is run by itself
 REPR: Final = "repr"
 ARGUMENT: Final = "argument"

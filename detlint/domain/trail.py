@@ -30,6 +30,7 @@ THROWN: Final = 15
 REACHED: Final = 16  # an output inside the callee
 KEPT: Final = 17  # in a cell, by the callee
 RENDERED: Final = 18  # by a template
+LOOPED: Final = 19
 # Tells what a callee stored from what it returned at the same site.
 IN_A_CELL: Final = Sink("", NOWHERE, "", "cell")
 

@@ -7,6 +7,7 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import (
     WALK,
+    Label,
     Labels,
     at_level,
     frozen,
@@ -15,6 +16,7 @@ from detlint.domain.labels import (
 )
 from detlint.domain.shapes import without_order
 from detlint.domain.summary import MODULE_CELL
+from detlint.domain.trail import LOOPED
 from detlint.domain.values import Value, labelled
 from detlint.engine import assignment, conditions, narrowing
 from detlint.heap import places
@@ -32,6 +34,11 @@ _TAKING: Final = ("pop", "popleft", "popitem", "get", "get_nowait")
 _VIEWS: Final = ("values", "items")
 
 
+def _looped(frame: Frame, label: Label, site: int) -> Label:
+    """An order that was fixed earlier shows in its trace where it takes effect."""
+    return label if label.step == site else frame.trail.step(label, site, LOOPED)
+
+
 def run_for(frame: Frame, node: Node) -> None:
     _, _, target, source, body, otherwise = node
     iterable = Argument(frame.evaluate(source), source)
@@ -41,6 +48,7 @@ def run_for(frame: Frame, node: Node) -> None:
     loop = Loop(target, body)
     loop.source = source
     if order:
+        order = tuple([_looped(frame, label, source[1]) for label in order])
         passes.make_unordered(frame, loop, order)
         dependence.note_unpacking(frame, loop, source)
         if otherwise and otherwise[-1][0] == n.RAISE:  # a look-up, which expects one match

@@ -11,6 +11,7 @@ _MAX_STEPS: Final = 32
 _STEPS: Final = {
     trail.ORDERED: "`{}` is put in an order",
     trail.TIED: "`{}` leaves ties",
+    trail.LOOPED: "`{}` is looped over",
     trail.REPEATED: "done once for each item",
     trail.ADDED: "added to once for each item",
     trail.YIELDED_EACH: "yielded for each item",

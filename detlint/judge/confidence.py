@@ -8,6 +8,7 @@ from detlint.rules import doubts as d
 
 _AT_SINK: Final = {
     sinks.PUBLIC_RESULT: 0,
+    sinks.PUBLIC_TEXT: 0,
     sinks.RESULT: d.CALLER_UNSEEN,
     sinks.ARGUMENT: d.CALLER_UNSEEN,
     sinks.EXPORT: d.CALLER_UNSEEN,
@@ -25,9 +26,9 @@ _FOR_PEOPLE: Final = ("stdout", "stderr", "logging", "exceptions", sinks.HELP, *
 # Most damaging first. The user's own outputs come before all of these.
 _DAMAGE: Final = (
     "files", sinks.FILE_NAME, sinks.DOCUMENT, "network", "stdout", sinks.HELP, "exit",
-    "stderr", "logging", "exceptions", sinks.UNKNOWN_STREAM, sinks.TEMPLATE, sinks.PUBLIC_RESULT,
-    sinks.RESULT,    sinks.EXPORT, sinks.ARGUMENT, sinks.UNKNOWN_CODE, sinks.REPR, sinks.UNREAD,
-    sinks.DEMONSTRATION, sinks.MANY_READERS, sinks.CUT_OFF,
+    "stderr", "logging", "exceptions", sinks.UNKNOWN_STREAM, sinks.TEMPLATE, sinks.PUBLIC_TEXT,
+    sinks.PUBLIC_RESULT, sinks.RESULT, sinks.EXPORT, sinks.ARGUMENT, sinks.UNKNOWN_CODE,
+    sinks.REPR, sinks.UNREAD, sinks.DEMONSTRATION, sinks.MANY_READERS, sinks.CUT_OFF,
 )  # fmt: skip
 
 
@@ -42,6 +43,8 @@ def doubts_of(route: Route) -> int:
         doubts |= d.JOBS
     if sink.kind == sinks.MANY_READERS and _guesses_only_the_store(route):
         doubts &= ~d.ATTRIBUTE_BY_NAME  # it is left in that attribute, whatever the class
+    if sink.kind == sinks.UNKNOWN_CODE and doubts & d.AS_DATA:
+        doubts = doubts & ~d.ENDS_IN_UNKNOWN | d.CALLER_UNSEEN  # nothing can reorder a digest
     if sink.kind == "network" and sink.evidence == sinks.ESCAPE:
         doubts |= d.CALLER_UNSEEN
     if sink.kind == "exit" and doubts & d.IN_AN_ERROR:
