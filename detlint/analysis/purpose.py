@@ -38,7 +38,7 @@ class Purposes:
             return 0
         if kind in _SHOWN and not label.doubts & d.AS_DATA:
             return d.ON_PURPOSE
-        if label.code == "DET201" and label.level != labels.SCRATCH:
+        if label.code in ("DET201", "DET205") and label.level != labels.SCRATCH:
             return d.ON_PURPOSE
         is_default = _is_fallback(self._body(label.place), label.place[1])
         return d.A_DEFAULT if is_default else d.MAY_BE_MEANT

@@ -134,6 +134,8 @@ def _abstracted(
         elif position in told or is_flag:
             if value.unstable and (not frame.generic or value.refs):
                 value = _without_choices(value)
+            if generic.weight > LIGHT:
+                value = _without_rows(value)
             if generic.weight == MAX_WEIGHT and value.tainted:
                 value = _skeleton(value)
             constants = is_flag or bool(wants >> position * v.WANT_BITS & v.CONSTANTS)
@@ -233,6 +235,21 @@ def _plain(value: Value, inherited: Labels = (), depth: int = 0) -> Value:
     own = tuple([label for label in value.labels if label not in inherited])
     content = levels.union(inherited, levels.of_content(own))
     return rebuild(value, own, lambda part: _plain(part, content, depth + 1))
+
+
+@cache
+def _without_rows(value: Value) -> Value:
+    """A dict of dicts is a table. Each caller has its own keys, and none means anything there."""
+    if not value.kind & v.CONTAINER or value.refs or value.depth < 2:
+        return value
+    rows = [part for name, part in value.fields if name[0] == "["]
+    if not value.kind & v.DICT or not all(row.kind & v.DICT for row in rows):
+        return rebuild(value, value.labels, _without_rows)
+    row = v.join_all([*rows, value.item] if value.item else rows)
+    if not row.kind & v.DICT:
+        return value
+    marks = tuple([field for field in value.fields if field[0][0] != "["])
+    return v.changed(value, fields=marks, item=_skeleton(row) if row.tainted else v.ANYTHING)
 
 
 @cache

@@ -30,6 +30,7 @@ from detlint.semantics import containers, dependence, effects, outputs, passes
 
 _MAX_PASSES: Final = 3
 _STEPS_BEFORE_SINGLE_PASSES: Final = 400
+_NESTED_WEIGHT: Final = 2
 _TAKING: Final = ("pop", "popleft", "popitem", "get", "get_nowait")
 _VIEWS: Final = ("values", "items")
 
@@ -166,7 +167,7 @@ def _repeat(
     if loop.labels:
         frame.unordered.append(loop)
     guards = len(frame.guards)
-    head, acts, hits = frame.env, frame.acts, len(frame.hits)
+    head, acts, hits, steps = frame.env, frame.acts, len(frame.hits), frame.steps
     for _ in range(_MAX_PASSES):
         frame.env, frame.dead = head.copy(), False
         frame.condition = union(outer_condition, condition)
@@ -186,6 +187,8 @@ def _repeat(
         ):
             break
     frame.loops.pop()
+    if frame.loops:  # with labels, each loop round this one would run it several times
+        frame.weight += (frame.steps - steps) * _NESTED_WEIGHT
     frame.condition = outer_condition
     if loop.labels:
         frame.unordered.remove(loop)

@@ -74,13 +74,7 @@ def read(frame: Frame, cell: Cell, node: Node, guess: int = 0) -> Value:
         frame.cells_read.append(cell)
     if cell[0] == ATTRIBUTE_CELL and not cell[1]:  # of any object at all
         guess = ATTRIBUTE_BY_NAME
-    if guess == ATTRIBUTE_BY_NAME and all(map(_is_one_match, every_label(value))):
-        guess = 0  # stored by name and read by name: that the two are one object is one guess
     return frame.trail.step_all(value, node[1], trail.READ, cell[2], guess)
-
-
-def _is_one_match(label: Label) -> bool:
-    return label.doubts & GUESSES & ~SHARED_ONCE == ATTRIBUTE_BY_NAME
 
 
 def write(frame: Frame, cell: Cell, value: Value, node: Node, guess: int = 0) -> None:

@@ -251,13 +251,13 @@ PASSING_NAME: Final = _doubt(
 ON_PURPOSE: Final = _doubt(
     "varies-on-purpose",
     3,
-    "A package that no script runs makes a random draw, or shows a person a time or a fresh id",
+    "A package that no script runs uses a random draw or a process's ids, or shows a person a time",
     _ALLOW,
 )
 MAY_BE_MEANT: Final = _doubt(
     "may-vary-on-purpose",
     2,
-    "A package that no script runs stores or sends a time or a fresh id, which may be its job",
+    "A package that no script runs stores or sends a time or a uuid, which may be its job",
     _ALLOW,
 )
 A_DEFAULT: Final = _doubt(

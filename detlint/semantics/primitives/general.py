@@ -2,7 +2,7 @@
 
 from detlint.domain import values as v
 from detlint.domain.labels import ORDER_CODES, as_data, computed, frozen, of_comparison, union
-from detlint.domain.shapes import carried_labels, is_numeric, parts, values_of
+from detlint.domain.shapes import carried_labels, is_numeric, items_of, parts, values_of
 from detlint.domain.summary import ATTRIBUTE_CELL
 from detlint.domain.values import ANYTHING, Value, join, labelled, make
 from detlint.heap import attributes, cells, exits, identity, places
@@ -206,6 +206,8 @@ def _vars(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("type")
 def _type(frame: Frame, call: Call, model: Model) -> Value:
+    if bases := call.get("1"):  # a new subclass, which is as good as its bases
+        return items_of(bases.value)
     return attributes.class_of(call.value())
 
 
