@@ -31,6 +31,7 @@ from detlint.rules.doubts import GUESSES, weight_of
 _VALUE_DEPTH: Final = 4
 _GENERIC_BREADTH: Final = 32
 _BREADTH: Final = 12
+_UNSTABLE_ALL_OVER: Final = 4  # entries of a record
 
 
 def context_for(
@@ -66,7 +67,7 @@ def context_for(
         if offered:
             is_instance = bool(value.offers & v.IDENTITY) and not value.offers & v.KEPT
             wanted = max(wanted_limit, bool(offered & v.CALLEE) and not is_instance)
-            if position == len(entries) - 1:
+            if position == len(entries) - 1 and (generic.weight <= LIGHT or _has_seeds(value)):
                 wanted = fuel.FULL  # there are few states of seeding
             reach = max(reach, wanted)
             if offered == v.FLAGS and not (orders or others):
@@ -96,6 +97,10 @@ def context_for(
         for position, value in told.items():
             exits.stop_following(frame, value, entries[position].node, _phrase(site))
     return ()
+
+
+def _has_seeds(state: Value) -> bool:
+    return any(name[0] == "^" for name, _ in state.fields)
 
 
 @cache
@@ -240,16 +245,20 @@ def _plain(value: Value, inherited: Labels = (), depth: int = 0) -> Value:
 @cache
 def _without_rows(value: Value) -> Value:
     """A dict of dicts is a table. Each caller has its own keys, and none means anything there."""
-    if not value.kind & v.CONTAINER or value.refs or value.depth < 2:
+    if not value.kind & v.CONTAINER or not value.depth:
         return value
     rows = [part for name, part in value.fields if name[0] == "["]
+    marks = tuple([field for field in value.fields if field[0][0] != "["])
+    if value.kind & v.DICT and sum(row.unstable for row in rows) >= _UNSTABLE_ALL_OVER:
+        item = _without_rows(v.join_all([*rows, value.item] if value.item else rows))
+        return v.changed(value, fields=marks, item=item)
     if not value.kind & v.DICT or not all(row.kind & v.DICT for row in rows):
         return rebuild(value, value.labels, _without_rows)
     row = v.join_all([*rows, value.item] if value.item else rows)
     if not row.kind & v.DICT:
         return value
-    marks = tuple([field for field in value.fields if field[0][0] != "["])
-    return v.changed(value, fields=marks, item=_skeleton(row) if row.tainted else v.ANYTHING)
+    item = _skeleton(_without_rows(row)) if row.tainted else v.ANYTHING
+    return v.changed(value, fields=marks, item=item)
 
 
 @cache

@@ -5,12 +5,13 @@ from functools import cache
 from typing import Final, NamedTuple
 
 from detlint.domain import stored, trail
-from detlint.domain.labels import DECLARED, NO_STEP, NOWHERE, SET, Label, Site
+from detlint.domain.labels import DECLARED, NO_STEP, NOWHERE, ORDER_CODES, SET, Label, Site
 from detlint.domain.summary import Sink, Store
 from detlint.domain.trail import Route, RouteStep, Trail
 from detlint.rules.doubts import RENDERED
 
 # What a callee does to an argument is shown if the cause or the way out lies in there.
+# Otherwise only the loop is, in which an order takes effect.
 _LOOKED_INTO: Final = (trail.REACHED, trail.KEPT)
 
 
@@ -95,6 +96,9 @@ class Routes:
             if inner is not None:
                 if edge.kind in _LOOKED_INTO or inner.place != NOWHERE or inner.doubts & RENDERED:
                     backwards += reversed(self._leg(edge.task, inner, inner_sink, seen).steps)
+                elif label.code in ORDER_CODES:
+                    steps = self._leg(edge.task, inner, None, seen).steps
+                    backwards += [step for step in reversed(steps) if step.kind == trail.LOOPED][:1]
                 backwards.append(
                     RouteStep((identifier, edge.argument), trail.PASSED, edge.name, edge.guess)
                 )

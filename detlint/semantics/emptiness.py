@@ -4,16 +4,19 @@ from typing import Final
 
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, walk
+from detlint.ir.walk import name_of, names_in, walk
 from detlint.machine.frame import Frame
 from detlint.semantics import temporaries
 
+_MAX_CHAIN: Final = 2
 _READERS: Final = ("len", "list", "tuple", "sorted", "set", "enumerate")
 
 
 def stays_empty(frame: Frame, variable: Node, assumed: tuple[str, ...] = ()) -> bool:
     """It is only read, or only added to under a test that needs another empty one to have items."""
     if not temporaries.is_local(frame, variable) or variable[2] in assumed:
+        return False
+    if len(assumed) > _MAX_CHAIN:
         return False
     name, body = variable[2], frame.function.body
     nodes = list(walk(body))
@@ -26,7 +29,9 @@ def stays_empty(frame: Frame, variable: Node, assumed: tuple[str, ...] = ()) -> 
             return False  # which may capture it
         harmless += _read_by(node)
         for needed, branch in _needing_items(node):
-            if stays_empty(frame, needed, (*assumed, name)) or name_of(needed) == name:
+            if name_of(needed) is None or name not in names_in(branch):
+                continue
+            if name_of(needed) == name or stays_empty(frame, needed, (*assumed, name)):
                 harmless += walk(branch)
     sites = {each[1] for each in harmless}
     return all(each[1] in sites for each in nodes if name_of(each) == name)
