@@ -58,6 +58,7 @@ from detlint.rules.doubts import (
 )
 
 _CELL_DEPTH: Final = 3
+_MANY_OWN: Final = 16
 _ANY_SHAPE: Final = LIST | TUPLE | DICT | TEXT
 # Written to a cell whose list is sorted in place somewhere: its readers are taken to come after.
 _SORTED: Final = make(0, refs=((TOOL, "<sorted>"),))
@@ -80,6 +81,8 @@ def read(frame: Frame, cell: Cell, node: Node, guess: int = 0) -> Value:
 def write(frame: Frame, cell: Cell, value: Value, node: Node, guess: int = 0) -> None:
     if not frame.generic and not (value.parameters or value.unstable or parts(value)):
         return  # the generic evaluation writes the same
+    if value.unstable:
+        value = _without_its_own(cell, value)
     if value.tainted:
         # What a constructor is handed stays on that instance, unless it could escape from there.
         constructing = frame.key.endswith(("__init__", "__post_init__"))
@@ -92,6 +95,18 @@ def write(frame: Frame, cell: Cell, value: Value, node: Node, guess: int = 0) ->
 
         value = map_labels(value, kept)
     frame.write(cell, storable(value))
+
+
+@cache
+def _without_its_own(cell: Cell, value: Value) -> Value:
+    """Adding to a large table writes back all that was read from it, which it holds already."""
+
+    def is_own(label: Label) -> bool:
+        return levels.SET < label.level == label.place[1] and stored.belongs_to(label.place, cell)
+
+    if sum(map(is_own, every_label(value))) < _MANY_OWN:
+        return value
+    return keep_labels(value, lambda label: not is_own(label))
 
 
 @cache
