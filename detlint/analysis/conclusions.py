@@ -39,7 +39,6 @@ class Conclusions:
         self._final = final
         self._reach = Reach(program, final)
         self._seeds = Seeds(program, final, self._reach)
-        self._purposes = Purposes(program)
         self._step, self._dotted = cache(self._located), cache(self._dotted_name)
         keys = program.solver.keys
         telling = {
@@ -85,13 +84,19 @@ class Conclusions:
         return path_of(identifier) in self._program.tests
 
     def _traced(self) -> Iterator[Route]:
+        found = list(self._found())
+        purposes = Purposes(self._program, [route for route, _ in found])
+        for route, identifier in found:
+            doubts = SEEDED_ELSEWHERE * self._seeds.may_come_first(route, identifier)
+            doubts |= purposes.doubts(route, identifier)
+            yield route._replace(label=route.label.doubted(doubts))
+
+    def _found(self) -> Iterator[tuple[Route, str]]:
+        """Each with the function in which it was seen to get out."""
         for identifier, facts in self._facts.items():
             for label, sink in self._possible(identifier, facts.hits) if facts.hits else ():
                 for route in self._routes.to_sink(self._root(identifier), label, sink):
-                    route = route._replace(sink=self._reach.in_the_project(sink))
-                    doubts = SEEDED_ELSEWHERE * self._seeds.may_come_first(route, identifier)
-                    doubts |= self._purposes.doubts(route, identifier)
-                    yield route._replace(label=route.label.doubted(doubts))
+                    yield route._replace(sink=self._reach.in_the_project(sink)), identifier
 
     def _possible(self, identifier: str, hits: tuple[Hit, ...]) -> list[Hit]:
         """Those that some way into the function can bring about."""

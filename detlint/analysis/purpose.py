@@ -1,9 +1,11 @@
 """Whether code that asks for a clock, a draw or an id means its output to vary.
 
 Nobody chooses a set's order, but these are asked for by name. A script that does so is taken for a
-build step, which should repeat. A package that no script runs is taken to serve whoever calls it.
+build step, which should repeat. A package that no script runs, and that lets many such values out,
+is taken to deal in them; in any other, the few that get out are likely to be slips.
 """
 
+from collections import Counter
 from functools import cached_property
 from typing import Final
 
@@ -19,13 +21,16 @@ from detlint.ir.templates import is_template
 from detlint.ir.walk import assigned_pairs, callee_name, contains, walk
 from detlint.rules import doubts as d
 
+_HABIT: Final = 5  # places in one package
 _SHOWN: Final = ("stdout", "stderr", "logging", "exceptions", "exit", sinks.FILE_NAME)
 _KEPT: Final = ("files", "network", sinks.DOCUMENT)
 
 
 class Purposes:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, routes: list[Route]) -> None:
         self._program = program
+        places = {route.label.place for route in routes if _is_asked_for(route.label)}
+        self._sources = Counter(self._package(identifier) for identifier, _ in places)
 
     def doubts(self, route: Route, identifier: str) -> int:
         """`identifier` is the function in which the value was seen to get out."""
@@ -34,7 +39,7 @@ class Purposes:
             return d.ONLY_MATCH * _takes_the_first(self._body(label.place), label.place[1])
         if not _is_asked_for(label) or kind not in _SHOWN + _KEPT:
             return 0
-        if not self._is_served(identifier):
+        if not self._is_served(identifier) or self._sources[self._package(identifier)] < _HABIT:
             return 0
         if kind in _SHOWN and not label.doubts & d.AS_DATA:
             return d.ON_PURPOSE
@@ -42,6 +47,9 @@ class Purposes:
             return d.ON_PURPOSE
         is_default = _is_fallback(self._body(label.place), label.place[1])
         return d.A_DEFAULT if is_default else d.MAY_BE_MEANT
+
+    def _package(self, identifier: str) -> str:
+        return self._program.names.finder.dotted_name(path_of(identifier)).partition(".")[0]
 
     def _is_served(self, identifier: str) -> bool:
         path = path_of(identifier)

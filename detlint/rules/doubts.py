@@ -251,19 +251,19 @@ PASSING_NAME: Final = _doubt(
 ON_PURPOSE: Final = _doubt(
     "varies-on-purpose",
     3,
-    "A package that no script runs uses a random draw or a process's ids, or shows a person a time",
+    "A package that deals in such values uses a draw or a process id, or shows a person a time",
     _ALLOW,
 )
 MAY_BE_MEANT: Final = _doubt(
     "may-vary-on-purpose",
     2,
-    "A package that no script runs stores or sends a time or a uuid, which may be its job",
+    "A package that deals in such values stores or sends a time or a uuid, which may be its job",
     _ALLOW,
 )
 A_DEFAULT: Final = _doubt(
     "only-a-default",
     3,
-    "A package that no script runs takes a time or a fresh id only where it is given none",
+    "A package that deals in such values takes a time or a fresh id only where it is given none",
     "Give one wherever the output has to repeat.",
 )
 ONLY_MATCH: Final = _doubt(
