@@ -14,6 +14,7 @@ from detlint.report.expressions import syntax_key
 from detlint.report.renames import Definitions, old_names
 
 _DIRECT_FUNCTIONS: Final = 3
+_WIDELY_ALLOWED: Final = 5  # ways out
 
 
 @dataclass(eq=False)
@@ -49,6 +50,8 @@ def _uncovered(entry: AllowEntry, exits: tuple[Exit, ...]) -> tuple[Exit, ...]:
     if (names := entry.reaches) is None:
         return ()
     left = tuple(e for e in exits if e.reaches not in names and e.rendered_in not in names)
+    if len(names) >= _WIDELY_ALLOWED and len(left) < len(exits):
+        return ()
     # Which remote ways out are seen differs between releases, and an entry has to outlast that.
     return tuple(filter(_is_direct, left))
 

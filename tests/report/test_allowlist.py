@@ -130,3 +130,13 @@ def test_only_a_direct_new_way_out_reopens_an_entry(workspace, evidence, callees
     route = [step(FILES, "b.py", "print(x)", function=f"relay{n}") for n in range(callees)]
     both = cause(FIRST, TO_SHOW, way_out("b.save", FIRST, *route, evidence=evidence))
     assert places(workspace, FILES, [both], entry('reaches=["b.show"]')) == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [("show a b c", [OPEN]), ("show a b c d", []), ("a b c d e", [OPEN, UNUSED])],
+)
+def test_an_entry_with_many_ways_out_covers_one_more(workspace, names, expected):
+    both = cause(FIRST, TO_SHOW, way_out("a.save", FIRST, SECOND))
+    reaches = [f"b.{name}" for name in names.split()]
+    assert places(workspace, FILES, [both], entry(f"reaches={reaches}")) == expected
