@@ -67,7 +67,7 @@ def context_for(
         if offered:
             is_instance = bool(value.offers & v.IDENTITY) and not value.offers & v.KEPT
             wanted = max(wanted_limit, bool(offered & v.CALLEE) and not is_instance)
-            if position == len(entries) - 1 and (generic.weight <= LIGHT or _has_seeds(value)):
+            if position == len(entries) - 1:
                 wanted = fuel.FULL  # there are few states of seeding
             reach = max(reach, wanted)
             if offered == v.FLAGS and not (orders or others):
@@ -97,10 +97,6 @@ def context_for(
         for position, value in told.items():
             exits.stop_following(frame, value, entries[position].node, _phrase(site))
     return ()
-
-
-def _has_seeds(state: Value) -> bool:
-    return any(name[0] == "^" for name, _ in state.fields)
 
 
 @cache
