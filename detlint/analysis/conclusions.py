@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from detlint.analysis import leftovers
+from detlint.analysis.grounds import TEMPLATES
 from detlint.analysis.problem import Program
 from detlint.analysis.purpose import Purposes
 from detlint.analysis.reach import Reach
@@ -19,6 +20,7 @@ from detlint.domain.summary import (
     Hit,
 )
 from detlint.domain.trail import PASSED, RENDERED, Route
+from detlint.explain.memo import Memo
 from detlint.explain.notes import notes_of
 from detlint.explain.routes import Routes
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY, path_of
@@ -34,10 +36,11 @@ from detlint.testrules import vetting
 
 
 class Conclusions:
-    def __init__(self, program: Program, final: Round) -> None:
+    def __init__(self, program: Program, final: Round, memo: Memo) -> None:
+        self._memo = memo
         self._program = program
         self._final = final
-        self._reach = Reach(program, final)
+        self._reach = Reach(program, final, memo)
         self._seeds = Seeds(program, final, self._reach)
         self._step, self._dotted = cache(self._located), cache(self._dotted_name)
         keys = program.solver.keys
@@ -50,7 +53,7 @@ class Conclusions:
         stores = [
             (self._root(name), s) for name, facts in self._facts.items() for s in facts.stores
         ]
-        self._routes = Routes(self._evaluation, stores)
+        self._routes = Routes(self._evaluation, stores, memo)
 
     def causes(self) -> list[Cause]:
         by_place: dict[tuple[str, Site], list[Route]] = {}
@@ -69,7 +72,7 @@ class Conclusions:
                 by_place.setdefault((route.label.code, route.label.place), []).append(route)
         placing.blame_busy_helpers(by_place)
         enabled = self._program.options.codes
-        found = [self._cause(*key, routes) for key, routes in by_place.items() if key[0] in enabled]
+        found = [self._kept(*key, routes) for key, routes in by_place.items() if key[0] in enabled]
         notices = {notice for facts in self._facts.values() for notice in facts.notices}
         found += [self._notice(*notice) for notice in notices if notice[0] in enabled]
         return sorted(found, key=lambda cause: (cause.place, cause.code, cause.subject))
@@ -110,6 +113,17 @@ class Conclusions:
             for hit in hits
             if hit[1].evidence != ASSERTION and (is_api or hit[1].evidence != API)
         ]
+
+    def _kept(self, code: str, place: Site, routes: list[Route]) -> Cause:
+        """`_cause` may go by nothing but the routes, and the files that they lead through."""
+
+        def work() -> Cause:
+            functions = {place[0], *[route.sink.site[0] for route in routes]}
+            for each in functions.union([step.site[0] for r in routes for step in r.steps]):
+                self._memo.rests_on(TEMPLATES if is_template(each) else path_of(each))
+            return self._cause(code, place, routes.copy())
+
+        return self._memo.result((code, place), work, given=routes)
 
     def _cause(self, code: str, place: Site, routes: list[Route]) -> Cause:
         routes.sort(key=confidence.rank)

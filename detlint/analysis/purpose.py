@@ -6,7 +6,7 @@ is taken to deal in them; in any other, the few that get out are likely to be sl
 """
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Final
 
 from detlint.analysis.problem import Program
@@ -15,7 +15,7 @@ from detlint.domain import summary as sinks
 from detlint.domain.labels import Label, Site
 from detlint.domain.trail import Route
 from detlint.ir import nodes as n
-from detlint.ir.module import path_of
+from detlint.ir.module import path_of, unpack_function
 from detlint.ir.nodes import Node
 from detlint.ir.templates import is_template
 from detlint.ir.walk import assigned_pairs, callee_name, contains, walk
@@ -36,7 +36,7 @@ class Purposes:
         """`identifier` is the function in which the value was seen to get out."""
         label, kind = route.label, route.sink.kind
         if label.code == "DET102" and self._is_served(identifier):
-            return d.ONLY_MATCH * _takes_the_first(self._body(label.place), label.place[1])
+            return d.ONLY_MATCH * _takes_the_first(self._code(label.place), label.place[1])
         if not _is_asked_for(label) or kind not in _SHOWN + _KEPT:
             return 0
         if not self._is_served(identifier) or self._sources[self._package(identifier)] < _HABIT:
@@ -45,7 +45,7 @@ class Purposes:
             return d.ON_PURPOSE
         if label.code in ("DET201", "DET205") and label.level != labels.SCRATCH:
             return d.ON_PURPOSE
-        is_default = _is_fallback(self._body(label.place), label.place[1])
+        is_default = _is_fallback(self._code(label.place), label.place[1])
         return d.A_DEFAULT if is_default else d.MAY_BE_MEANT
 
     def _package(self, identifier: str) -> str:
@@ -61,9 +61,9 @@ class Purposes:
         paths = (path for path in names.imports.paths if path not in self._program.tests)
         return names.imports.loaded_by([p for p in paths if not names.finder.in_package(p)])
 
-    def _body(self, site: Site) -> n.Body:
+    def _code(self, site: Site) -> bytes:
         module, key = self._program.holder(site[0])
-        return module.function(key).body if module and not is_template(site[0]) else ()
+        return module.code[key] if module and not is_template(site[0]) else b""
 
 
 def _is_asked_for(label: Label) -> bool:
@@ -76,9 +76,14 @@ def _has_call(tree: Node, site: int) -> bool:
     return any(node[:2] == (n.CALL, site) for node in walk(tree))
 
 
-def _is_fallback(body: n.Body, site: int) -> bool:
+def _body(code: bytes) -> n.Body:
+    return unpack_function(code).body if code else ()
+
+
+@lru_cache(maxsize=1024)
+def _is_fallback(code: bytes, site: int) -> bool:
     """`given or now()`, `given if given else now()` or `if given is None: given = now()`."""
-    for node in walk(body):
+    for node in walk(_body(code)):
         if node[0] == n.BOOLEAN and node[2] == "or" and _has_call(node[3][1:], site):
             return True
         if node[0] == n.CONDITIONAL:
@@ -94,11 +99,12 @@ def _is_fallback(body: n.Body, site: int) -> bool:
     return False
 
 
-def _takes_the_first(body: n.Body, site: int) -> bool:
+@lru_cache(maxsize=1024)
+def _takes_the_first(code: bytes, site: int) -> bool:
     """`next(listing)`, with no test and no default, counts on there being just the one."""
     return any(
         node[0] == n.CALL
         and callee_name(node) == "next"
         and [each[:2] for each in node[3]] == [(n.CALL, site)]
-        for node in walk(body)
+        for node in walk(_body(code))
     )

@@ -2,18 +2,21 @@
 
 from functools import cache
 
+from detlint.analysis.grounds import readers_of
 from detlint.analysis.problem import Program
 from detlint.domain.summary import DEMONSTRATION, PUBLIC_RESULT, PUBLIC_TEXT, RESULT, Sink
+from detlint.explain.memo import Memo
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
 from detlint.solve.solver import Round
 
 
 class Reach:
-    def __init__(self, program: Program, final: Round) -> None:
+    def __init__(self, program: Program, final: Round, memo: Memo) -> None:
         self._program = program
         self._solver = program.solver
         self._final = final
-        self.callers = cache(self._callers)
+        self._memo = memo
+        self._is_entry = cache(self._can_be_entered)
 
     def is_api(self, identifier: str) -> bool:
         path, _, key = identifier.rpartition("::")
@@ -53,7 +56,7 @@ class Reach:
         # Functions that only call one another are as good as never called.
         return found or ([identifier] if outside_callers <= seen else [])
 
-    def _is_entry(self, identifier: str) -> bool:
+    def _can_be_entered(self, identifier: str) -> bool:
         path, _, key = identifier.rpartition("::")
         if key.endswith((MODULE_BODY, CLASS_BODY, DECORATION)):
             return True
@@ -62,12 +65,17 @@ class Reach:
             return True
         return not self.callers(identifier, False)
 
-    def _callers(self, identifier: str, generically: bool) -> list[str]:
+    def callers(self, identifier: str, generically: bool) -> list[str]:
         """The functions, outside tests, that call it directly or in one of their contexts."""
+        key = ("callers", identifier, generically)
+        return self._memo.result(key, lambda: self._callers(identifier, generically))
+
+    def _callers(self, identifier: str, generically: bool) -> list[str]:
         solver, evaluations = self._solver, self._final.evaluations
         start = solver.numbers[identifier, ()]
         found, seen, queue = set(), {start}, [start]
         for task in queue:
+            self._memo.rests_on(readers_of(task))
             for reader in solver.readers.get(task, ()):
                 evaluation = evaluations.get(reader)
                 if reader in seen or evaluation is None or task not in evaluation.reads:

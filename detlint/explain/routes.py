@@ -1,13 +1,13 @@
 """Following a label back from a sink to each of its causes, across calls and cells."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Final, NamedTuple
 
 from detlint.domain import stored, trail
 from detlint.domain.labels import DECLARED, NO_STEP, NOWHERE, ORDER_CODES, SET, Label, Site
 from detlint.domain.summary import Sink, Store
 from detlint.domain.trail import Route, RouteStep, Trail
+from detlint.explain.memo import Memo
 from detlint.rules.doubts import RENDERED
 
 # What a callee does to an argument is shown if the cause or the way out lies in there.
@@ -26,17 +26,27 @@ class Routes:
     """`evaluation` gives a task's function and its packed trail."""
 
     def __init__(
-        self, evaluation: Callable[[int], tuple[str, bytes]], stores: Iterable[tuple[int, Store]]
+        self,
+        evaluation: Callable[[int], tuple[str, bytes]],
+        stores: Iterable[tuple[int, Store]],
+        memo: Memo,
     ) -> None:
+        self._memo = memo
         self._evaluation = evaluation
         self._trails: dict[int, tuple[str, Trail]] = {}
         self._stored: dict[Site, list[tuple[int, Label]]] = {}
         for task, (site, label) in stores:
             self._stored.setdefault(site, []).append((task, label))
-        self.behind = cache(self._behind)
 
     def to_sink(self, task: int, label: Label, sink: Sink) -> list[Route]:
         """One for each cause."""
+        return self._memo.result((task, label, sink), lambda: self._to_sink(task, label, sink))
+
+    def behind(self, stand_in: Site) -> list[tuple[Label, _Leg]]:
+        """What was stored, each by its shortest way through the cells."""
+        return self._memo.result(stand_in, lambda: self._behind(stand_in))
+
+    def _to_sink(self, task: int, label: Label, sink: Sink) -> list[Route]:
         source, steps = self._leg(task, label, sink, set())
         stand_in = _stand_in(source)
         if stand_in is None:
@@ -53,11 +63,11 @@ class Routes:
         ]
 
     def _behind(self, stand_in: Site) -> list[tuple[Label, _Leg]]:
-        """What was stored, each by its shortest way through the cells."""
         found: list[tuple[Label, _Leg]] = []
         queue: list[tuple[Site, Label | None, tuple[RouteStep, ...]]] = [(stand_in, None, ())]
         seen: set[tuple[Site, Site]] = {(stand_in, NOWHERE)}
         for site, placed, later in queue:
+            self._memo.rests_on(site)
             for task, label in self._stored.get(site, ()):
                 source, steps = self._leg(task, label, trail.IN_A_CELL, set())
                 cause = placed or (None if stored.is_stand_in(label.place) else label)
@@ -109,6 +119,7 @@ class Routes:
         return _Leg(label, tuple(reversed(backwards)))
 
     def _trail(self, task: int) -> tuple[str, Trail]:
+        self._memo.rests_on(task)
         if task not in self._trails:
             identifier, packed = self._evaluation(task)
             self._trails[task] = identifier, Trail(packed)

@@ -14,6 +14,7 @@ class ModuleFinder:
     def __init__(self, paths: Collection[str], roots: tuple[str, ...], root_name: str) -> None:
         self._paths = paths
         self._root_name = root_name if "__init__.py" in paths else ""
+        self._in_package: dict[str, bool] = {}
         self._tops: dict[tuple[str, str], list[str]] = {}
         self._folders = {folder for path in paths for folder in _ancestors(path)}
         given = [posixpath.normpath(root).removeprefix(".") for root in roots]
@@ -23,7 +24,9 @@ class ModuleFinder:
         )
 
     def in_package(self, path: str) -> bool:
-        return any(self._is_package(folder) for folder in _ancestors(path))
+        if path not in self._in_package:
+            self._in_package[path] = any(map(self._is_package, _ancestors(path)))
+        return self._in_package[path]
 
     def dotted_name(self, path: str) -> str:
         root = self._import_root(path)

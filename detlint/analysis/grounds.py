@@ -1,0 +1,40 @@
+"""What an update has changed of the grounds on which routes, callers and causes were worked out.
+
+A ground is a task's number, for its trail; a stand-in's site, for what is stored behind it; a
+file's path, for its code and spans; or one of those below.
+"""
+
+from collections.abc import Hashable, Iterator
+from typing import Final
+
+from detlint.domain.summary import Facts
+from detlint.solve.solver import Evaluation, Round
+
+TEMPLATES: Final = ("templates",)  # which are read anew for each update
+_NO_EVALUATION: Final = Evaluation(None, Facts(), (), (), False)
+
+
+def readers_of(key: int) -> Hashable:
+    return ~key
+
+
+def changed_grounds(before: Round, after: Round) -> set[Hashable]:
+    """Between two last rounds."""
+    changed: set[Hashable] = {TEMPLATES}
+    for task, old, new in _replaced(before.evaluations, after.evaluations):
+        if old.facts.trail != new.facts.trail:
+            changed.add(task)
+        if old.reads != new.reads or old.facts.replaced != new.facts.replaced:
+            changed.update(map(readers_of, old.reads + new.reads))
+    for _, old, new in _replaced(before.roots, after.roots):
+        if old.facts.stores != new.facts.stores:
+            changed.update(site for site, _ in old.facts.stores + new.facts.stores)
+    return changed
+
+
+def _replaced(
+    old: dict[int, Evaluation], new: dict[int, Evaluation]
+) -> Iterator[tuple[int, Evaluation, Evaluation]]:
+    tasks = [task for task, each in new.items() if old.get(task) is not each]
+    for task in (*tasks, *old.keys() - new.keys()):
+        yield task, old.get(task, _NO_EVALUATION), new.get(task, _NO_EVALUATION)
