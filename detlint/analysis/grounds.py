@@ -35,6 +35,5 @@ def changed_grounds(before: Round, after: Round) -> set[Hashable]:
 def _replaced(
     old: dict[int, Evaluation], new: dict[int, Evaluation]
 ) -> Iterator[tuple[int, Evaluation, Evaluation]]:
-    tasks = [task for task, each in new.items() if old.get(task) is not each]
-    for task in (*tasks, *old.keys() - new.keys()):
+    for task in {task for task, _ in old.items() ^ new.items()}:
         yield task, old.get(task, _NO_EVALUATION), new.get(task, _NO_EVALUATION)

@@ -57,7 +57,8 @@ class Problem(Protocol):
         """What the next round reads in a cell: `known` again, if what is written is no news.
 
         `rounds` counts those with every root; it is 0 or less while setting up.
-        For the rounds to end, news must in the end only add to what is known.
+        For the rounds to end, news must in the end only add to what is known. Of `current` it may
+        go by what is written, and by which tasks read cells or other tasks, and their summaries.
         """
 
     def next_echo(self, known: Any, summary: Any, rounds: int) -> Any:
@@ -93,6 +94,7 @@ class Solver:
         self.writers: dict[int, set[int]] = {}
         self.echoes: dict[int, int] = {}  # the task behind each
         self._reads: dict[int, Any] = {}
+        self._is_quiet = False  # nothing has changed in this round that its news goes by
         self._begin(Round(), {}, set())
 
     def number(self, key: Key, sort: int) -> int:
@@ -144,15 +146,22 @@ class Solver:
     def solve(self, first: set[int], roots: set[int], changed: set[int]) -> Round:
         """Bring every round up to date. The earliest run only `first`, to fill cells cheaply."""
         cells: dict[int, Any] = {}
+        solved = len(self.rounds)
         for index in count():
             if index == len(self.rounds):
                 self.rounds.append(self.rounds[-1].copy() if index else Round())
                 changed = set()
             current = self.rounds[index]
-            stale = changed | _differing(current.cells, cells)
-            current.cells = cells
+            differing, written = _differing(current.cells, cells), current.written
+            current.cells, stale = cells, changed | differing
+            self._is_quiet = index < solved and not differing
             earlier = self.rounds[index - 1].evaluations if index else {}
             self._advance(current, earlier, first if index < _SETTING_UP else roots, stale)
+            if self._is_quiet and current.written is written:  # so its news is the same as before
+                if index + 1 == solved:
+                    break
+                cells = self.rounds[index + 1].cells
+                continue
             news = self._news(current, index + 1 - _SETTING_UP)
             if not news and index >= _SETTING_UP:
                 del self.rounds[index + 1 :]
@@ -269,6 +278,7 @@ class Solver:
         if new.cyclic != (lowest <= position):
             new = Evaluation(new.summary, new.facts, new.reads, new.answers, lowest <= position)
         self._evaluations[task] = new
+        self._note_change(old, new)
         self._suspects.discard(task)
         self._visited.append(task)
         if old is not None and (old.cyclic or new.cyclic or old.summary != new.summary):
@@ -280,6 +290,14 @@ class Solver:
             self._open.popitem()
         self._lowest = outer_lowest
         return new.summary
+
+    def _note_change(self, old: Evaluation | None, new: Evaluation | None) -> None:
+        if self._is_quiet and old is not new:
+            self._is_quiet = self._bearing(old) == self._bearing(new)
+
+    def _bearing(self, evaluation: Evaluation | None) -> object:
+        links = evaluation and {key for key in evaluation.reads if self.sorts[key] != INPUT}
+        return (links, evaluation.summary) if evaluation and links else None
 
     def _refresh(self, task: int, old: Evaluation | None) -> Evaluation:
         earlier = self._earlier.get(task)
@@ -324,6 +342,7 @@ class Solver:
                 current.roots[task] = new
             if old is new:
                 continue
+            self._note_change(old, new)
             before, after = writes(old.facts) if old else (), writes(new.facts) if new else ()
             for cell, _ in (*before, *after) if before != after else ():
                 number = self.number(cell, CELL)

@@ -52,6 +52,15 @@ def test_summaries_and_cells_flow():
     assert sums.solve() == {"a": 111, "b": 110, "c": 100}
 
 
+def test_cells_are_only_passed_on_again_after_an_edit_that_bears_on_them(monkeypatch):
+    sums = Sums(a=task(1), b=task(10, cells="x"), c=task(100, target="x"))
+    sums.solve()
+    with monkeypatch.context() as patch:
+        patch.delattr(Sums, "pass_on")
+        assert sums.solve(a=task(2), d=task(3)) == {"a": 2, "b": 110, "c": 100, "d": 3}
+    assert sums.solve(c=task(200, target="x"))["b"] == 210
+
+
 def test_a_cycle_gives_the_same_results_wherever_it_is_entered():
     program = {"a": task(1, "b"), "b": task(10, "cd"), "c": task(100, "a"), "d": task(1000)}
     expected = {"a": 1, "b": 1010, "c": 100, "d": 1000}
