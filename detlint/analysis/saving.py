@@ -1,108 +1,150 @@
 """The solver's state as plain data for the cache. Most of it is only rebuilt when it is needed."""
 
 import marshal
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from detlint.analysis.problem import Program
 from detlint.domain.codec import Decoder, Encoder
 from detlint.ir.templates import is_template
 from detlint.names.index import CODE
-from detlint.solve.solver import CELL, ECHO, INPUT, TASK, Evaluation, Round
+from detlint.solve.solver import CELL, ECHO, INPUT, TASK, Evaluation, Round, Solver
+
+# How one dict differs from another: the keys that it lacks, and those that it sets, with numbers.
+Changes = tuple[list[int], list[int], list[int]]
 
 
-def dump(program: Program) -> bytes:
+def dump(program: Program) -> Any:
     solver, encoder = program.solver, Encoder()
-    keys = [
-        (key[0], encoder.context(key[1])) if sort == TASK and key[1] else key
-        for key, sort in zip(solver.keys, solver.sorts, strict=True)
-    ]
+    keys = solver.keys.copy()
+    in_context = [n for n, sort in enumerate(solver.sorts) if sort == TASK and keys[n][1]]
+    for number in in_context:
+        keys[number] = keys[number][0], encoder.context(keys[number][1])
     # Code is in the modules already.
-    inputs = {
-        key: None if _is_in_a_module(keys[key]) else each for key, each in solver.inputs.items()
-    }
+    inputs = solver.inputs.copy()
+    code: dict[str, dict[int, str]] = {}
+    for number, answer in solver.inputs.items():
+        if answer and keys[number][0] == CODE and not is_template(keys[number][1]):
+            path, _, key = keys[number][1].rpartition("::")
+            code.setdefault(path, {})[number], inputs[number] = key, None
     numbers: dict[Evaluation, int] = {}
-    for each in solver.rounds:
-        for evaluation in each.evaluations.values():
-            numbers.setdefault(evaluation, len(numbers))
-    evaluations = [_packed(evaluation, solver.sorts, encoder) for evaluation in numbers]
+    rounds = list(_rounds(solver, encoder, numbers))
+    evaluations = (
+        [encoder.summary(each.summary) for each in numbers],
+        [encoder.facts(each.facts) for each in numbers],
+        [_packed_reads(each, solver.sorts, encoder) for each in numbers],
+        [each.cyclic for each in numbers],
+    )
+    readers = {key: tuple(tasks) for key, tasks in solver.readers.items()}
+    links = readers, solver.writers, solver.echoes
+    return (
+        encoder.tables(),
+        keys,
+        solver.sorts,
+        in_context,
+        inputs,
+        code,
+        links,
+        evaluations,
+        rounds,
+    )
+
+
+def _rounds(solver: Solver, encoder: Encoder, numbers: dict[Evaluation, int]) -> Iterator[Any]:
+    """Each by how it differs from the one before. Adds their evaluations to `numbers`."""
     encode: dict[int, Any] = {CELL: encoder.value, ECHO: encoder.summary}
-    rounds = [
-        (
-            {key: encode[solver.sorts[key]](value) for key, value in each.cells.items()},
-            {key: encoder.value(value) for key, value in each.written.items()},
-            (list(each.evaluations), list(map(numbers.__getitem__, each.evaluations.values()))),
-            list(each.roots),
+
+    def in_cell(key: int, content: Any) -> Any:
+        return encode[solver.sorts[key]](content)
+
+    def numbered(task: int, evaluation: Evaluation) -> int:
+        return numbers.setdefault(evaluation, len(numbers))
+
+    for before, each in pairwise([Round(), *solver.rounds]):
+        yield (
+            _changes(before.cells, each.cells, in_cell),
+            _changes(before.written, each.written, in_cell),
+            _changes(before.evaluations, each.evaluations, numbered),
+            _changes(before.roots, each.roots, numbered),
         )
-        for each in solver.rounds
-    ]
-    state = (keys, solver.sorts, inputs, solver.readers, solver.writers, evaluations, rounds)
-    return marshal.dumps((encoder.tables(), state))
 
 
-def _is_in_a_module(question: Any) -> bool:
-    return question[0] == CODE and not is_template(question[1])
+def _changes(old: dict[int, Any], new: dict[int, Any], encode: Callable[..., int]) -> Changes:
+    keys = [key for key, value in new.items() if old.get(key) is not value]
+    return [key for key in old if key not in new], keys, [encode(key, new[key]) for key in keys]
 
 
-def _packed(evaluation: Evaluation, sorts: list[int], encoder: Encoder) -> tuple[Any, ...]:
+def _packed_reads(evaluation: Evaluation, sorts: list[int], encoder: Encoder) -> bytes:
     answers = [
         encoder.value(answer) if sorts[key] == CELL else encoder.summary(answer)
         for key, answer in zip(evaluation.reads, evaluation.answers, strict=True)
         if sorts[key] != INPUT
     ]
-    return (
-        encoder.summary(evaluation.summary),
-        encoder.facts(evaluation.facts),
-        marshal.dumps((evaluation.reads, answers)),
-        evaluation.cyclic,
-    )
+    return marshal.dumps((evaluation.reads, answers))
 
 
-def load(program: Program, data: bytes) -> None:
+def load(program: Program, state: Any) -> None:
     """Fill a new program, which has the modules that the state was computed from."""
-    tables, (keys, sorts, inputs, readers, writers, packed, rounds) = marshal.loads(data)
+    tables, keys, sorts, in_context, inputs, code, links, columns, rounds = state
     solver, decoder = program.solver, Decoder(tables)
-    for number, (key, sort) in enumerate(zip(keys, sorts, strict=True)):
-        if sort == TASK and key[1]:
-            keys[number] = key[0], decoder.context(key[1])
-        elif sort == INPUT and _is_in_a_module(key):
-            inputs[number] = program.answer(key)
-        elif sort == ECHO:
-            solver.echoes[number] = key[1]
+    for number in in_context:
+        keys[number] = keys[number][0], decoder.context(keys[number][1])
+    for path, asked in code.items():
+        functions = map(program.modules[path].code.__getitem__, asked.values())
+        inputs.update(zip(asked, functions, strict=True))
     solver.keys, solver.sorts, solver.inputs = keys, sorts, inputs
     solver.numbers = dict(zip(keys, range(len(keys)), strict=True))
-    solver.readers, solver.writers = readers, writers
-    source = (decoder, sorts, inputs.copy())
-    evaluations = [_Saved(each, source) for each in packed]
+    solver.readers, solver.writers, solver.echoes = links
+    source = (decoder, sorts, inputs.copy(), columns)
+    evaluations = [_Saved(number, source) for number in range(len(columns[0]))]
     decode = {CELL: decoder.value, ECHO: decoder.summary}
-    for cells, written, (tasks, chosen), roots in rounds:
-        each = Round()
-        each.cells = {key: decode[sorts[key]](value) for key, value in cells.items()}
-        each.written = {key: decoder.value(value) for key, value in written.items()}
-        each.evaluations = dict(zip(tasks, map(evaluations.__getitem__, chosen), strict=True))
-        each.roots = dict(zip(roots, map(each.evaluations.__getitem__, roots), strict=True))
+
+    def in_cells(keys: list[int], numbers: list[int]) -> list[Any]:
+        return [decode[sorts[key]](number) for key, number in zip(keys, numbers, strict=True)]
+
+    def chosen(tasks: list[int], numbers: list[int]) -> list[Any]:
+        return [evaluations[number] for number in numbers]
+
+    each = Round()
+    for cells, written, evaluated, roots in rounds:
+        before, each = each, Round()
+        each.cells = _changed(before.cells, cells, in_cells)
+        each.written = _changed(before.written, written, in_cells)
+        each.evaluations = _changed(before.evaluations, evaluated, chosen)
+        each.roots = _changed(before.roots, roots, chosen)
         solver.rounds.append(each)
+
+
+def _changed(old: dict[int, Any], changes: Changes, decode: Callable[..., Any]) -> dict[int, Any]:
+    gone, keys, numbers = changes
+    new = old.copy()
+    new.update(zip(keys, decode(keys, numbers), strict=True))
+    for key in gone:
+        del new[key]
+    return new
 
 
 class _Saved(Evaluation):
     """Fills each of its slots when that is first read."""
 
-    __slots__ = ("_packed", "_source")
+    __slots__ = ("_number", "_source")
 
-    def __init__(
-        self, packed: tuple[Any, ...], source: tuple[Decoder, list[int], dict[int, Any]]
-    ) -> None:
-        self._packed, self._source, self.cyclic = packed, source, packed[3]
+    def __init__(self, number: int, source: tuple[Decoder, list[int], dict[int, Any], Any]) -> None:
+        self._number, self._source = number, source
 
     def __getattr__(self, name: str) -> Any:
-        decoder, sorts, inputs = self._source
-        if name == "summary":
-            self.summary = decoder.summary(self._packed[0])
-        elif name == "facts":
-            self.facts = decoder.facts(self._packed[1])
+        decoder, sorts, inputs, (summaries, facts, reads, cyclic) = self._source
+        if name == "facts":
+            self.facts = decoder.facts(facts[self._number])
+        elif name == "summary":
+            self.summary = decoder.summary(summaries[self._number])
+        elif name == "cyclic":
+            self.cyclic = cyclic[self._number]
         elif name == "reads":
-            self.reads = marshal.loads(self._packed[2])[0]
+            self.reads = marshal.loads(reads[self._number])[0]
         elif name == "answers":
-            saved = iter(marshal.loads(self._packed[2])[1])
+            saved = iter(marshal.loads(reads[self._number])[1])
             decode = {TASK: decoder.summary, ECHO: decoder.summary, CELL: decoder.value}
             self.answers = tuple(
                 [

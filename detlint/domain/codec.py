@@ -18,6 +18,9 @@ class Encoder:
         self._summaries: list[Any] = [None]
         self._value_numbers: dict[Value | None, int] = {None: 0}
         self._summary_numbers = {id(None): 0}
+        # Most tasks have the same summary and facts in every round.
+        self._row_numbers: dict[bytes, int] = {}
+        self._facts: dict[bytes, bytes] = {}
 
     def tables(self) -> tuple[list[Any], list[Any]]:
         return self._values, self._summaries
@@ -67,8 +70,10 @@ class Encoder:
                 summary.writes and self._pairs(summary.writes),
                 summary.cells_read,
             )
-            number = self._summary_numbers[id(summary)] = len(self._summaries)
-            self._summaries.append(marshal.dumps(row))
+            number = self._row_numbers.setdefault(row := marshal.dumps(row), len(self._summaries))
+            self._summary_numbers[id(summary)] = number
+            if number == len(self._summaries):
+                self._summaries.append(row)
         return number
 
     def facts(self, facts: Facts) -> bytes:
@@ -76,7 +81,8 @@ class Encoder:
             return b""
         stores = [(site, tuple(label)) for site, label in facts.stores]
         hits, writes = _plain_hits(facts.hits), self._pairs(facts.writes)
-        return marshal.dumps((hits, writes, facts.cells_read, stores, *facts[4:]))
+        packed = marshal.dumps((hits, writes, facts.cells_read, stores, *facts[4:]))
+        return self._facts.setdefault(packed, packed)
 
     def _pairs(self, pairs: tuple[tuple[Any, Value], ...]) -> list[tuple[Any, int]]:
         return [(name, self.value(value)) for name, value in pairs]

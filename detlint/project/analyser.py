@@ -6,20 +6,20 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
-from detlint.causes import Cause, Exit, Options, Step
-from detlint.ir.module import Comment, Module, decode_module
-from detlint.project.cache import Cache, analysis_key, digest, lowering_key
+from detlint.causes import Cause, Options
+from detlint.ir.module import Module
+from detlint.project.cache import Cache, analysis_key, digest
+from detlint.project.lowerings import Lowerings
+from detlint.project.outcome import Outcome, outcome_from, plain_outcome
 from detlint.project.packages import InstalledPackages
 from detlint.project.stubs import Stubs
 from detlint.project.templates import Shelf
-from detlint.project.worker import Lowered, Refusal
+from detlint.project.worker import Refusal
 
 if TYPE_CHECKING:
     from detlint.analysis import Analysis
     from detlint.models.knowledge import Knowledge
-    from detlint.project.pool import Pool
 
-_MOST_RECENT: Final = 0.1  # of all files
 _MOST_REDONE: Final = 3  # files
 
 # Told the stage, and how many of how many files are done; the total is None where none is known.
@@ -37,16 +37,6 @@ class Content(NamedTuple):
                 data, b"text" + hashlib.sha256(data.encode("utf-8", "surrogatepass")).digest()
             )
         return cls(data, hashlib.sha256(data).digest())
-
-
-class Outcome(NamedTuple):
-    causes: list[Cause]
-    comments: dict[str, tuple[Comment, ...]]
-    refusals: dict[str, Refusal]
-    unmatched_names: tuple[tuple[str, str], ...] = ()  # of the settings, each with its warning
-    keys: Mapping[str, tuple[str, ...]] = {}  # of the code in each file
-    templates: tuple[str, ...] = ()  # the files in use
-    loans: Mapping[Any, Any] = {}  # all that it depends on of the shelf
 
 
 class Analyser:
@@ -67,15 +57,12 @@ class Analyser:
         self.analysed: dict[str, Content] = {}  # what the spans of the causes refer to
         self._options = options
         self._cache = cache
-        self._jobs = jobs
         self._resident = resident
-        self._pool: Pool | None = None
+        self._lowerings = Lowerings(cache, jobs, resident)
         self._shelf = Shelf((), lambda path: None)
         self._analysis: Analysis | None = None
-        self._lowered: dict[bytes, Lowered] = {}
-        self._modules: dict[str, tuple[bytes, Module]] = {}
-        self._has_read_cache = False
-        self._in_main_record: set[bytes] = set()
+        self._is_new = True
+        self._in_use: list[bytes] = []
         self._saved_digests: dict[str, bytes] = {}
         self._unsaved: tuple[bytes, Outcome] | None = None
 
@@ -86,11 +73,11 @@ class Analyser:
         if not self._resident and (outcome := self._saved_outcome(_state(contents, tests))):
             self.analysed = {p: c for p, c in contents.items() if p not in outcome.refusals}
             return outcome
-        self._lower(contents, progress)
         with collector_paused():
-            refusals = self._take_modules(contents)
+            self._lower(contents, progress)
+        refusals = self._take_contents(contents)
         progress("Analysing", 0, None)
-        modules = self._stubs.applied({path: each for path, (_, each) in self._modules.items()})
+        modules = self._modules(self._digests())
         causes = self._analyse(modules, [path for path in tests if path in modules])
         templates = dict(sorted(self._analysis.templates.items())) if self._analysis else {}
         comments = {p: each.comments for p, each in (templates | modules).items() if each.comments}
@@ -107,23 +94,22 @@ class Analyser:
         if not (self._cache and self._unsaved and self._analysis):
             return
         (state, outcome), self._unsaved = self._unsaved, None
-        digests = {path: content.digest for path, content in self.analysed.items()}
-        self._save_lowerings(self._cache)
-        if self._has_drifted(digests):
+        if self._has_drifted(digests := self._digests()):
             self._cache.write("analysis", self._key(), (digests, self._analysis.dump()))
             self._saved_digests = digests
+        self._lowerings.save([*self._in_use, *self._saved_digests.values()])
         if state:
-            self._cache.write("causes", self._key(state), _plain(outcome))
+            self._cache.write("causes", self._key(state), plain_outcome(outcome))
 
     def save_as_past(self) -> None:
         """Keep only the outcome, and beside that of the work tree, which the next run needs too."""
         if self._cache and self._unsaved and self._unsaved[0]:
-            self._cache.write("past-causes", self._key(self._unsaved[0]), _plain(self._unsaved[1]))
+            state, outcome = self._unsaved
+            self._cache.write("past-causes", self._key(state), plain_outcome(outcome))
         self._unsaved = None
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.close()
+        self._lowerings.close()
 
     def _unmatched_names(self, modules: dict[str, Module]) -> tuple[tuple[str, str], ...]:
         from detlint.project.declared_names import unmatched_names
@@ -134,7 +120,7 @@ class Analyser:
     def _has_drifted(self, digests: dict[str, bytes]) -> bool:
         """Redoing a few files on each run takes less time than saving the whole analysis."""
         saved = self._saved_digests
-        if saved.keys() != digests.keys() or not self._in_main_record.issuperset(saved.values()):
+        if saved.keys() != digests.keys():
             return True
         return sum(saved[path] != digests[path] for path in saved) > _MOST_REDONE
 
@@ -150,82 +136,54 @@ class Analyser:
         with suppress(TypeError, ValueError, AttributeError), collector_paused():
             for name in ("causes", "past-causes"):
                 if self._cache and (record := self._cache.read(name, self._key(state))):
-                    outcome = _outcome_from(*record)
+                    outcome = outcome_from(*record)
                     if self._shelf.agrees_with(outcome.loans):
                         return outcome
         return None
 
-    def _read_lowerings(self, cache: Cache) -> None:
-        for name in ("modules", "recent-modules"):
-            if isinstance(saved := cache.read(name, lowering_key()), dict):
-                self._lowered.update(saved)
-                if name == "modules":
-                    self._in_main_record = set(saved)
-
-    def _save_lowerings(self, cache: Cache) -> None:
-        """A few edited files go in a record of their own, which spares rewriting the large one."""
-        lowerings = {k: v for k, v in self._lowered.items() if isinstance(v, bytes) or v[3]}
-        recent = {k: v for k, v in lowerings.items() if k not in self._in_main_record}
-        if len(recent) > len(lowerings) * _MOST_RECENT:
-            cache.write("modules", lowering_key(), lowerings)
-            self._in_main_record, recent = set(lowerings), {}
-        cache.write("recent-modules", lowering_key(), recent)
-
     def _lower(self, contents: Mapping[str, Content], progress: Progress) -> None:
-        from detlint.project.pool import Pool
+        total, counts = self._lowerings.lower({c.digest: c.data for c in contents.values()})
+        if self._is_new:
+            self._is_new = False
+            self._resume(has_time=total > 0)  # while the workers import libcst and parse
+        for done in counts:
+            progress("Parsing", done, total)
 
-        resuming, self._has_read_cache = not self._has_read_cache, True
-        self._pool = self._pool or Pool(self._jobs)
-        if contents:
-            self._pool.warm_up()  # importing libcst is the longest step after a small edit
-        if resuming and self._cache:
-            self._read_lowerings(self._cache)
-        missing = {c.digest: c.data for c in contents.values() if c.digest not in self._lowered}
-        results = self._pool.lower(missing)
-        if resuming:
-            self._resume()  # while the workers import libcst and parse
-        for done, (key, lowered) in enumerate(results, 1):
-            self._lowered[key] = lowered
-            progress("Parsing", done, len(missing))
-        self._pool.shrink(keep=1 if self._resident else 0)
-
-    def _resume(self) -> None:
+    def _resume(self, has_time: bool) -> None:
         from detlint.analysis import Analysis
 
         if not (self._cache and (record := self._cache.read("analysis", self._key()))):
             return
         # Two runs may have written the records in turn, so that they do not fit together.
-        with suppress(Exception), collector_paused():
+        with suppress(Exception):
             digests, dump = record
-            decoded = {path: self._decode(key) for path, key in digests.items()}
-            modules = self._stubs.applied(decoded)
-            self._analysis = Analysis.load(self._options, dump, modules, self._knowledge())
-            self._modules = {path: (digests[path], module) for path, module in decoded.items()}
-            self._saved_digests = digests
-            if not self._resident:  # unpacks what the next update needs, in time that is spare
-                self._analysis.update(modules, self._analysis.tests, self._shelf)
+            modules = self._modules(digests)
+            analysis = Analysis.load(self._options, dump, modules, self._knowledge())
+            if has_time:  # most of what this works out holds for the next update too
+                analysis.update(modules, analysis.tests, self._shelf)
+            self._analysis, self._saved_digests = analysis, digests
 
-    def _decode(self, key: bytes) -> Module:
-        lowered = self._lowered[key]
-        assert isinstance(lowered, bytes)
-        return decode_module(lowered)
+    def _modules(self, digests: Mapping[str, bytes]) -> dict[str, Module]:
+        known: Mapping[bytes, Any] = self._lowerings.known
+        return self._stubs.applied({path: known[key] for path, key in digests.items()})
 
-    def _take_modules(self, contents: Mapping[str, Content]) -> dict[str, Refusal]:
-        analysed, modules, refusals = {}, {}, {}
+    def _take_contents(self, contents: Mapping[str, Content]) -> dict[str, Refusal]:
+        analysed, refusals = {}, {}
         for path, content in contents.items():
-            if not isinstance(lowered := self._lowered[content.digest], bytes):
-                refusals[path] = lowered
-                if not (self._resident and path in self.analysed):
-                    continue
-                content = self.analysed[path]
-            known = self._modules.get(path)
-            if known is None or known[0] != content.digest:
-                known = content.digest, self._decode(content.digest)
-            analysed[path], modules[path] = content, known
-        self.analysed, self._modules = analysed, modules
-        in_use = [content.digest for content in (*contents.values(), *analysed.values())]
-        self._lowered = {key: self._lowered[key] for key in in_use}
+            if isinstance(lowered := self._lowerings.known[content.digest], Module):
+                analysed[path] = content
+                continue
+            refusals[path] = lowered
+            if self._resident and path in self.analysed:
+                analysed[path] = self.analysed[path]
+        self.analysed = analysed
+        self._in_use = [content.digest for content in (*contents.values(), *analysed.values())]
+        if self._resident:
+            self._lowerings.keep_only([*self._in_use, *self._saved_digests.values()])
         return refusals
+
+    def _digests(self) -> dict[str, bytes]:
+        return {path: content.digest for path, content in self.analysed.items()}
 
     def _analyse(self, modules: dict[str, Module], tests: list[str]) -> list[Cause]:
         from detlint.analysis import Analysis
@@ -257,30 +215,3 @@ def collector_paused() -> Iterator[None]:
 
 def _state(contents: Mapping[str, Content], tests: list[str]) -> bytes:
     return digest([(path, content.digest) for path, content in contents.items()], tests)
-
-
-def _plain(value: Any) -> Any:
-    """Without named tuples, which marshal refuses."""
-    if isinstance(value, (tuple, list)):
-        return tuple(map(_plain, value))
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return value
-
-
-def _outcome_from(causes: Any, comments: Any, refusals: Any, *plain: Any) -> Outcome:
-    def exit_from(evidence: str, reaches: str, phrase: str, trace: Any, *judgement: Any) -> Exit:
-        way_out = Exit(evidence, reaches, phrase, tuple(map(Step._make, trace)), *judgement)
-        return way_out._replace(handed=tuple(map(Step._make, way_out.handed)))
-
-    return Outcome(
-        [
-            cause._replace(
-                place=Step._make(cause.place), exits=tuple(exit_from(*e) for e in cause.exits)
-            )
-            for cause in map(Cause._make, causes)
-        ],
-        {path: tuple(map(Comment._make, found)) for path, found in comments.items()},
-        dict(refusals),
-        *plain,
-    )

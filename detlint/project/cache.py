@@ -2,6 +2,7 @@
 
 import hashlib
 import marshal
+import mmap
 import os
 import sys
 import zlib
@@ -33,9 +34,12 @@ class Cache:
             return None
         with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as stream:
             if stream.read(len(key)) == key:
-                checksum, payload = stream.read(4), stream.read()
-                if checksum == _checksum(payload):
-                    return marshal.loads(payload)
+                checksum = stream.read(4)
+                # Reading tens of megabytes into fresh memory takes longer than unpacking them.
+                whole = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+                with whole, memoryview(whole)[stream.tell() :] as payload:
+                    if checksum == _checksum(payload):
+                        return marshal.loads(payload)
         return None
 
     def write(self, name: str, key: bytes, value: Any) -> None:
@@ -54,7 +58,7 @@ class Cache:
         return os.path.join(self._folder, f"{name}.{sys.implementation.cache_tag}")
 
 
-def _checksum(payload: bytes) -> bytes:
+def _checksum(payload: bytes | memoryview) -> bytes:
     return zlib.crc32(payload).to_bytes(4, "big")
 
 

@@ -12,11 +12,12 @@ from detlint.config.patterns import matches
 from detlint.installed.environment import Environment
 from detlint.notebook import MAX_NOTEBOOK_BYTES, Notebook, is_notebook
 from detlint.project import stubs
-from detlint.project.analyser import Analyser, Content, Outcome, Progress
+from detlint.project.analyser import Analyser, Content, Progress
 from detlint.project.cache import Cache
 from detlint.project.discovery import Listing, discover, is_excluded
 from detlint.project.file_kinds import is_scaffolding, is_template
 from detlint.project.members import combined, review_member
+from detlint.project.outcome import Outcome
 from detlint.project.packages import InstalledPackages
 from detlint.project.scope import Project
 from detlint.project.templates import Shelf

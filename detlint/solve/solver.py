@@ -90,7 +90,7 @@ class Solver:
         self.inputs: dict[int, Any] = {}
         self.rounds: list[Round] = []
         # Both only grow, and so may name tasks that no longer read or write the key.
-        self.readers: dict[int, set[int]] = {}
+        self.readers: dict[int, set[int] | tuple[int, ...]] = {}  # tuples take less room
         self.writers: dict[int, set[int]] = {}
         self.echoes: dict[int, int] = {}  # the task behind each
         self._reads: dict[int, Any] = {}
@@ -189,7 +189,7 @@ class Solver:
         """A root reads it, however indirectly. What only an earlier edit needed must not count."""
         seen, queue = {key}, [key]
         for each in queue:
-            for reader in self.readers.get(each, set()) - seen:
+            for reader in set(self.readers.get(each, ())) - seen:
                 evaluation = current.evaluations.get(reader)
                 if evaluation is not None and each in evaluation.reads:
                     if reader in current.roots:
@@ -310,12 +310,13 @@ class Solver:
         self._reads = outer_reads
         if old is not None and old.summary == summary:
             summary = old.summary
-        readers = self.readers
+        readers, alone = self.readers, (task,)
         for key in reads:
-            if key in readers:
-                readers[key].add(task)
-            else:
-                readers[key] = {task}
+            known = readers.setdefault(key, alone)
+            if isinstance(known, set):
+                known.add(task)
+            elif task not in known:
+                readers[key] = {*known, task}
         return Evaluation(summary, facts, tuple(reads), tuple(reads.values()), False)
 
     def _still_holds(self, evaluation: Evaluation) -> bool:

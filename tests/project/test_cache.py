@@ -5,7 +5,7 @@ from workspaces import BROKEN, UNSTABLE
 
 from detlint.analysis import Analysis
 from detlint.cli import main
-from detlint.project import analyser
+from detlint.project import analyser, lowerings
 from detlint.project.cache import Cache
 from detlint.project.pool import Pool
 
@@ -78,6 +78,17 @@ def test_a_small_edit_leaves_the_large_record_alone(workspace, parsed):
     assert (large.read_bytes(), parsed[20:]) == (before, [b"# m0.py", b"# m1.py"])
 
 
+def test_the_analysis_is_only_saved_again_once_several_more_files_differ(workspace, monkeypatch):
+    workspace.write({f"m{number}.py": f"x = {number}" for number in range(80)})
+    workspace.run()
+    dumps, dump = [], Analysis.dump
+    monkeypatch.setattr(Analysis, "dump", lambda self: dumps.append(number) or dump(self))
+    for number in range(8):
+        workspace.write({f"m{number}.py": f"# {number}"})
+        workspace.run()
+    assert dumps == [3, 7]
+
+
 def test_the_saved_analysis_is_resumed(warm, monkeypatch):
     loaded, updated = [], []
     load, update = Analysis.load, Analysis.update
@@ -97,7 +108,7 @@ def test_settings_change_the_result_without_parsing_again(warm, parsed):
 
 
 def test_another_version_of_detlint_trusts_nothing(warm, parsed, monkeypatch):
-    monkeypatch.setattr(analyser, "lowering_key", lambda: b"other")
+    monkeypatch.setattr(lowerings, "lowering_key", lambda: b"other")
     monkeypatch.setattr(analyser, "analysis_key", lambda: b"other")
     assert warm.places() == EXPECTED
     assert len(parsed) == len(FILES)

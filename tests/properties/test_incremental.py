@@ -1,5 +1,6 @@
 """After any edits, an analysis that was kept or saved gives the causes that a new one gives."""
 
+import marshal
 from functools import cache
 from itertools import pairwise
 
@@ -34,7 +35,7 @@ def outcomes_of(states):
         cold = Analysis(OPTIONS).update(modules, tests)
         assert kept.update(modules, tests) == cold
         assert saved.update(modules, tests) == cold
-        saved = Analysis.load(OPTIONS, saved.dump(), modules)
+        saved = Analysis.load(OPTIONS, marshal.loads(marshal.dumps(saved.dump())), modules)
         yield cold
 
 
