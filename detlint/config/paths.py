@@ -15,12 +15,13 @@ def relative(path: str, folder: str) -> str:
         path = path[len(folder) :].lstrip(os.sep)
     elif os.path.splitdrive(path)[0] == os.path.splitdrive(folder)[0]:
         path = os.path.relpath(path, folder)
-    return os.fsencode(path).decode("utf-8", "surrogateescape").replace(os.sep, "/")
+    path = path if path.isascii() else os.fsencode(path).decode("utf-8", "surrogateescape")
+    return path.replace(os.sep, "/")
 
 
 def absolute(path: str, folder: str) -> str:
     """The inverse of `relative`."""
-    native = os.fsdecode(path.encode("utf-8", "surrogateescape"))
+    native = path if path.isascii() else os.fsdecode(path.encode("utf-8", "surrogateescape"))
     return os.path.normpath(os.path.join(folder, native))
 
 

@@ -39,6 +39,13 @@ class Content(NamedTuple):
         return cls(data, hashlib.sha256(data).digest())
 
 
+class Tests(NamedTuple):
+    """Matching patterns takes a tenth of a run in which nothing has changed, so it is put off."""
+
+    rules: object  # all but a file's path that decides whether it is a test
+    paths: Callable[[], list[str]]
+
+
 class Analyser:
     """A `resident` one stays ready for the next edit, and keeps a broken file's last good form."""
 
@@ -67,7 +74,7 @@ class Analyser:
         self._unsaved: tuple[bytes, Outcome] | None = None
 
     def update(
-        self, contents: Mapping[str, Content], tests: list[str], progress: Progress, shelf: Shelf
+        self, contents: Mapping[str, Content], tests: Tests, progress: Progress, shelf: Shelf
     ) -> Outcome:
         self._shelf = shelf
         if not self._resident and (outcome := self._saved_outcome(_state(contents, tests))):
@@ -78,7 +85,7 @@ class Analyser:
         refusals = self._take_contents(contents)
         progress("Analysing", 0, None)
         modules = self._modules(self._digests())
-        causes = self._analyse(modules, [path for path in tests if path in modules])
+        causes = self._analyse(modules, [path for path in tests.paths() if path in modules])
         templates = dict(sorted(self._analysis.templates.items())) if self._analysis else {}
         comments = {p: each.comments for p, each in (templates | modules).items() if each.comments}
         keys = {path: tuple(module.code) for path, module in modules.items()}
@@ -213,5 +220,5 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _state(contents: Mapping[str, Content], tests: list[str]) -> bytes:
-    return digest([(path, content.digest) for path, content in contents.items()], tests)
+def _state(contents: Mapping[str, Content], tests: Tests) -> bytes:
+    return digest([(path, content.digest) for path, content in contents.items()], tests.rules)

@@ -16,6 +16,7 @@ from detlint.project.atomic import replace_file
 FOLDER_NAME: Final = ".detlint_cache"
 _PACKAGE: Final = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _LOWERING_CODE: Final = ("source.py", "notebook", "ir", "lower", "project")
+_AFTER_THE_ANALYSIS: Final = ("cli", "fix", "lsp", "report", "verify")
 _MARKERS: Final = {
     ".gitignore": b"*\n",
     "CACHEDIR.TAG": b"Signature: 8a477f597d28d172789f06886806bc55\n",
@@ -75,8 +76,9 @@ def lowering_key() -> bytes:
 
 @cache
 def analysis_key() -> bytes:
-    """Changes with any of detlint's code and models."""
-    return digest(lowering_key(), _code_digest(_PACKAGE))
+    """Changes with detlint's models, and with any of its code that the analysis may run."""
+    names = [name for name in _names_in(_PACKAGE) if name not in _AFTER_THE_ANALYSIS]
+    return digest(lowering_key(), [(n, _code_digest(os.path.join(_PACKAGE, n))) for n in names])
 
 
 def _libcst_version() -> bytes:
@@ -86,12 +88,16 @@ def _libcst_version() -> bytes:
     return _code_digest(os.path.join(folder, "_version.py"))
 
 
+@cache
 def _code_digest(path: str) -> bytes:
-    with suppress(OSError):
-        if os.path.isdir(path):
-            names = sorted(name for name in os.listdir(path) if name != "__pycache__")
-            return digest([(name, _code_digest(os.path.join(path, name))) for name in names])
-        if path.endswith((".py", ".toml")):
-            with open(path, "rb") as stream:
-                return hashlib.sha256(stream.read()).digest()
+    if not path.endswith((".py", ".toml")):
+        return digest([(name, _code_digest(path + os.sep + name)) for name in _names_in(path)])
+    with suppress(OSError), open(path, "rb", buffering=0) as stream:
+        return hashlib.sha256(stream.read()).digest()
     return b""
+
+
+def _names_in(folder: str) -> list[str]:
+    with suppress(OSError):
+        return sorted(name for name in os.listdir(folder) if name != "__pycache__")
+    return []

@@ -142,7 +142,7 @@ class _Walk:
                     if not ignores.tracks(folder):
                         continue
                     ignores = ignores.only_tracked()
-                if any(marker in entries for marker in PROJECT_MARKERS) and not is_home(folder):
+                if not entries.keys().isdisjoint(PROJECT_MARKERS) and not is_home(folder):
                     self.nested.add(folder)
                     continue
             self._folders.add(folder)
@@ -177,7 +177,7 @@ class _Walk:
             return {}
 
     def _belongs_to_a_tool(self, folder: str, entries: dict[str, os.DirEntry[str]]) -> bool:
-        return any(marker in entries for marker in _ENVIRONMENT_MARKERS) or self._is_tools(folder)
+        return not entries.keys().isdisjoint(_ENVIRONMENT_MARKERS) or self._is_tools(folder)
 
     def _wants(self, path: str, is_folder: bool, ignores: Ignores) -> bool:
         if is_folder and self._is_tools(path) and not ignores.tracks(path):
@@ -185,9 +185,9 @@ class _Walk:
         return not is_excluded(self.project, path, is_folder)
 
     def _is_tools(self, folder: str) -> bool:
-        parent, name = os.path.split(folder)
+        name = folder.rpartition(os.sep)[2]
         if name in _BUILD_FOLDERS:
-            if parent != self.project.root or _is_package(parent):
+            if (parent := os.path.dirname(folder)) != self.project.root or _is_package(parent):
                 return False
         elif name not in _TOOL_FOLDERS:
             return False

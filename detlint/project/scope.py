@@ -26,6 +26,8 @@ class Project(NamedTuple):
 
     def owner(self, path: str) -> "Project":
         """The project whose settings govern a path."""
+        if not self.members:
+            return self
         holders = [member for member in self.members if is_within(path, member.root)]
         return max(holders, key=lambda member: len(member.root), default=self)
 

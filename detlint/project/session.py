@@ -12,7 +12,7 @@ from detlint.config.patterns import matches
 from detlint.installed.environment import Environment
 from detlint.notebook import MAX_NOTEBOOK_BYTES, Notebook, is_notebook
 from detlint.project import stubs
-from detlint.project.analyser import Analyser, Content, Progress
+from detlint.project.analyser import Analyser, Content, Progress, Tests
 from detlint.project.cache import Cache
 from detlint.project.discovery import Listing, discover, is_excluded
 from detlint.project.file_kinds import is_scaffolding, is_template
@@ -60,7 +60,7 @@ class Session:
         self._shelf = Shelf((), self._template_now)
         self._open_templates: dict[str, str] = {}
         self._read_template: Callable[[str], bytes | str | None] = self._template_now
-        self._tests: set[str] = set()
+        self._is_test: dict[str, bool] = {}
         self._stale: set[str] = set()
         self._outcomes = [Outcome([], {}, {}) for _ in self._variants]
         self._borrows_analyser = False
@@ -100,13 +100,13 @@ class Session:
             self._contents.pop(name, None)
             self._read_errors.pop(name, None)
             self._notebooks.pop(name, None)
-            self._tests.discard(name)
+            self._is_test.pop(name, None)
             if name in listed or name in self._overlays:
                 self._read(name)
         self._stale.clear()
         contents = dict(sorted((self._stub_contents() | self._contents).items()))
         self._shelf = Shelf(self.listing.others, self._read_template)
-        tests = sorted(self._tests)
+        tests = self._tests()
         self._outcomes = [a.update(contents, tests, progress, self._shelf) for a in self._analysers]
 
     def go_back(
@@ -212,13 +212,12 @@ class Session:
             analyser.close()
 
     def _read(self, name: str) -> None:
-        root = self.project.root
-        settings = self.project.owner(os.path.join(root, name)).settings
+        path = absolute(name, self.project.root)
         try:
             overlay = self._overlays.get(name)
-            data = _read(absolute(name, root)) if overlay is None else overlay
+            data = _read(path) if overlay is None else overlay
             if is_notebook(name):
-                notebook = Notebook(data, lambda: overlay or _read(absolute(name, root)))
+                notebook = Notebook(data, lambda: overlay or _read(path))
                 self._notebooks[name], data = notebook, notebook.python()
         except OSError as error:
             self._read_errors[name] = UnreadableSource(f"cannot be read: {error.strerror or error}")
@@ -227,8 +226,21 @@ class Session:
             self._read_errors[name] = UnreadableSource(*error.args)  # which holds no frames
             return
         self._contents[name] = Content.of(data)
-        if matches(settings.tests, rebase(name, root, settings.base)):
-            self._tests.add(name)
+
+    def _tests(self) -> Tests:
+        project, root = self.project, self.project.root
+
+        def paths() -> list[str]:
+            for name in self._contents.keys() - self._is_test.keys():
+                settings = project.owner(os.path.join(root, name)).settings
+                self._is_test[name] = matches(settings.tests, rebase(name, root, settings.base))
+            return sorted(filter(self._is_test.get, self._contents))
+
+        rules = [
+            (relative(each.root, root), relative(root, each.settings.base), each.settings.tests)
+            for each in (project, *project.members)
+        ]
+        return Tests(rules, paths)
 
     def _texts(self, outcome: Outcome) -> Callable[[str], bytes | str | Notebook]:
         """As they were analysed."""

@@ -56,7 +56,8 @@ def test_an_unchanged_run_imports_neither_libcst_nor_the_engine_and_starts_no_wo
     script = "import sys, detlint; print(len(detlint.check('.')), *sys.modules)"
     count, *modules = warm.python("-c", script, text=True).stdout.split()
     assert int(count) == len(EXPECTED)
-    assert not {"libcst", "detlint.analysis", "detlint.project.pool", "rich"} & set(modules)
+    slow = {"libcst", "detlint.analysis", "detlint.project.pool", "pathspec", "rich"}
+    assert slow.isdisjoint(modules)
 
 
 def test_an_edit_is_seen_by_content_and_only_that_file_is_parsed(warm, parsed):

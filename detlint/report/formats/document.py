@@ -1,7 +1,6 @@
 """The JSON document, and its schema."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
 from detlint.causes import CONFIDENCE
@@ -15,7 +14,10 @@ def dump(value: object) -> str:
 
 
 def render(report: Report) -> str:
-    findings = [asdict(item.finding) for item in report.reported]
+    findings = [
+        vars(item.finding) | {"trace": list(map(vars, item.finding.trace))}
+        for item in report.reported
+    ]
     meta = {} if report.meta is None else {"meta": report.meta}
     return dump({"ok": not findings, "data": {"findings": findings}, **meta})
 
