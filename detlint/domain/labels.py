@@ -27,6 +27,7 @@ DECLARED: Final = "declared"  # a set by annotation, so that its function is no 
 IGNORED_SEED: Final = "ignored-seed"
 UNSEEDED: Final = "unseeded:"  # then the name of the shared generator, if it is one
 SECRET: Final = "secret"  # from a generator that is meant to be unpredictable
+STAMPED: Final = "stamped"  # what a library puts into each document that it makes
 DEFAULT_REPR: Final = "default-repr"
 ANCHORED: Final = "anchored"  # a pattern whose order only matters if its text is written out
 REGROUPED: Final = "regrouped"  # the rows of a table, after a hash table has grouped them

@@ -6,7 +6,7 @@ from detlint.domain.labels import Labels, doubted, frozen, normalise, union
 from detlint.domain.shapes import carried_labels, values_of
 from detlint.domain.values import Ref, Value
 from detlint.engine import assignment
-from detlint.heap import classes
+from detlint.heap import classes, learnt
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
@@ -55,7 +55,7 @@ def run_try(frame: Frame, node: Node) -> None:
         frame.env, frame.dead = interrupted.copy(), False
         caught = catch(frame, thrown, named) if thrown else ()
         if target is not None:
-            error = v.make(v.UNKNOWN, labels=doubted(caught, IN_AN_ERROR))
+            error = learnt.caught(frame, named, doubted(caught, IN_AN_ERROR))
             assignment.bind(frame, target, Argument(error, (n.OPAQUE, node[1])))
         frame.execute(handler)
         if not frame.dead:

@@ -200,7 +200,8 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
     found = protocols.call(frame, receiver, name, call) if bases else None
     if found is None and bases and receiver.value.offers & v.IDENTITY:
         places.release(frame, receiver)  # the library calls its hooks where we do not see
-    return found or library.call_untyped_method(frame, receiver, name, call)
+    found = found or library.call_untyped_method(frame, receiver, name, call)
+    return learnt.of_classes(frame, bases, name, call, found)
 
 
 def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Value:

@@ -149,7 +149,8 @@ def _load_member(
         not definitions and not holders and tag != v.CLASS
     ):  # set from outside, or by a library's base
         result = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
-        result = join(result, ANYTHING)
+        bases = frame.ask((index.CLASS_FACTS, target))[1]
+        result = join(result, learnt.member(frame, bases, name, node) or ANYTHING)
         if name == "value":
             result = join(result, _enum_values(frame, target, node))
     for holder in holders:

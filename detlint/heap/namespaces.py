@@ -62,7 +62,7 @@ def library_attribute(
         return v.reference(v.MODELLED, f"{type_name}.{name}", ((v.RECEIVER, owner.value),))
     if type_name == "?":
         return learnt.namesake_attribute(frame, owner.value, name, node) or ANYTHING
-    return ANYTHING
+    return learnt.member(frame, (type_name,), name, node) or ANYTHING
 
 
 def of_symbols(frame: Frame, symbols: Symbols, node: Node) -> Value:

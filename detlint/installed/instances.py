@@ -1,13 +1,16 @@
 """Which of a package's classes a result or an attribute is an instance of."""
 
 import ast
+import sys
 from collections.abc import Iterator
 from typing import Final
 
 from detlint.installed.excerpts import is_abstract, unquoted
+from detlint.installed.probing import written_models
 from detlint.installed.sources import Definition, Sources, Target, dotted_name, statements
 
 SELF: Final = "<self>"  # in place of a class: the receiver's
+_FOR_TYPING: Final = ("typing_extensions", "_typeshed")
 _MAX_NEIGHBOURS: Final = 40  # modules that are searched for overrides
 
 
@@ -67,12 +70,50 @@ def _annotated(sources: Sources, place: Definition, annotation: ast.expr | None)
     if isinstance(node, ast.BinOp) and isinstance(node.right, ast.Constant):
         return _annotated(sources, place, node.left)
     if isinstance(node, ast.Subscript):
-        is_optional = dotted_name(node.value).endswith("Optional")
-        return _annotated(sources, place, node.slice if is_optional else node.value)
+        return _generic(sources, place, node)
     written = dotted_name(node)
     if place.owner and written.rpartition(".")[2] == "Self":
         return SELF
-    return type_name(sources, sources.resolve(place.file, written))
+    target = sources.resolve(place.file, written)
+    return _foreign_class(target) or type_name(sources, target)
+
+
+def _generic(sources: Sources, place: Definition, node: ast.Subscript) -> str:
+    written = dotted_name(node.value)
+    target = sources.resolve(place.file, written) or f"builtins.{written}"
+    models = written_models()
+    form = models.annotations.get(models.canonical(target)) if isinstance(target, str) else None
+    if not form:
+        return _annotated(sources, place, node.value)
+    given = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    arguments = [each for each in given if getattr(each, "value", None) is not ...]
+    inner = [_annotated(sources, place, each) for each in arguments]
+    if form in ("optional", "wrapper") and inner:
+        return inner[0]
+    shapes = [each if each and each != SELF else "any" for each in inner]
+    if form in ("union", "set") or set(shapes) <= {"any"}:
+        return ""
+    if form == "tuple" and arguments == given and shapes[1:]:
+        return f"tuple[{','.join(shapes)}]"
+    return f"dict[{shapes[-1]}]" if form == "dict" else f"many[{shapes[0]}]"
+
+
+def _foreign_class(target: Target | None) -> str:
+    """One that another package is asked about."""
+    if not isinstance(target, str) or not target.rpartition(".")[2][:1].isupper():
+        return ""
+    top = target.partition(".")[0]
+    return "" if top in sys.stdlib_module_names or top in _FOR_TYPING else target
+
+
+def foreign_base(sources: Sources, owner: Definition) -> str:
+    """The first base of the class that lies in another package."""
+    for each in sources.ancestors(owner):
+        for base in getattr(each.node, "bases", ()):
+            written = dotted_name(base.value if isinstance(base, ast.Subscript) else base)
+            if found := _foreign_class(sources.resolve(each.file, written)):
+                return found
+    return ""
 
 
 def _only(choices: set[str]) -> str:

@@ -1,7 +1,7 @@
 """A function's parameters as its callers see them, and what it does with one that is a seed."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from detlint.domain import labels as levels
@@ -14,6 +14,7 @@ class Parameter(NamedTuple):
     name: str
     position: int | None
     default: ast.expr | None
+    annotation: ast.expr | None = None
 
     @property
     def spec(self) -> str:
@@ -31,9 +32,14 @@ def parameters_of(target: Definition | None) -> list[Parameter]:
     defaults = [None] * (len(given) - len(written.defaults)) + written.defaults
     bound = target.owner is not None and "staticmethod" not in decorators(target.node)
     pairs = list(zip(given, defaults, strict=True))[bound:]
-    found = [Parameter(each.arg, at, default) for at, (each, default) in enumerate(pairs)]
+    found = [
+        Parameter(each.arg, at, default, each.annotation)
+        for at, (each, default) in enumerate(pairs)
+    ]
     keywords = zip(written.kwonlyargs, written.kw_defaults, strict=True)
-    return found + [Parameter(each.arg, None, default) for each, default in keywords]
+    return found + [
+        Parameter(each.arg, None, default, each.annotation) for each, default in keywords
+    ]
 
 
 def seed_among(parameters: list[Parameter], words: Collection[str]) -> Parameter | None:
@@ -93,6 +99,14 @@ def keeps_seed(method: Function, seed: str) -> bool:
             if callee.startswith(("super(", "self.")):
                 return True
     return False
+
+
+def flags_tested(functions: Iterable[ast.AST], parameters: list[Parameter]) -> list[Parameter]:
+    """Those that are on by default and choose a branch, which may be the one that draws."""
+    tests = [n.test for each in functions for n in ast.walk(each) if isinstance(n, ast.If)]
+    plain = [test.operand if isinstance(test, ast.UnaryOp) else test for test in tests]
+    names = {dotted_name(test).removeprefix("self.") for test in plain}
+    return [each for each in parameters if each.name in names and each.defaults_to(True)]
 
 
 def drawn(seed: Parameter, uses: list[tuple[ast.expr, ...]], parameters: list[Parameter]) -> Fact:

@@ -16,7 +16,7 @@ from detlint.domain.summary import MODULE_CELL
 from detlint.domain.values import Value
 from detlint.installed.excerpts import Excerpt
 from detlint.installed.parameters import Parameter
-from detlint.models import Models, facts
+from detlint.models import Model, Models, facts
 from detlint.models.facts import Fact
 from detlint.models.knowledge import Knowledge
 from detlint.rules.doubts import AS_DATA, SHARED_ONCE
@@ -25,6 +25,8 @@ _PROBE: Final = "probe_"
 _MAX_OPTIONS: Final = 12
 # Surest first. An address or a hash inside a package is nearly always there for a lookup.
 _CODES: Final = ("DET201", "DET202", "DET203", "DET102", "DET101")
+_STAMPS: Final = ("DET202", "DET203")
+_VARYING: Final = ("draw", "gen", "shuffle", "permute", "list", "walk")  # primitives
 MAY_MAKE_A_SET: Final = (
     r"(?<![\w.])(?:frozen)?set[(\[]|\b(?:Abstract|Frozen|Mutable)?Set\["
     r"|(?:->|:) (?:frozen)?set *[:=|\n]|(?:= |return )\{[^:{}\n]+\}"
@@ -34,6 +36,11 @@ MAY_MAKE_A_SET: Final = (
 @cache
 def written_models() -> Models:
     return Models(Options(()), Knowledge(shipped=False))
+
+
+def models_of(names: Iterable[str]) -> list[Model]:
+    models = written_models()
+    return [model for name in names if (model := models.function(models.canonical(name)))]
 
 
 class Probe:
@@ -61,6 +68,24 @@ class Probe:
         unless = [p for p, o in zip(tried, outcomes, strict=True) if _fact_of(o.result) != fact]
         return fact._replace(unless=tuple(each.spec for each in unless))
 
+    def attributes(self, names: Sequence[str]) -> tuple[str, ...]:
+        """Those of a new object that hold a time or an id, as in `Fact.born`."""
+        if not self._has_source():
+            return ()
+        [plain] = self._run([{}])
+        found = {name: _fact_of(plain.result.field(f".{name}") or v.ANYTHING) for name in names}
+        born = {name: fact for name, fact in found.items() if fact.source in _STAMPS}
+        options = [each for each in self._parameters or () if each.default is not None]
+        options.sort(key=lambda each: not any(each.name in name for name in born))
+        tried = options[:_MAX_OPTIONS] if born else []
+        outcomes = self._run([{each: _another_value(each)} for each in tried]) if tried else []
+        entries = []
+        for name, fact in born.items():
+            after = [_fact_of(each.result.field(f".{name}") or v.ANYTHING) for each in outcomes]
+            unless = [each.spec for each, now in zip(tried, after, strict=True) if now != fact]
+            entries.append(" ".join([name, fact.source, str(fact.level), *unless]))
+        return tuple(entries)
+
     def orders(self, parameters: Sequence[Parameter]) -> Fact:
         """Each is given a list in a set's order, and then the set."""
         trials = [{each: given} for each in parameters for given in ("list(items)", "items")]
@@ -76,12 +101,9 @@ class Probe:
         return Fact(ignores=tuple(ignores), shows=tuple(shows))
 
     def _has_source(self) -> bool:
-        models = written_models()
-        found = [models.function(models.canonical(name)) for name in self._excerpt.outside]
         return any(
-            model.source or model.does.startswith(("draw", "gen", "shuffle", "permute", "list"))
-            for model in found
-            if model
+            model.source or model.does.startswith(_VARYING)
+            for model in models_of(self._excerpt.outside)
         ) or bool(re.search(r"\.(r?glob|iterdir)\(", self._excerpt.text))
 
     def _run(self, trials: Sequence[dict[Parameter, str]]) -> list[Behaviour]:
@@ -121,10 +143,8 @@ def _is_sure(label: Label) -> bool:
 
 
 def _fact_of(result: Value) -> Fact:
-    if returns := _set_type(result):
+    if returns := _shape(result):
         return Fact(returns=returns)
-    if result.kind == v.LIST and (returns := _set_type(values_of(result))):
-        return Fact(returns=f"list[{returns}]")
     labels = list(result.labels)
     if result.item is not None:
         labels += [each for each in result.item.labels if each.code == "DET201"]
@@ -148,6 +168,18 @@ def _is_telling(label: Label) -> bool:
     return (
         label.level in (levels.ORDER, levels.VALUE, levels.TOKEN) and label.detail != levels.SECRET
     )
+
+
+def _shape(value: Value) -> str:
+    """Empty unless it is a set, or a container of them."""
+    kind = value.kind & ~v.NONE
+    if kind == v.TUPLE and value.fields and value.item is None:
+        parts = [_shape(value.field(f"#{at}") or v.ANYTHING) for at in range(len(value.fields))]
+        return f"tuple[{','.join(each or 'any' for each in parts)}]" if any(parts) else ""
+    if value.tainted and kind in (v.LIST, v.DICT, v.DICT | v.DEFAULTING):
+        inner = _shape(values_of(value))
+        return inner and f"{'list' if kind == v.LIST else 'dict'}[{inner}]"
+    return _set_type(value)
 
 
 def _set_type(value: Value) -> str:

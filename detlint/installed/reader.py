@@ -2,20 +2,21 @@
 
 import ast
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, Final
 
 from detlint.analysis.problem import STRICT
 from detlint.domain import labels as levels
-from detlint.installed import instances, namesakes
+from detlint.installed import effects, instances, namesakes
 from detlint.installed import parameters as signatures
 from detlint.installed.excerpts import CONSTRUCTORS, Cutter, flat_name, is_abstract
 from detlint.installed.parameters import Parameter, parameters_of
-from detlint.installed.probing import Probe, written_models
-from detlint.installed.sources import Definition, Sources, decorators, dotted_name
+from detlint.installed.probing import Probe, models_of, written_models
+from detlint.installed.sources import Definition, Sources, decorators, dotted_name, own_stores
 from detlint.models import facts
 from detlint.models.facts import Fact
 from detlint.source import UnreadableSource
@@ -87,7 +88,10 @@ class View:
     def of_member(self, owner: Definition, name: str, is_called: bool) -> Fact:
         providers = self._cutter.providers(owner, name)
         if not providers:
-            return Fact()
+            base = instances.foreign_base(self.sources, owner)
+            return (
+                Fact(same_as=f"{base}.{name}") if base else self._of_heirs(owner, name, is_called)
+            )
         first = providers[0]
         is_method = first.name == name and bool(first.function) and not first.is_property
         if is_method != is_called:
@@ -96,6 +100,20 @@ class View:
         if fact.instance == instances.SELF:
             fact = fact._replace(instance=instances.type_name(self.sources, owner))
         return fact
+
+    def _of_heirs(self, owner: Definition, name: str, is_called: bool) -> Fact:
+        """The class lacks the member, so the object must be of a subclass."""
+        file = owner.file
+        if not re.search(rb"(self\.|def )%b\b" % name.encode(), file.data):
+            return Fact()
+        heirs = [
+            each
+            for each in self.sources.classes_in(file.module)
+            if name in each.members or name in each.assigners
+            if owner in self.sources.ancestors(each)
+        ]
+        found = {self.of_member(each, name, is_called) for each in heirs[:_MAX_OVERRIDES]}
+        return found.pop() if len(found) == 1 else Fact()
 
     def _of_variable(self, target: Definition) -> Fact:
         if target.is_class or target.function:
@@ -113,16 +131,45 @@ class View:
         if makers and self._is_value(target):
             excerpt = self._cutter.excerpt([target, *makers])
             fact = Probe(excerpt, "", flat_name(target), parameters).result()._replace(returns="")
-        if seed := signatures.seed_among(parameters, self._seeds):
-            classes = self.sources.ancestors(target)
+        elif makers:
+            fact = Fact(born=self._born(target, makers, parameters))
+        classes = self.sources.ancestors(target)
+        seed = self._seed_of(makers)
+        if not seed and makers and _hands_keywords_on(makers[-1]):
+            makers = [each.members["__init__"] for each in classes if "__init__" in each.members]
+            reached = list(takewhile(_hands_keywords_on, makers))
+            inherited = self._seed_of(makers := makers[: len(reached) + 1])
+            seed = inherited and inherited._replace(position=None)
+        if seed:
             methods = [m.node for each in classes for m in each.members.values() if m.function]
             uses = [use for m in makers for use in signatures.uses_of_seed(m.node, seed.name)]
             uses += [
                 use for m in methods for use in signatures.uses_of_seed(m, f"self.{seed.name}")
             ]
-            fact = fact if fact.source else signatures.drawn(seed, uses, parameters)
+            if not fact.source and (drawn := signatures.drawn(seed, uses, parameters)).source:
+                flags = signatures.flags_tested([each.node for each in makers], parameters)
+                unless = dict.fromkeys([*drawn.unless, *[each.spec for each in flags]])
+                fact = drawn._replace(unless=tuple(unless))
             fact = fact._replace(seed=seed.spec)
         return fact._replace(instance=instances.type_name(self.sources, target))
+
+    def _seed_of(self, functions: list[Definition]) -> Parameter | None:
+        for each in functions:
+            if seed := signatures.seed_among(parameters_of(each), self._seeds):
+                return effects.with_plain_default(self.sources, each, seed)
+        return None
+
+    def _born(
+        self, target: Definition, makers: list[Definition], parameters: list[Parameter]
+    ) -> tuple[str, ...]:
+        pieces = [self._cutter.piece(each) for each in makers]
+        helpers = [self._cutter.piece(u) for p in pieces for u in p.uses if u.function]
+        outside = [name for piece in (*pieces, *helpers) for name in piece.outside]
+        if not any(model.source for model in models_of(outside)):
+            return ()
+        stored = {each.attr: None for maker in makers for each in own_stores(maker.node)}
+        probe = Probe(self._cutter.excerpt([target, *makers]), "", flat_name(target), parameters)
+        return probe.attributes([name for name in stored if name[0] != "_"])
 
     def _is_value(self, target: Definition) -> bool:
         """Its `__new__` can make it a text or a number, whose content shows wherever it goes."""
@@ -138,8 +185,10 @@ class View:
         fact = self._probe(target, parameters).result()
         if not fact.plain() and target.owner and is_abstract(function):
             fact = self._of_overrides(target)
-        seed = signatures.seed_among(parameters, self._seeds)
-        if seed and target.owner and signatures.keeps_seed(function, seed.name):
+        seed = self._seed_of([target])
+        if seed and (shared := effects.shared_generators(self._cutter, target)):
+            fact = Fact(seed=seed.spec, seeds=shared)
+        elif seed and target.owner and signatures.keeps_seed(function, seed.name):
             fact = Fact(seed=seed.spec)
         elif seed and fact.source == "DET201":
             fact = fact._replace(unless=tuple(dict.fromkeys([*fact.unless, seed.spec])))
@@ -151,14 +200,17 @@ class View:
             fact = fact._replace(generator=facts.OWN_GENERATOR)
         elif not seed and fact.generator != facts.OWN_GENERATOR and _may_be_fallback(target, fact):
             fact = Fact()
+        fact = fact._replace(appends=bool(target.owner) and effects.appends(function))
         return (
             fact
             if fact.returns
             else fact._replace(instance=instances.returned_by(self.sources, target))
         )
 
-    def _probe(self, target: Definition, parameters: list[Parameter] | None) -> Probe:
-        excerpt = self._cutter.excerpt([target])
+    def _probe(
+        self, target: Definition, parameters: list[Parameter] | None, *others: Definition
+    ) -> Probe:
+        excerpt = self._cutter.excerpt([target, *others])
         if target.owner is None:
             return Probe(excerpt, "", flat_name(target), parameters)
         return Probe(excerpt, flat_name(target.owner), f"self.{target.name}", parameters)
@@ -174,7 +226,8 @@ class View:
     def _of_overrides(self, target: Definition) -> Fact:
         """What most of the subclasses beside an abstract method agree on."""
         overrides = islice(instances.overrides_of(self.sources, target), _MAX_OVERRIDES)
-        found = [self._of_function(each)._replace(instance="", unless=()) for each in overrides]
+        read = map(self._of_function, overrides)
+        found = [each._replace(instance="", unless=(), appends=False) for each in read]
         for fact, count in Counter(each for each in found if each.plain()).most_common(1):
             # The others that draw from the same generator mostly ask their parts to.
             is_shared = fact.generator == facts.OWN_GENERATOR and count > 1
@@ -219,13 +272,29 @@ class View:
         return is_abstract(member.function) or name in self._cutter.piece(member).attributes
 
     def _orders(self, target: Definition) -> Fact:
-        function = target.function
-        if function is None or is_abstract(function) or target.file.path.endswith(".pyi"):
+        maker = self.sources.member(target, "__init__") if target.is_class else target
+        if maker is None or maker.function is None:
             return Fact()
-        used = {dotted_name(node) for each in function.body for node in ast.walk(each)}
-        parameters = parameters_of(target)
+        parameters = parameters_of(maker)
+        sets = [each for each in parameters if effects.takes_a_set(self.sources, maker, each)]
+        used = {dotted_name(node) for each in maker.function.body for node in ast.walk(each)}
         tried = [each for each in parameters if each.name in used][:_MAX_ORDERED]
-        return self._probe(target, parameters).orders(tried) if tried else Fact()
+        fact = Fact()
+        if tried and not is_abstract(maker.function) and not maker.file.path.endswith(".pyi"):
+            fact = self._probe(target, parameters, maker).orders(tried)
+        unordered = [each.spec for each in sets if each.spec not in (*fact.shows, *fact.ignores)]
+        return fact._replace(ignores=(*fact.ignores, *unordered))
+
+
+def _hands_keywords_on(maker: Definition) -> bool:
+    rest = maker.function.args.kwarg if maker.function else None
+    calls = [each for each in ast.walk(maker.node) if isinstance(each, ast.Call)] if rest else []
+    return any(
+        rest and keyword.arg is None and dotted_name(keyword.value) == rest.arg
+        for call in calls
+        if getattr(call.func, "attr", "") == "__init__"
+        for keyword in call.keywords
+    )
 
 
 def _may_be_fallback(target: Definition, fact: Fact) -> bool:

@@ -59,7 +59,7 @@ class Models:
     def fact(self, question: str, name: str) -> Fact | None:
         """What has been read about a name, as far as the written models leave room for it."""
         fact = self.knowledge.fact(question, name)
-        if fact and fact.instance and self.function(fact.instance):
+        if fact and fact.instance and "[" not in fact.instance and self.function(fact.instance):
             # Its objects are modelled as they are, and so is which of them draw.
             return None if fact.instance == name or fact.seed else fact._replace(instance="")
         return fact

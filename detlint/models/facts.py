@@ -1,6 +1,7 @@
 """What reading a package has shown, and the questions that lead to it."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Final, NamedTuple, Protocol
 
 # Each question is asked of a dotted name, and its answer is plain data, or None.
@@ -21,14 +22,17 @@ SOME_GENERATOR: Final = "<some>"  # any of the shared ones may be meant
 class Fact(NamedTuple):
     """Arguments are written as in the model files: "1|seed"."""
 
-    returns: str = ""  # "set[str]", or "list[set[any]]"
-    instance: str = ""  # or else the package's class that it gives
+    returns: str = ""  # a shape with a set in it: "set[str]", or "tuple[any,list[set[any]]]"
+    instance: str = ""  # or else the class that it gives, or a shape with one: "list[kit.Rule]"
     source: str = ""  # the rule whose label the result gets
     level: int = 0  # of that label
     generator: str = ""  # that it draws from
     unless: tuple[str, ...] = ()  # arguments that, when given, make `returns` and `source` void
     only_if: tuple[str, ...] = ()  # flags without which it is no source
     seed: str = ""  # the argument that seeds the receiver, or the new object
+    seeds: tuple[str, ...] = ()  # the shared generators that this argument seeds instead
+    born: tuple[str, ...] = ()  # attributes that vary in a new object: "made DET203 2 1|made"
+    appends: bool = False  # it adds to the end of a list in its receiver
     ignores: tuple[str, ...] = ()  # arguments whose order does not matter
     shows: tuple[str, ...] = ()  # arguments whose order, a set's too, the result takes
     is_common: bool = False  # several of the package's classes agree on it
@@ -41,6 +45,19 @@ class Fact(NamedTuple):
     def of(cls, plain: Mapping[str, Any]) -> "Fact":
         fields: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in plain.items()}
         return cls(**fields)
+
+
+@cache
+def split_shape(shape: str) -> tuple[str, tuple[str, ...]]:
+    """Its head, and the shapes in its brackets."""
+    head, _, inner = shape.removesuffix("]").partition("[")
+    parts: list[str] = []
+    for piece in inner.split(",") if inner else ():
+        if parts and parts[-1].count("[") > parts[-1].count("]"):
+            parts[-1] += f",{piece}"
+        else:
+            parts.append(piece)
+    return head, tuple(parts)
 
 
 class Package(Protocol):

@@ -30,12 +30,16 @@ class Knowledge:
     ) -> Fact | None:
         """Of an object of unknown class, given what its file and its project import."""
         for top in (*near, *far):
-            if top not in self._set_names:
-                self._set_names[top] = frozenset(self._answer(facts.SET_NAMES, top) or ())
-            fact = self.fact(question, f"{top}.{name}") if name in self._set_names[top] else None
+            fact = self.fact(question, f"{top}.{name}") if self.may_be_set(top, name) else None
             if fact and (fact.is_common or top in near):
                 return fact
         return None
+
+    def may_be_set(self, top: str, name: str) -> bool:
+        """A member of this name looks like one, in a good share of the package's classes."""
+        if top not in self._set_names:
+            self._set_names[top] = frozenset(self._answer(facts.SET_NAMES, top) or ())
+        return name in self._set_names[top]
 
     def _followed(self, question: str, name: str) -> Fact | None:
         for _ in range(_MAX_REEXPORTS):

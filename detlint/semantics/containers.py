@@ -31,6 +31,7 @@ from detlint.domain.shapes import (
 )
 from detlint.domain.trail import Edge
 from detlint.domain.values import ANYTHING, NOTHING, Value, changed, join, labelled, make
+from detlint.heap import learnt
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame
@@ -90,7 +91,9 @@ def _ordered(frame: Frame, label: Label, node: Node, sortable: bool, doubt: int)
 def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
     """Any item, and the labels on their order."""
     value = iterable.value
-    if value.refs and any(tag in _INSTANCES for tag, _ in value.refs):
+    if value.fields and learnt.class_of(value):
+        value = learnt.iterator(frame, value, iterable.node)
+    if value.refs and any(tag in _INSTANCES or tag == v.LIBRARY for tag, _ in value.refs):
         iterator = frame.call_special(iterable, "__iter__")
         if iterator is not None:
             value = (

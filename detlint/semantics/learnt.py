@@ -1,19 +1,19 @@
 """Calls into a package that has been read. Its facts refine what the call would otherwise give."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, frozen, of_content
 from detlint.domain.shapes import carried_labels, keep_labels
 from detlint.domain.values import Value, labelled
-from detlint.heap import learnt, places
+from detlint.heap import exits, learnt, places
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import facts
 from detlint.models.facts import Fact
 from detlint.rules.doubts import PACKAGE_NAMESAKE, READ_FROM_PACKAGE
-from detlint.semantics import containers, derivation, seeding
+from detlint.semantics import containers, derivation, effects, seeding
 
 Otherwise = Callable[[Call], Value]
 
@@ -23,8 +23,14 @@ def call_function(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> 
     fact = frame.models.fact(facts.CALL, name)
     if fact is None:
         return result
+    for generator in fact.seeds:
+        seeding.seed_shared(frame, generator, call.get(fact.seed) or call.made(v.AN_INT))
     result = _refined(frame, fact, call, result, None)
-    if fact.seed and (call.star_keywords or _is_given(frame, call, fact.seed)):
+    for attribute, code, level, *unless in map(str.split, fact.born):
+        if not (call.star_keywords or any(_is_given(frame, call, spec) for spec in unless)):
+            made = learnt.source_labels(frame, Fact(source=code, level=int(level)), call.node)
+            result = v.with_field(result, learnt.BORN + attribute, v.make(v.UNKNOWN, labels=made))
+    if fact.seed and not fact.seeds and (call.star_keywords or _is_given(frame, call, fact.seed)):
         return learnt.marked(result, learnt.SEEDED)
     return result
 
@@ -35,13 +41,15 @@ def call_method(
     """Of an object whose class is known."""
     member = f"{learnt.class_of(receiver.value)}.{name}"
     result = _minding_orders(frame, member, call, otherwise)
-    if name.partition("_")[0] in frame.models.words["adding"]:
+    fact = frame.models.fact(facts.METHOD, member) or Fact()
+    is_named_so = name.partition("_")[0] in frame.models.words["adding"]
+    if is_named_so or fact.appends:
         added = of_content(derivation.derive(frame, call).labels)
         if added := levels.doubted(added, READ_FROM_PACKAGE):
             places.update(frame, receiver.node, lambda old: labelled(old, added))
-    fact = frame.models.fact(facts.METHOD, member)
-    if fact is None:
-        return result
+    if fact.appends and (not is_named_so or name == "add"):  # any code is taken to, by the others
+        order = effects.growth(frame, receiver.node, call.node)
+        exits.escape(frame, order, call.node, f"is passed to {name}()")
     if fact.seed and (call.star_keywords or _is_given(frame, call, fact.seed)):
         seeded = keep_labels(receiver.value, lambda label: label.code != "DET201")
         places.mutate(frame, receiver.node, learnt.marked(seeded, learnt.SEEDED))
@@ -49,12 +57,21 @@ def call_method(
     return _refined(frame, fact, call, result, receiver.value)
 
 
+def of_classes(frame: Frame, classes: Iterable[str], name: str, call: Call, result: Value) -> Value:
+    """A method that has no model, of a modelled type or of a base of one of the project's."""
+    for each in classes:
+        fact = frame.models.fact(facts.METHOD, f"{each}.{name}")
+        if fact and (fact.returns or fact.source in levels.ORDER_CODES):
+            return _refined(frame, fact, call, result, None)
+    return result
+
+
 def of_namesake(frame: Frame, receiver: Argument, name: str, call: Call, result: Value) -> Value:
     is_open = not (learnt.class_of(receiver.value) or receiver.value.refs)
-    fact = learnt.by_name(frame, facts.ANY_METHOD, name) if is_open else None
+    fact = learnt.by_name(frame, facts.ANY_METHOD, receiver.value, name) if is_open else None
     if fact is None or any(_is_given(frame, call, spec) for spec in fact.unless):
         return result
-    return learnt.collection(frame, fact.returns, call.node, result.labels, PACKAGE_NAMESAKE)
+    return learnt.shaped(frame, fact.returns, call.node, result.labels, PACKAGE_NAMESAKE)
 
 
 def _minding_orders(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> Value:
@@ -83,11 +100,11 @@ def _minding_orders(frame: Frame, name: str, call: Call, otherwise: Otherwise) -
 def _refined(frame: Frame, fact: Fact, call: Call, result: Value, owner: Value | None) -> Value:
     if fact.instance and result.kind == v.UNKNOWN:
         is_new = owner is None or owner.field(learnt.NEW) is not None
-        result = learnt.instance(fact.instance, result.labels, is_new)
+        result = learnt.shaped(frame, fact.instance, call.node, result.labels, is_new=is_new)
     if any(call.star_keywords or _is_given(frame, call, spec) for spec in fact.unless):
         return result
     if fact.returns:
-        result = learnt.collection(frame, fact.returns, call.node, result.labels)
+        result = learnt.shaped(frame, fact.returns, call.node, result.labels)
     if fact.source and all(_is_on(frame, call, spec) for spec in fact.only_if):
         result = labelled(result, _source(frame, fact, call, owner))
     return result
@@ -96,6 +113,8 @@ def _refined(frame: Frame, fact: Fact, call: Call, result: Value, owner: Value |
 def _source(frame: Frame, fact: Fact, call: Call, owner: Value | None) -> Labels:
     if not fact.generator:
         return learnt.source_labels(frame, fact, call.node)
+    if any(_is_given(frame, call, word) for word in sorted(frame.models.words["seeds"])):
+        return ()  # a decorator may take it under an earlier name
     if fact.generator == facts.OWN_GENERATOR:
         if owner is None or owner.field(learnt.SEEDED) or not owner.field(learnt.NEW):
             return ()

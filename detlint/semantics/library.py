@@ -87,6 +87,7 @@ def call_method(frame: Frame, receiver: Argument, type_name: str, name: str, cal
     if found is not None:
         return _apply_to(frame, found[1], receiver, call)
     result = protocols.call(frame, receiver, name, call) or derivation.derive(frame, call, receiver)
+    result = learnt.of_classes(frame, (type_name,), name, call, result)
     return v.FOREIGN if result is ANYTHING else result
 
 

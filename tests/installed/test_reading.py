@@ -6,6 +6,7 @@ KIT = {
     "kit/__init__.py": """
         from ._things import Catalogue, Token, open_catalogue
         from .chance import *
+        from .shapes import *
         from .spaces import Space, make
         from other import labels as borrowed
         raise SystemExit("the package was run")
@@ -116,7 +117,72 @@ KIT = {
         def make(name) -> World:
             return _registry[name]()
     """,
-    "other.py": "def labels():\n    return {'a', 'b'}\n",
+    "kit/shapes.py": """
+        import random
+        import time
+        from collections.abc import Iterator
+        from other import Shelf
+
+        UNSET = object()
+
+        class Entry:
+            pass
+
+        class Route(Entry):
+            def __init__(self, verbs):
+                self.verbs = set(verbs)
+
+        class Redirect:
+            verbs: list[str]
+
+        class Table:
+            def __init__(self, title="", made=None):
+                self.title = title
+                self.made = made or time.time()
+                self.rows = []
+
+            def row(self, text):
+                self.rows.append(text)
+
+            def mark(self, text):
+                self.marks.add(text)
+
+            def entries(self) -> Iterator[Entry]: ...
+            def redirects(self) -> dict[str, Redirect]: ...
+            def shelf(self) -> Shelf: ...
+
+        class Bag:
+            def __iter__(self):
+                return iter(set(self.things))
+
+        class Canonical:
+            def __init__(self, items):
+                self.items = sorted(items)
+
+        class Refusal(Exception):
+            wanted: set[str]
+            tried: list[str]
+
+        class Source:
+            def __init__(self, *, seed=UNSET, scramble=True):
+                if scramble:
+                    self.prepare()
+                self.reset(seed)
+
+        class Names(Source):
+            def __init__(self, **options):
+                super().__init__(**options)
+
+        def halves(text):
+            return text.split(), set(text.split())
+
+        def allow(text, tags=frozenset("ab"), steps=()):
+            return _native.clean(text, tags, steps)
+
+        def settle(seed):
+            random.seed(seed)
+    """,
+    "other.py": "def labels():\n    return {'a', 'b'}\nclass Shelf:\n    tags: set[str]",
 }
 SHOW = "\nprint(list(found))"
 TWINS = {
@@ -175,6 +241,62 @@ TWINS = {
     ),
     "flag": ("DET201", "print(kit.split([], shuffle=True))", "print(kit.split([]))"),
     "seeded class": ("DET201", "print(kit.Sampler().take([]))", "print(kit.Sampler(1).take([]))"),
+    "set in a tuple": (
+        "DET101",
+        "_, found = kit.halves('')" + SHOW,
+        "found, _ = kit.halves('')" + SHOW,
+    ),
+    "objects in a container, of a subclass": (
+        "DET101",
+        "def show(e): print(list(e.verbs))\nfor e in kit.Table().entries(): show(e)",
+        "def show(e): print(list(e.verbs))\nfor e in kit.Table().redirects().values(): show(e)",
+    ),
+    "class of another package": (
+        "DET101",
+        "found = kit.Table().shelf().tags" + SHOW,
+        "found = kit.Table().shelf().books" + SHOW,
+    ),
+    "base of the project's class": (
+        "DET101",
+        "class Mine(kit.Catalogue): pass\nfound = Mine('').authors()" + SHOW,
+        "class Mine(kit.Catalogue): pass\nfound = Mine('').lines" + SHOW,
+    ),
+    "caught error": (
+        "DET101",
+        "try: work()\nexcept kit.Refusal as e: open('a', 'w').write(' '.join(e.wanted))",
+        "try: work()\nexcept kit.Refusal as e: open('a', 'w').write(' '.join(e.tried))",
+    ),
+    "iteration": ("DET101", "found = kit.Bag()" + SHOW, "print(sorted(kit.Bag()))"),
+    "born with a time": (
+        "DET203",
+        "print(kit.Table().made)",
+        "print(kit.Table().title, kit.Table('', 1).made, kit.Table().shelf())",
+    ),
+    "method that appends": (
+        "DET101",
+        "table = kit.Table()\nfor each in {'a', 'b'}: table.row(each)",
+        "table = kit.Table()\nfor each in {'a', 'b'}: table.mark(each)",
+    ),
+    "order given to a class": (
+        "DET101",
+        "print(kit.Table(list({'a', 'b'})))",
+        "print(kit.Canonical(list({'a', 'b'})))",
+    ),
+    "parameter that takes a set": (
+        "DET101",
+        "print(kit.allow('', steps=list({'a', 'b'})))",
+        "print(kit.allow('', tags=list({'a', 'b'})))",
+    ),
+    "seed of a base": (
+        "DET201",
+        "print(kit.Names())",
+        "print(kit.Names(seed=1), kit.Names(rng=1), kit.Source(scramble=False))",
+    ),
+    "function that seeds": (
+        "DET201",
+        "import random\nkit.settle(None)\nprint(random.random())",
+        "import random\nkit.settle(1)\nprint(random.random())",
+    ),
     "own generator": (
         "DET201",
         "world = kit.make('a')\nprint(world.moves.draw())",

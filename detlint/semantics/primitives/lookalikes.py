@@ -4,7 +4,7 @@ from detlint.domain.values import Value
 from detlint.machine.arguments import Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.semantics import library
+from detlint.semantics import derivation, library
 from detlint.semantics.primitives.orders import without_any_order
 from detlint.semantics.registry import TABLE, primitive
 
@@ -20,6 +20,19 @@ def _lookalike(frame: Frame, call: Call, model: Model) -> Value:
         return library.call_unknown(frame, call, call.receiver)
     real = frame.models.function(model.option) or Model()
     return TABLE[real.does](frame, call, real)
+
+
+@primitive("overlook")
+def _overlook(frame: Frame, call: Call, model: Model) -> Value:
+    """As unstable as its arguments, but for the order of its roles."""
+    ignored = [call.role(model, role) for role in model.roles]
+    rest = call.with_arguments(
+        [without_any_order(a) if a in ignored else a for a in call.arguments]
+    )
+    rest.keywords = {
+        k: without_any_order(a) if a in ignored else a for k, a in call.keywords.items()
+    }
+    return derivation.derive(frame, rest, call.receiver)
 
 
 @primitive("lookup")

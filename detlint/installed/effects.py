@@ -1,0 +1,61 @@
+"""What a glance at a function's own statements shows that it does, besides returning."""
+
+import ast
+from typing import Final
+
+from detlint.installed.excerpts import Cutter, unquoted
+from detlint.installed.parameters import Parameter
+from detlint.installed.probing import models_of
+from detlint.installed.sources import Definition, Function, Sources, dotted_name, statements
+
+_ADDING: Final = ("append", "extend")
+_UNORDERED: Final = frozenset({"set", "frozenset", "Set", "FrozenSet", "AbstractSet", "Container"})
+
+
+def appends(method: Function) -> bool:
+    """Every call adds to a list in its receiver, and gives nothing back or only the receiver."""
+    calls = [each.value for each in method.body if isinstance(each, ast.Expr)]
+    names = [dotted_name(each.func).split(".") for each in calls if isinstance(each, ast.Call)]
+    return _returns_nothing(method) and any(
+        len(name) == 3 and name[0] == "self" and name[2] in _ADDING for name in names
+    )
+
+
+def shared_generators(cutter: Cutter, target: Definition) -> tuple[str, ...]:
+    """Those that a function with a seed parameter is there to seed."""
+    if target.function is None or not _returns_nothing(target.function, "seed"):
+        return ()
+    models = [each for each in models_of(cutter.piece(target).outside) if each.does == "seed"]
+    return tuple(sorted({name for each in models for name in each.option.split()}))
+
+
+def _returns_nothing(function: Function, but: str = "self") -> bool:
+    values = [each.value for each in statements(function) if isinstance(each, ast.Return)]
+    return all(each is None or dotted_name(each) == but for each in values)
+
+
+def takes_a_set(sources: Sources, target: Definition, parameter: Parameter) -> bool:
+    """Its default or its annotation says so, and then the order of a list can mean nothing."""
+    annotation = unquoted(parameter.annotation)
+    nodes = list(ast.walk(annotation)) if annotation else []
+    generics = [each for each in nodes if isinstance(each, ast.Subscript)]
+    holders = [g for g in generics if not dotted_name(g.value).endswith(("Optional", "Union"))]
+    inner = {each for holder in holders for each in ast.walk(holder.slice)}
+    written = {dotted_name(each).rpartition(".")[2] for each in nodes if each not in inner}
+    default = _behind(sources, target, parameter.default)
+    is_made = isinstance(default, ast.Call) and dotted_name(default.func) in _UNORDERED
+    is_either = not written.isdisjoint({"list", "List", "Sequence"})
+    is_declared = not written.isdisjoint(_UNORDERED) and not is_either
+    return is_made or isinstance(default, ast.Set) or is_declared
+
+
+def with_plain_default(sources: Sources, target: Definition, parameter: Parameter) -> Parameter:
+    """A marker that stands for "not given" is as good as None."""
+    made = _behind(sources, target, parameter.default)
+    is_marker = isinstance(made, ast.Call) and not (made.args or made.keywords)
+    return parameter._replace(default=ast.Constant(None)) if is_marker else parameter
+
+
+def _behind(sources: Sources, target: Definition, default: ast.expr | None) -> ast.AST | None:
+    named = sources.resolve(target.file, dotted_name(default))
+    return getattr(named.node, "value", None) if isinstance(named, Definition) else default
