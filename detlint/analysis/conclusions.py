@@ -77,6 +77,10 @@ class Conclusions:
         found += [self._notice(*notice) for notice in notices if notice[0] in enabled]
         return sorted(found, key=lambda cause: (cause.place, cause.code, cause.subject))
 
+    def rehearse(self) -> None:
+        """Put in the memo what takes longest."""
+        list(self._found())
+
     def _root(self, identifier: str) -> int:
         return self._program.task_number((identifier, ()))
 
@@ -92,14 +96,15 @@ class Conclusions:
         for route, identifier in found:
             doubts = SEEDED_ELSEWHERE * self._seeds.may_come_first(route, identifier)
             doubts |= purposes.doubts(route, identifier)
-            yield route._replace(label=route.label.doubted(doubts))
+            yield route._replace(label=route.label.doubted(doubts)) if doubts else route
 
     def _found(self) -> Iterator[tuple[Route, str]]:
         """Each with the function in which it was seen to get out."""
         for identifier, facts in self._facts.items():
             for label, sink in self._possible(identifier, facts.hits) if facts.hits else ():
+                known = self._reach.in_the_project(sink)
                 for route in self._routes.to_sink(self._root(identifier), label, sink):
-                    yield route._replace(sink=self._reach.in_the_project(sink)), identifier
+                    yield route if known is sink else route._replace(sink=known), identifier
 
     def _possible(self, identifier: str, hits: tuple[Hit, ...]) -> list[Hit]:
         """Those that some way into the function can bring about."""

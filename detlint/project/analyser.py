@@ -166,8 +166,8 @@ class Analyser:
             digests, dump = record
             modules = self._modules(digests)
             analysis = Analysis.load(self._options, dump, modules, self._knowledge())
-            if has_time:  # most of what this works out holds for the next update too
-                analysis.update(modules, analysis.tests, self._shelf)
+            if has_time:
+                analysis.rehearse()
             self._analysis, self._saved_digests = analysis, digests
 
     def _modules(self, digests: Mapping[str, bytes]) -> dict[str, Module]:

@@ -36,6 +36,7 @@ def outcomes_of(states):
         assert kept.update(modules, tests) == cold
         assert saved.update(modules, tests) == cold
         saved = Analysis.load(OPTIONS, marshal.loads(marshal.dumps(saved.dump())), modules)
+        saved.rehearse()
         yield cold
 
 
