@@ -6,6 +6,7 @@ take turns. Memory is the sum over the process tree, sampled in a run of its own
 """
 
 import argparse
+import compileall
 import contextlib
 import json
 import os
@@ -21,6 +22,8 @@ from statistics import median
 from speed_runs import DETLINT, FLAKE8, commit, copy_of, run, run_cold
 from speed_server import measure_server
 from wheels import BenchmarkError, add_cache_option, count_lines
+
+import detlint
 
 PARTS = ("times", "since", "memory", "server", "identical", "scale")
 # Together, ten times as many lines as Django.
@@ -69,7 +72,7 @@ class Benchmark:
         print(f"findings: {_findings(cold.output)}")
 
     def since(self) -> None:
-        """Each round commits a function, so that neither side of the comparison is in the cache."""
+        """Each round commits twice, so that neither side of the comparison is in the cache."""
         self._time_flake8()
         project = copy_of([self.arguments.wheel], self.arguments.cache, self.scratch / "repository")
         file = project / self._file(self.arguments.edit).relative_to(self.project)
@@ -77,6 +80,8 @@ class Benchmark:
         run(DETLINT, project)
         seconds = []
         for number in range(self.arguments.runs):
+            file.write_bytes(file.read_bytes() + b"\n\ndef earlier_%d():\n    pass\n" % number)
+            commit(project)
             name = b"added_%d" % number
             file.write_bytes(file.read_bytes() + ADDED_FUNCTION.replace(b"added_by", name))
             commit(project)
@@ -202,6 +207,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     arguments = _parse_arguments(parser)
     sys.stdout.reconfigure(line_buffering=True)
+    # As pip does for flake8. An editable install may have been told to write no bytecode.
+    compileall.compile_dir(Path(detlint.__file__).parent, quiet=2)
     try:
         with tempfile.TemporaryDirectory(prefix="detlint-speed-") as scratch:
             benchmark = Benchmark(arguments, Path(scratch).resolve())
