@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_NOTEBOOK_BYTES: Final = 200_000_000  # most of which is outputs
 CELL_MARK: Final = "#\f cell\n"
 _INDENTED: Final = "if 1: "  # before the mark of a cell whose lines IPython would move left
+_SYNTAX_ERRORS: Final = ("SyntaxError", "IndentationError", "TabError")
 _FIRST_CODE: Final = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
 
 
@@ -120,9 +121,20 @@ def _code_cells(data: bytes | str) -> dict[int, str]:
         if not kind or (kind == "code" and not all(isinstance(part, str) for part in parts)):
             raise UnreadableSource(f"cell {number} of the notebook lacks its type or its source")
         editor_language = _within(cell, "metadata", "vscode", "languageId") or "python"
-        if kind == "code" and editor_language == "python":
+        if kind == "code" and editor_language == "python" and not _shows_a_syntax_error(cell):
             found[number] = "".join(parts)
     return found
+
+
+def _shows_a_syntax_error(cell: Any) -> bool:
+    """It was saved with the error as its output, and still has it: a lesson, not an accident."""
+    outputs = _within(cell, "outputs")
+    errors = [_within(each, "ename") for each in outputs] if isinstance(outputs, list) else []
+    if not any(name in _SYNTAX_ERRORS for name in errors):
+        return False
+    from detlint.notebook.magics import is_python
+
+    return not is_python("".join(cell["source"]))
 
 
 def _document(data: bytes | str) -> Any:

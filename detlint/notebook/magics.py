@@ -1,7 +1,10 @@
 """Hiding IPython's own syntax from the parser, without moving any Python code."""
 
+import ast
 import re
+import warnings
 from keyword import iskeyword
+from textwrap import dedent
 from typing import Final
 
 from detlint.source import split_lines
@@ -44,6 +47,16 @@ def masked(cell: str) -> str:
     return "".join(result)
 
 
+def is_python(cell: str) -> bool:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ast.parse(dedent(masked(cell)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
 def _as_python(line: str) -> str:
     if line.lstrip().startswith("%%"):
         return ""
@@ -53,9 +66,16 @@ def _as_python(line: str) -> str:
         return f"from {run[1].replace('/', '.')}{'_ipynb' * (run[2] == 'ipynb')} import *"
     if escaped := _ESCAPED.match(line):
         return f"{escaped[1]}pass"
-    if captured := _CAPTURED.match(line):
+    if (captured := _CAPTURED.match(line)) and _is_whole(captured[1]):
         return f"{captured[1]}..."
     return line
+
+
+def _is_whole(start: str) -> bool:
+    """It does not end inside a string or a bracket, as `title("R = ` does."""
+    scanner = _Scanner()
+    scanner.read(start + "\\")  # so that a string stays open
+    return not scanner.is_inside
 
 
 class _Scanner:
@@ -65,6 +85,10 @@ class _Scanner:
         self.is_open = False
         self._quote = ""
         self._depth = 0
+
+    @property
+    def is_inside(self) -> bool:
+        return bool(self._quote or self._depth)
 
     def read(self, line: str) -> None:
         is_joined = line.endswith("\\")
@@ -81,4 +105,4 @@ class _Scanner:
                 self._depth = max(self._depth + (token in "([{") - (token in ")]}"), 0)
         if len(self._quote) == 1 and not is_joined:
             self._quote = ""
-        self.is_open = bool(self._quote or self._depth or is_joined)
+        self.is_open = self.is_inside or is_joined

@@ -18,7 +18,7 @@ from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.names import index
 from detlint.rules.frameworks import frameworks
-from detlint.semantics import outputs
+from detlint.semantics import outputs, queries
 
 _OUTSIDE: Final = (v.EXTERNAL, v.MODELLED, v.LIBRARY, v.TOOL)
 _READINGS: Final = ("DET201", "DET202", "DET203")
@@ -126,6 +126,9 @@ def note_unmodelled(frame: Frame, call: Call) -> None:
 
 
 def note_class_body(frame: Frame) -> None:
+    owner = frame.identifier.removesuffix(CLASS_BODY)
+    if queries.uses_django(frame) and frame.ask((index.CLASS_FACTS, owner))[1]:
+        frame.apply_model(frame.models.calls["django.<view>"], Call((n.OPAQUE, 0), "", []))
     model = options_model(frame)
     for node in frame.function.body if model else ():
         name = name_of(node[2][0]) if node[0] == n.ASSIGN and node[3] else None

@@ -13,7 +13,7 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, name_of, shape, walk
 from detlint.machine.frame import Frame
 from detlint.names import index
-from detlint.semantics import helpers, temporaries
+from detlint.semantics import helpers, queries, temporaries
 from detlint.semantics.emptiness import is_empty_display
 
 _ARITHMETIC: Final = ("+", "-", "/", "//", "%", "**", "<<", ">>", "&", "|", "^")
@@ -59,7 +59,7 @@ def as_member(frame: Frame, item: Value, node: Node) -> Value:
 
 def may_hold_ints(frame: Frame, item: Value, collection: Node) -> bool:
     if item.kind & ~v.UNKNOWN:
-        return _is_partly_int(item)
+        return _is_partly_int(item) or queries.is_row(frame, item)
     seems_so = _seems_int(frame, collection, (_ITEMS, shape(collection)))
     frame.want(item, v.CONSTANTS * seems_so)  # a caller may know better
     return seems_so
@@ -107,6 +107,8 @@ def _is_said_to_be(frame: Frame, node: Node, are_items: bool) -> bool:
     """By its type, its namesakes' annotations, or a name such as `fd` or `row_indices`."""
     value = frame.env.get(name_of(node) or "", v.ANYTHING)
     if (items_of(value) if are_items else value).kind == v.INT:
+        return True
+    if not are_items and queries.is_related_row(frame, node):
         return True
     if (
         node[0] == n.ATTRIBUTE

@@ -1,6 +1,7 @@
 """Finding the template that a name means, and running it or saying that it was not read."""
 
 import posixpath
+import re
 from typing import Final
 
 from detlint.domain import labels as levels
@@ -14,7 +15,7 @@ from detlint.ir import nodes as n
 from detlint.ir import templates as t
 from detlint.ir.module import MODULE_BODY
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, walk
+from detlint.ir.walk import callee_name, name_of, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.semantics import rendering
@@ -25,6 +26,7 @@ FOLDER: Final = "<folder>"  # the last name in the path that its loader was give
 SOURCES: Final = "<sources>"  # the dict of a DictLoader
 ENVIRONMENT: Final = "<environment>"  # beside a template's variables
 UNREAD: Final = ""  # in place of a template's id
+_FIELD: Final = re.compile(r"%(\(\w+\))?s|\{[^{}]*\}")
 
 Variables = dict[str, Argument]
 
@@ -58,6 +60,12 @@ def _pattern(node: Node) -> str:
         return "".join(map(_pattern, node[2]))
     if node[0] == n.BINARY and all(symbol == "+" for symbol, _ in node[3]):
         return "".join(map(_pattern, [node[2], *[operand for _, operand in node[3]]]))
+    if node[0] == n.CALL and node[2][0] == n.ATTRIBUTE and node[2][3] == "add":
+        return "".join(map(_pattern, node[3][-2:]))
+    if node[0] == n.BINARY and node[2][0] == n.CONSTANT and node[3][0][0] == "%":
+        return _FIELD.sub(t.ANY_TEXT, str(node[2][2]))
+    if node[0] == n.CALL and callee_name(node) == "format" and node[2][0] == n.ATTRIBUTE:
+        return _FIELD.sub(t.ANY_TEXT, _pattern(node[2][2]))
     return t.ANY_TEXT
 
 
@@ -104,9 +112,12 @@ def run(frame: Frame, part: str, call: Call, variables: Variables, rest: Argumen
     return frame.invoke(part, inner, None).labels
 
 
-def hand_over(frame: Frame, given: list[Argument], call: Call, phrase: str) -> Labels:
+def hand_over(
+    frame: Frame, given: list[Argument], call: Call, phrase: str, doubt: int = 0
+) -> Labels:
     """To a template that was not read. Returns the labels on what it makes of them."""
     labels = rendering.render_all(frame, given, rendering.Style((), opens_objects=False))
+    labels = levels.doubted(labels, doubt)
     exits.escape(frame, labels, call.node, phrase, TEMPLATE)
     # The template may sort, so what comes out is only known to differ for other causes.
     return tuple(label for label in labels if label.code not in levels.ORDER_CODES)

@@ -1,15 +1,21 @@
 """Jinja's own parser, made to tell where each expression starts and ends."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, Final
 
-from jinja2 import Environment, nodes
+from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.lexer import TokenStream, ignored_tokens
 from jinja2.parser import Parser
 
+from detlint.templates.django_expressions import applied
 from detlint.templates.tree import Extent, Tree
 
 _EXTENSIONS: Final = [f"jinja2.ext.{name}" for name in ("debug", "do", "i18n", "loopcontrols")]
+_BUILT_IN: Final = (
+    *("autoescape", "block", "call", "elif", "else", "extends", "filter", "for", "from", "if"),
+    *("import", "include", "macro", "print", "set", "trans", "with"),
+)
 _MEASURED: Final = (
     *("statement", "tuple", "condexpr", "or", "and", "not", "compare", "math1", "concat", "math2"),
     *("unary", "primary", "subscript", "call", "filter", "test"),
@@ -36,6 +42,28 @@ class _Parser(Parser):
         self.stream = TokenStream(environment.lexer.wrap(self._numbered()), None, None)
         for name in _MEASURED:
             setattr(self, f"parse_{name}", self._measuring(getattr(self, f"parse_{name}")))
+
+    def parse_statement(self) -> nodes.Node | list[nodes.Node]:
+        token = self.stream.current
+        is_known = token.value in self.extensions or token.value.removeprefix("end") in _BUILT_IN
+        return super().parse_statement() if is_known or token.type != "name" else self._other_tag()
+
+    def _other_tag(self) -> nodes.Node:
+        """An extension's: like a filter of its arguments. What it encloses is read as usual."""
+        first = next(self.stream)
+        arguments = []
+        while self.stream.current.type not in ("block_end", "eof"):
+            before = self.stream.current
+            if before.type == "name" and self.stream.look().type == "assign":
+                self.stream.skip(2)
+            with suppress(TemplateSyntaxError):  # a tag has a syntax of its own
+                arguments.append(self.parse_expression())
+            if self.stream.current is before:
+                next(self.stream)
+        result = applied(first.value, *arguments or [nodes.Const(None)])
+        last = self._tokens[max(first.lineno, self.stream.current.lineno - 1)]
+        self._tree.place(result, self._tokens[first.lineno][0], last[1])
+        return nodes.Output([result])
 
     def _numbered(self) -> Iterator[tuple[int, str, str]]:
         end = 0

@@ -45,6 +45,7 @@ def places(workspace, *arguments):
         ("for n in (1, 2):\n    !echo {n}\npip install x\ncd ..\nlist(tags)", 5),
         ("print('%s'\n% list(tags))", 2),
         ("x = '''\n%s'''\ntime = 1\ntime - 1\nlist(tags)", 5),
+        ("print('R = %s' % list(tags))", 1),
         ("%time print(tags)", 1),
         ("%timeit max(1,\n    2)\nlist(tags)", 3),
         ("%%time\nlist(tags)", 2),
@@ -56,6 +57,16 @@ def places(workspace, *arguments):
 def test_what_a_cell_shows(workspace, cell, line):
     workspace.write({"nb.ipynb": notebook(TAGS, cell, "", "y = 2")})
     assert places(workspace, "--no-cache") == ([f"3:{line} DET101"] if line else [])
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"), [("x[(:, 1)]", []), ("list(tags)", ["3:1 DET101"])]
+)
+def test_a_cell_that_was_saved_with_its_syntax_error(workspace, source, expected):
+    document = json.loads(notebook(TAGS, source))
+    document["cells"][2]["outputs"] = [{"output_type": "error", "ename": "SyntaxError"}]
+    workspace.write({"nb.ipynb": json.dumps(document)})
+    assert places(workspace) == expected
 
 
 @pytest.mark.parametrize(

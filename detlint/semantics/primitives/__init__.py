@@ -26,6 +26,7 @@ from detlint.semantics.primitives import (
     template_tags,
     templates,
     trees,
+    views,
     workers,
 )
 
@@ -55,5 +56,6 @@ __all__ = [
     "template_tags",
     "templates",
     "trees",
+    "views",
     "workers",
 ]

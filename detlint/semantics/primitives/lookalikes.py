@@ -1,10 +1,12 @@
 """Methods whose receiver is unknown, recognised by their keywords."""
 
+from detlint.domain.labels import TOKEN
+from detlint.domain.shapes import keep_labels
 from detlint.domain.values import Value
-from detlint.machine.arguments import Call
+from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.semantics import derivation, library
+from detlint.semantics import derivation, library, queries
 from detlint.semantics.primitives.orders import without_any_order
 from detlint.semantics.registry import TABLE, primitive
 
@@ -20,6 +22,31 @@ def _lookalike(frame: Frame, call: Call, model: Model) -> Value:
         return library.call_unknown(frame, call, call.receiver)
     real = frame.models.function(model.option) or Model()
     return TABLE[real.does](frame, call, real)
+
+
+@primitive("query")
+def _query(frame: Frame, call: Call, model: Model) -> Value:
+    """The primitive that `option` names. In a project that uses Django, it also gives rows."""
+    result = TABLE[model.option](frame, call, model._replace(option=""))
+    return queries.with_rows(frame, call, result)
+
+
+@primitive("relate")
+def _relate(frame: Frame, call: Call, model: Model) -> Value:
+    """Django's `rows.set(others)` ignores their order. A cache's `set` has two arguments."""
+    is_relation = len(call.everything()) == 1 and queries.uses_django(frame)
+    rest = call.with_arguments([without_any_order(a) if is_relation else a for a in call.arguments])
+    return library.call_unknown(frame, rest, call.receiver)
+
+
+@primitive("compare")
+def _compare(frame: Frame, call: Call, model: Model) -> Value:
+    """Unmodelled code, but for hashes and ids, which compare in the same way in every run."""
+    rest = [
+        Argument(keep_labels(each.value, lambda label: label.level != TOKEN), each.node)
+        for each in call.arguments
+    ]
+    return library.call_unknown(frame, call.with_arguments(rest), call.receiver)
 
 
 @primitive("overlook")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Final
 
 from detlint.domain import values as v
-from detlint.domain.labels import Labels, frozen, of_comparison
+from detlint.domain.labels import Labels, frozen, of_comparison, union
 from detlint.domain.values import ANYTHING, Value
 from detlint.heap import attributes
 from detlint.ir import templates as t
@@ -12,11 +12,13 @@ from detlint.ir.module import POSITIONAL
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
+from detlint.rules.doubts import CROWDED
 from detlint.semantics import containers, derivation, templating
 from detlint.semantics.registry import primitive
 from detlint.semantics.templating import UNREAD, Variables, text_of
 
 _OVERRIDES: Final = "<block>"  # before a block's name: the parts that fill it, the child's first
+_UNREAD: Final = "is handed to a template that was not read"
 _OF_DICTS: Final = ("items", "keys", "values")
 _CALLABLE: Final = (v.FUNCTION, v.DECORATED, v.METHOD, v.DECORATED_METHOD, v.PARTIAL, v.MODELLED)
 
@@ -74,7 +76,7 @@ def _isolated(frame: Frame, call: Call) -> Value:
 
 class _Scope:
     def __init__(self, frame: Frame, call: Call, own: Variables) -> None:
-        self._frame, self._call = frame, call
+        self._frame, self._call, self._own = frame, call, own
         value = call.value()
         self.variables = {name[1:]: call.made(part) for name, part in value.fields} | own
         self._rest = call.made(value.item) if value.item else None
@@ -89,11 +91,15 @@ class _Scope:
         return templating.run(self._frame, part, self._call, variables, self._rest)
 
     def hand_over(self, given: list[Argument]) -> Labels:
-        phrase = "is handed to a template that was not read"
-        return templating.hand_over(self._frame, given, self._call, phrase)
+        return templating.hand_over(self._frame, given, self._call, _UNREAD)
 
-    def visible(self, but: list[str]) -> list[Argument]:
-        return [e for name, e in self.variables.items() if name[0] != "<" and name not in but]
+    def pass_by(self, but: list[str]) -> Labels:
+        """An unread template sees the variables. A site's shared parts seldom show a view's."""
+        seen = {name: e for name, e in self.variables.items() if name[0] != "<" and name not in but}
+        is_shared = self.dialect == t.DJANGO
+        rest = [each for name, each in seen.items() if is_shared and name not in self._own]
+        doubted = templating.hand_over(self._frame, rest, self._call, _UNREAD, CROWDED)
+        return union(doubted, self.hand_over([each for each in seen.values() if each not in rest]))
 
     def overrides(self, block: str) -> tuple[str, ...]:
         """With this template's own part after those of its children."""
@@ -116,7 +122,7 @@ def _include(frame: Frame, call: Call) -> Value:
     texts = [scope.run(each, own) for each in found if each != UNREAD]
     if UNREAD in found and not call.value("2").constant:
         # What this part names, it is taken to show itself.
-        texts.append(scope.hand_over(scope.visible(but=[p[0] for p in frame.function.parameters])))
+        texts.append(scope.pass_by(but=[p[0] for p in frame.function.parameters]))
     return text_of(*texts)
 
 
@@ -132,7 +138,7 @@ def _extends(frame: Frame, call: Call) -> Value:
         texts += [scope.run(each.constant[0]) for each in filled if each.constant]
         parts = [frame.world.function(part) for each in filled for part in each.constant]
         named = [parameter[0] for part in parts if part for parameter in part.parameters]
-        texts.append(scope.hand_over(scope.visible(but=named + call.value("3").constant.split())))
+        texts.append(scope.pass_by(but=named + call.value("3").constant.split()))
     return text_of(*texts)
 
 
