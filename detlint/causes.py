@@ -1,6 +1,7 @@
 """What the analysis is given and what it hands back. Paths are POSIX, relative to the project."""
 
-from typing import Final, NamedTuple
+from functools import partial
+from typing import Any, Final, NamedTuple
 
 from detlint.ir.module import Span
 
@@ -53,3 +54,22 @@ class Cause(NamedTuple):
     # whose subject then says what is wrong.
     exits: tuple[Exit, ...]
     sortable: bool = False  # the place is an iterable whose items are known to be comparable
+
+
+def plain_cause(cause: Cause) -> Any:
+    return _rebuilt(cause, tuple, tuple, tuple)
+
+
+def cause_from(plain: Any) -> Cause:
+    cause: Cause = _rebuilt(plain, Cause._make, Exit._make, partial(tuple.__new__, Step))
+    return cause
+
+
+def _rebuilt(fields: Any, as_cause: Any, as_exit: Any, as_step: Any) -> Any:
+    def way_out(fields: Any) -> Any:
+        old = Exit._make(fields)
+        trace, handed = tuple(map(as_step, old.trace)), tuple(map(as_step, old.handed))
+        return as_exit(old._replace(trace=trace, handed=handed))
+
+    old = Cause._make(fields)
+    return as_cause(old._replace(place=as_step(old.place), exits=tuple(map(way_out, old.exits))))

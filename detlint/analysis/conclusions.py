@@ -9,7 +9,7 @@ from detlint.analysis.problem import Program
 from detlint.analysis.purpose import Purposes
 from detlint.analysis.reach import Reach
 from detlint.analysis.seeds import Seeds
-from detlint.causes import Cause, Exit, Step
+from detlint.causes import Cause, Exit, Step, cause_from
 from detlint.domain.labels import SORTABLE, Site
 from detlint.domain.summary import (
     API,
@@ -77,10 +77,6 @@ class Conclusions:
         found += [self._notice(*notice) for notice in notices if notice[0] in enabled]
         return sorted(found, key=lambda cause: (cause.place, cause.code, cause.subject))
 
-    def rehearse(self) -> None:
-        """Put in the memo what takes longest."""
-        list(self._found())
-
     def _root(self, identifier: str) -> int:
         return self._program.task_number((identifier, ()))
 
@@ -128,7 +124,7 @@ class Conclusions:
                 self._memo.rests_on(TEMPLATES if is_template(each) else path_of(each))
             return self._cause(code, place, routes.copy())
 
-        return self._memo.result((code, place), work, given=routes)
+        return self._memo.result((code, place), work, cause_from, given=routes)
 
     def _cause(self, code: str, place: Site, routes: list[Route]) -> Cause:
         routes.sort(key=confidence.rank)

@@ -68,7 +68,7 @@ class Reach:
     def callers(self, identifier: str, generically: bool) -> list[str]:
         """The functions, outside tests, that call it directly or in one of their contexts."""
         key = ("callers", identifier, generically)
-        return self._memo.result(key, lambda: self._callers(identifier, generically))
+        return self._memo.result(key, lambda: self._callers(identifier, generically), list)
 
     def _callers(self, identifier: str, generically: bool) -> list[str]:
         solver, evaluations = self._solver, self._final.evaluations

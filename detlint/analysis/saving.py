@@ -114,6 +114,9 @@ def load(program: Program, state: Any) -> None:
         each.evaluations = _changed(before.evaluations, evaluated, chosen)
         each.roots = _changed(before.roots, roots, chosen)
         solver.rounds.append(each)
+    roots: Any = each.roots.values()
+    for root in roots:  # every update reads these, and this way is quicker
+        root.facts = decoder.facts(columns[1][root.number])
 
 
 def _changed(old: dict[int, Any], changes: Changes, decode: Callable[..., Any]) -> dict[int, Any]:
@@ -128,23 +131,23 @@ def _changed(old: dict[int, Any], changes: Changes, decode: Callable[..., Any]) 
 class _Saved(Evaluation):
     """Fills each of its slots when that is first read."""
 
-    __slots__ = ("_number", "_source")
+    __slots__ = ("_source", "number")
 
     def __init__(self, number: int, source: tuple[Decoder, list[int], dict[int, Any], Any]) -> None:
-        self._number, self._source = number, source
+        self.number, self._source = number, source
 
     def __getattr__(self, name: str) -> Any:
         decoder, sorts, inputs, (summaries, facts, reads, cyclic) = self._source
         if name == "facts":
-            self.facts = decoder.facts(facts[self._number])
+            self.facts = decoder.facts(facts[self.number])
         elif name == "summary":
-            self.summary = decoder.summary(summaries[self._number])
+            self.summary = decoder.summary(summaries[self.number])
         elif name == "cyclic":
-            self.cyclic = cyclic[self._number]
+            self.cyclic = cyclic[self.number]
         elif name == "reads":
-            self.reads = marshal.loads(reads[self._number])[0]
+            self.reads = marshal.loads(reads[self.number])[0]
         elif name == "answers":
-            saved = iter(marshal.loads(reads[self._number])[1])
+            saved = iter(marshal.loads(reads[self.number])[1])
             decode = {TASK: decoder.summary, ECHO: decoder.summary, CELL: decoder.value}
             self.answers = tuple(
                 [

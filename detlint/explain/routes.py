@@ -1,7 +1,8 @@
 """Following a label back from a sink to each of its causes, across calls and cells."""
 
 from collections.abc import Callable, Iterable
-from typing import Final, NamedTuple
+from functools import partial
+from typing import Any, Final, NamedTuple
 
 from detlint.domain import stored, trail
 from detlint.domain.labels import DECLARED, NO_STEP, NOWHERE, ORDER_CODES, SET, Label, Site
@@ -13,6 +14,9 @@ from detlint.rules.doubts import RENDERED
 # What a callee does to an argument is shown if the cause or the way out lies in there.
 # Otherwise only the loop is, in which an order takes effect.
 _LOOKED_INTO: Final = (trail.REACHED, trail.KEPT)
+# Much quicker than `_make`.
+_label: Final[Any] = partial(tuple.__new__, Label)
+_step: Final[Any] = partial(tuple.__new__, RouteStep)
 
 
 class _Leg(NamedTuple):
@@ -40,11 +44,12 @@ class Routes:
 
     def to_sink(self, task: int, label: Label, sink: Sink) -> list[Route]:
         """One for each cause."""
-        return self._memo.result((task, label, sink), lambda: self._to_sink(task, label, sink))
+        key = task, label, sink
+        return self._memo.result(key, lambda: self._to_sink(*key), _routes_from)
 
     def behind(self, stand_in: Site) -> list[tuple[Label, _Leg]]:
         """What was stored, each by its shortest way through the cells."""
-        return self._memo.result(stand_in, lambda: self._behind(stand_in))
+        return self._memo.result(stand_in, lambda: self._behind(stand_in), _causes_from)
 
     def _to_sink(self, task: int, label: Label, sink: Sink) -> list[Route]:
         source, steps = self._leg(task, label, sink, set())
@@ -124,6 +129,20 @@ class Routes:
             identifier, packed = self._evaluation(task)
             self._trails[task] = identifier, Trail(packed)
         return self._trails[task]
+
+
+def _routes_from(plain: Any) -> list[Route]:
+    return [
+        Route(_label(label), _label(source), tuple(map(_step, steps)), Sink._make(sink))
+        for label, source, steps, sink in plain
+    ]
+
+
+def _causes_from(plain: Any) -> list[tuple[Label, _Leg]]:
+    return [
+        (_label(cause), _Leg(_label(source), tuple(map(_step, steps))))
+        for cause, (source, steps) in plain
+    ]
 
 
 def _as_cause(label: Label, cause: Label) -> Label:

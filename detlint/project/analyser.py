@@ -81,11 +81,17 @@ class Analyser:
             self.analysed = {p: c for p, c in contents.items() if p not in outcome.refusals}
             return outcome
         with collector_paused():
-            self._lower(contents, progress)
+            total, counts = self._lowerings.lower({c.digest: c.data for c in contents.values()})
+            if self._is_new:  # while the workers import libcst and parse
+                self._is_new = False
+                self._resume()
+            test_paths = tests.paths()
+            for done in counts:
+                progress("Parsing", done, total)
         refusals = self._take_contents(contents)
         progress("Analysing", 0, None)
         modules = self._modules(self._digests())
-        causes = self._analyse(modules, [path for path in tests.paths() if path in modules])
+        causes = self._analyse(modules, [path for path in test_paths if path in modules])
         templates = dict(sorted(self._analysis.templates.items())) if self._analysis else {}
         comments = {p: each.comments for p, each in (templates | modules).items() if each.comments}
         keys = {path: tuple(module.code) for path, module in modules.items()}
@@ -148,15 +154,7 @@ class Analyser:
                         return outcome
         return None
 
-    def _lower(self, contents: Mapping[str, Content], progress: Progress) -> None:
-        total, counts = self._lowerings.lower({c.digest: c.data for c in contents.values()})
-        if self._is_new:
-            self._is_new = False
-            self._resume(has_time=total > 0)  # while the workers import libcst and parse
-        for done in counts:
-            progress("Parsing", done, total)
-
-    def _resume(self, has_time: bool) -> None:
+    def _resume(self) -> None:
         from detlint.analysis import Analysis
 
         if not (self._cache and (record := self._cache.read("analysis", self._key()))):
@@ -165,10 +163,8 @@ class Analyser:
         with suppress(Exception):
             digests, dump = record
             modules = self._modules(digests)
-            analysis = Analysis.load(self._options, dump, modules, self._knowledge())
-            if has_time:
-                analysis.rehearse()
-            self._analysis, self._saved_digests = analysis, digests
+            self._analysis = Analysis.load(self._options, dump, modules, self._knowledge())
+            self._saved_digests = digests
 
     def _modules(self, digests: Mapping[str, bytes]) -> dict[str, Module]:
         known: Mapping[bytes, Any] = self._lowerings.known

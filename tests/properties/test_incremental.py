@@ -36,7 +36,6 @@ def outcomes_of(states):
         assert kept.update(modules, tests) == cold
         assert saved.update(modules, tests) == cold
         saved = Analysis.load(OPTIONS, marshal.loads(marshal.dumps(saved.dump())), modules)
-        saved.rehearse()
         yield cold
 
 
