@@ -1,10 +1,12 @@
 """The files of an installed package, and the distributions and versions that they came from."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
+
+from detlint.installed.editables import listing
 
 
 class Installed(NamedTuple):
@@ -16,12 +18,14 @@ class Installed(NamedTuple):
 
 
 class Sites:
-    def __init__(self, folders: Sequence[str]) -> None:
+    def __init__(self, folders: Sequence[str], editables: Iterable[tuple[str, str]] = ()) -> None:
         self._folders = folders
+        self._editables = dict(editables)
 
     def find(self, top: str) -> Installed | None:
         names = (top, f"{top}-stubs")
         places = [os.path.join(site, name) for name in names for site in self._folders]
+        places += [self._editables[top]] if top in self._editables else []
         suffixes = ("", ".py", ".pyi")
         folders = [p for p in places if any(os.path.exists(p + suffix) for suffix in suffixes)]
         if not folders:
@@ -33,8 +37,8 @@ class Sites:
                 lines = [line for line in record.splitlines() if line.startswith(starts)]
                 contents += sorted(line for line in lines if b".py," in line or b".pyi," in line)
                 releases += [release] * bool(lines)
-        if not releases:  # put there by hand, or by a system's package manager
-            contents = [os.fsencode(line) for folder in folders for line in _listing(folder)]
+        if not releases or top in self._editables:  # no record says what its files hold
+            contents = [os.fsencode(line) for folder in folders for line in listing(folder)]
         has_stubs = any(b".pyi," in line for line in contents)
         return Installed(top, tuple(folders), has_stubs, tuple(releases), tuple(contents))
 
@@ -49,12 +53,3 @@ class Sites:
                         with suppress(OSError), open(path, "rb") as stream:
                             found[name.removesuffix(".dist-info")] = stream.read()
         return found
-
-
-def _listing(top: str) -> Iterator[str]:
-    paths = [os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names]
-    for path in sorted([f"{top}.py", f"{top}.pyi", *paths]):
-        if path.endswith((".py", ".pyi")):
-            with suppress(OSError):
-                status = os.stat(path)
-                yield f"{path},{status.st_size},{status.st_mtime_ns}"

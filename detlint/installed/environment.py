@@ -6,6 +6,8 @@ from contextlib import suppress
 from glob import escape, glob
 from typing import Final, NamedTuple
 
+from detlint.installed.editables import editable_packages, listing
+
 _SITES: Final = (
     "lib/python*/site-packages",
     "lib64/python*/site-packages",
@@ -21,9 +23,20 @@ _VERSIONED: Final = re.compile(r"python(\d+\.\d+t?)")
 class Environment(NamedTuple):
     prefix: str
     sites: tuple[str, ...]
+    editables: tuple[tuple[str, str], ...] = ()  # top-level names, and where they are kept
+
+    def beside(self, root: str) -> "Environment":
+        """With its editable installs, but for those of the project itself."""
+        inside = os.path.join(os.path.realpath(root), "")
+        found = [
+            (top, path)
+            for top, path in editable_packages(self.sites).items()
+            if "\0" not in path and not os.path.join(os.path.realpath(path), "").startswith(inside)
+        ]
+        return self._replace(editables=tuple(found))
 
     def stamp(self) -> tuple[object, ...]:
-        """Changes when anything is installed or removed."""
+        """Changes when anything is installed or removed, or an editable install is edited."""
         found = []
         for site in self.sites:
             with suppress(OSError), os.scandir(site) as entries:
@@ -31,7 +44,7 @@ class Environment(NamedTuple):
                     if entry.name != "__pycache__":
                         status = entry.stat(follow_symlinks=False)
                         found.append((entry.path, status.st_mtime_ns, status.st_size))
-        return tuple(sorted(found))
+        return (*sorted(found), *[line for _, path in self.editables for line in listing(path)])
 
 
 def environment_at(path: str) -> Environment | None:

@@ -5,11 +5,9 @@ from typing import Final
 from lsprotocol import types
 
 from detlint.config.errors import UsageError
-from detlint.ir.module import Span
-from detlint.lsp.snapshot import CONVERTER, Shown, Snapshot, count_mark
+from detlint.lsp.snapshot import CONVERTER, Shown, Snapshot, count_mark, range_in
 from detlint.lsp.workspace import Workspace
 from detlint.project.allowing import allow_findings
-from detlint.report.formats.diagnostics import character
 from detlint.rules import ALLOWABLE_CODES
 from detlint.source import split_lines
 
@@ -36,18 +34,23 @@ def fix_actions(
 ) -> list[types.CodeAction]:
     from detlint.fix import propose_fixes  # imports libcst
 
-    if (surroundings := workspace.surroundings(path)) is None:
-        return []
     buffer, encoding = snapshot.buffers[path], snapshot.encoding
+    if (surroundings := workspace.surroundings(buffer.notebook or path)) is None:
+        return []
+    notebook = chosen[0].item.excerpts.notebook(chosen[0].item.cause.place.path)
     lines = split_lines(buffer.text)
-    fixes = propose_fixes(buffer.text, [shown.item.cause for shown in chosen], surroundings)
+    text = notebook.python() if notebook else buffer.text
+    fixes = propose_fixes(text, [shown.item.cause for shown in chosen], surroundings)
     actions = []
     for shown, fix in zip(chosen, fixes, strict=True):
         if fix is None:
             continue
+        placed = [(*(notebook.in_cell(at) if notebook else (0, at)), new) for at, new in fix.edits]
+        if any(cell != buffer.cell for cell, _, _ in placed):
+            continue  # it would also change another cell
         edits = [
-            types.TextEdit(count_mark(_range(lines, span, encoding), buffer, encoding), new_text)
-            for span, new_text in fix.edits
+            types.TextEdit(count_mark(range_in(lines, span, encoding), buffer, encoding), new_text)
+            for _, span, new_text in placed
         ]
         document = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version)
         warning = f" [unsafe: {fix.risk}]" if fix.risk else ""
@@ -103,12 +106,4 @@ def allow(
     lines = split_lines(text[: text.rindex(_STAND_IN_REASON) + len(_STAND_IN_REASON)])
     end = len(lines[-1]) + 1
     span = len(lines), end - len(_STAND_IN_REASON), len(lines), end
-    return edit.path, _range(lines, span, snapshot.encoding)
-
-
-def _range(lines: list[str], span: Span, encoding: str) -> types.Range:
-    def position(line: int, column: int) -> types.Position:
-        text = "".join(lines[line - 1 : line])
-        return types.Position(line - 1, character(text, column, encoding))
-
-    return types.Range(position(*span[:2]), position(*span[2:]))
+    return edit.path, range_in(lines, span, snapshot.encoding)

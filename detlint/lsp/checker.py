@@ -11,7 +11,7 @@ from detlint.config.errors import describe
 from detlint.lsp.background import Background
 from detlint.lsp.progress import ProgressBar
 from detlint.lsp.publisher import show_error
-from detlint.lsp.snapshot import Snapshot, open_buffers, path_of
+from detlint.lsp.snapshot import Snapshot, open_buffers, path_of, texts_of
 from detlint.lsp.workspace import Workspace
 
 _IDLE_SECONDS: Final = 1.0
@@ -69,8 +69,7 @@ class Checker:
         folders = [path for uri in uris if (path := path_of(uri))]
 
         def check() -> Snapshot:
-            texts = {path: buffer.text for path, buffer in buffers.items()}
-            checked = self.workspace.check(texts, folders, rescan, self._progress.note)
+            checked = self.workspace.check(texts_of(buffers), folders, rescan, self._progress.note)
             return Snapshot.of(buffers, checked, encoding)
 
         try:

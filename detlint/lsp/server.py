@@ -17,16 +17,23 @@ from detlint.config.files import OWN_FILE, PYPROJECT
 from detlint.lsp import actions
 from detlint.lsp.checker import Checker
 from detlint.lsp.publisher import Publisher, can_pull, relies_on_pulling, show_error
-from detlint.lsp.snapshot import CONVERTER, open_buffers, path_of
+from detlint.lsp.snapshot import CONVERTER, key_of, open_buffers
 from detlint.version import __version__
 
 _LITERALS: Final = "text_document.code_action.code_action_literal_support"
 _TEMPLATES: Final = ("*.html", "*.j2", "*.jinja", "*.jinja2")  # others are read at the next check
 _WATCHED: Final = ("*.py", "*.ipynb", *_TEMPLATES, ".gitignore", OWN_FILE, PYPROJECT)
+# With all of their cells, since those are numbered together.
+_NOTEBOOKS: Final = types.NotebookDocumentSyncOptions(
+    [types.NotebookDocumentFilterWithNotebook("jupyter-notebook")], save=True
+)
 _AFTER_WHICH_TO_RESCAN: Final = (
     types.TEXT_DOCUMENT_DID_OPEN,
     types.TEXT_DOCUMENT_DID_SAVE,
     types.TEXT_DOCUMENT_DID_CLOSE,
+    types.NOTEBOOK_DOCUMENT_DID_OPEN,
+    types.NOTEBOOK_DOCUMENT_DID_SAVE,
+    types.NOTEBOOK_DOCUMENT_DID_CLOSE,
     types.WORKSPACE_DID_CHANGE_CONFIGURATION,
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
@@ -47,7 +54,11 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         # pygls misplaces incremental edits after a form feed.
         super().__init__(
-            "detlint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol
+            "detlint",
+            __version__,
+            types.TextDocumentSyncKind.Full,
+            _NOTEBOOKS,
+            protocol_cls=_Protocol,
         )
         self.checker = Checker(self, Publisher(self).publish)
         self.was_shut_down = False
@@ -64,6 +75,7 @@ def serve() -> int:
     server.feature(types.INITIALIZED)(_watch_files)
     server.feature(types.SHUTDOWN)(_shut_down)
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_edited)
+    server.feature(types.NOTEBOOK_DOCUMENT_DID_CHANGE)(_edited)
     for method in _AFTER_WHICH_TO_RESCAN:
         server.feature(method)(_rescan)
     server.feature(
@@ -106,7 +118,7 @@ def _shut_down(ls: Server, params: None) -> None:
     ls.checker.close()
 
 
-def _edited(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
+def _edited(ls: Server, params: object) -> None:
     ls.checker.request(rescan=False)
 
 
@@ -117,7 +129,7 @@ def _rescan(ls: Server, params: object) -> None:
 async def _pull_diagnostics(
     ls: Server, params: types.DocumentDiagnosticParams
 ) -> types.RelatedFullDocumentDiagnosticReport:
-    snapshot, path = await ls.checker.current(), path_of(params.text_document.uri)
+    snapshot, path = await ls.checker.current(), key_of(ls.workspace, params.text_document.uri)
     # Findings in any other file are pushed.
     found = snapshot.diagnostics(path) if path in snapshot.buffers else []
     return types.RelatedFullDocumentDiagnosticReport(found)
@@ -127,7 +139,7 @@ async def _code_actions(
     ls: Server, params: types.CodeActionParams
 ) -> Sequence[types.CodeAction | types.Command]:
     uri, kinds = params.text_document.uri, params.context.only
-    path = path_of(uri)
+    path = key_of(ls.workspace, uri)
     # Editors ask at each move of the cursor, and some wait for the answer before saving.
     if path not in ls.checker.latest.buffers or (kinds and "quickfix" not in kinds):
         return []
@@ -150,7 +162,7 @@ async def _fix(ls: Server, *arguments: Any) -> None:
     try:
         uri, version, given = arguments
         edit = CONVERTER.structure(given, types.WorkspaceEdit)
-        buffer = open_buffers(ls.workspace).get(path_of(uri))
+        buffer = open_buffers(ls.workspace).get(key_of(ls.workspace, uri))
     except Exception:  # the converter raises many kinds
         raise JsonRpcInvalidParams("expected a URI, its version and an edit") from None
     if buffer is None or buffer.version != version:
@@ -166,7 +178,7 @@ async def _allow(ls: Server, *arguments: Any) -> None:
     ls.checker.request(rescan=True)  # the entry is added to the settings as they are now
     snapshot = await ls.checker.current()
     try:
-        file, place = actions.allow(snapshot, path_of(uri), finding_id, reason.strip())
+        file, place = actions.allow(snapshot, key_of(ls.workspace, uri), finding_id, reason.strip())
     except (UsageError, OSError) as error:
         show_error(ls, describe(error))
         return

@@ -6,7 +6,7 @@ Spans count in that text everywhere, until a finding is worded or a fix is writt
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final
 
@@ -25,6 +25,15 @@ _FIRST_CODE: Final = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
 
 def is_notebook(path: str) -> bool:
     return path.lower().endswith(".ipynb")
+
+
+def as_saved(sources: Mapping[int, str]) -> str:
+    """The JSON of a notebook with these code cells, by their numbers, and nothing in the others."""
+    cells = [
+        {"cell_type": "code" if number in sources else "raw", "source": sources.get(number, "")}
+        for number in range(1, max(sources) + 1)
+    ]
+    return json.dumps({"cells": cells})
 
 
 class Notebook:

@@ -52,7 +52,7 @@ def user_cache_folder() -> str:
 
 class InstalledPackages:
     def __init__(self, environment: Environment, use_cache: bool) -> None:
-        self._sites = Sites(environment.sites)
+        self._sites = Sites(environment.sites, environment.editables)
         self._cache = Cache(user_cache_folder()) if use_cache else None
         self._packages: dict[str, _Package | None] = {}
 

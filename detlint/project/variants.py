@@ -20,12 +20,14 @@ class Variant(NamedTuple):
 
 def variants_of(project: Project) -> list[Variant]:
     shared = environment_for(project.root, project.settings, project.overrides)
+    shared = shared and shared.beside(project.root)
     folder = os.path.join(project.root, FOLDER_NAME)
     if not project.members:
         return [Variant(project.options(), shared, shared and shared.stamp(), folder, ())]
     groups: dict[tuple[Options, Environment | None], list[str]] = {}
     for member in project.members:
-        own = environment_for(member.root, member.settings, member.overrides) or shared
+        own = environment_for(member.root, member.settings, member.overrides)
+        own = own.beside(project.root) if own else shared
         groups.setdefault((project.options_for(member), own), []).append(member.root)
     variants = []
     for (options, environment), roots in groups.items():

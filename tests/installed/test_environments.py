@@ -96,3 +96,24 @@ def test_the_users_cache_is_disposable(install, workspace, codes, tmp_path):
     record.write_bytes(record.read_bytes()[:-3])
     shutil.rmtree(workspace.root / ".detlint_cache")
     assert codes(PROGRAM) == ["DET101"]
+
+
+@pytest.mark.parametrize(
+    ("pointer", "text"),
+    [
+        ("_kit.pth", "# a comment\nimport os; os._exit(3)\n/missing\n\0\nFOLDER"),
+        (
+            "__editable___kit_1_0_finder.py",
+            "raise SystemExit\nMAPPING: dict = {'kit': 'FOLDER/kit'}",
+        ),
+    ],
+)
+def test_an_editable_install_is_read_and_so_is_each_edit(
+    install, codes, tmp_path_factory, pointer, text
+):
+    folder = tmp_path_factory.mktemp("checkout")
+    (folder / "kit").mkdir()
+    install({pointer: text.replace("FOLDER", folder.as_posix())})
+    for files, expected in [(SET, ["DET101"]), (LIST, [])]:
+        (folder / "kit/__init__.py").write_text(files["kit.py"])
+        assert codes(PROGRAM) == expected
