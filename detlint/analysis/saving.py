@@ -114,8 +114,8 @@ def load(program: Program, state: Any) -> None:
         each.evaluations = _changed(before.evaluations, evaluated, chosen)
         each.roots = _changed(before.roots, roots, chosen)
         solver.rounds.append(each)
-    roots: Any = each.roots.values()
-    for root in roots:  # every update reads these, and this way is quicker
+    last_roots: Any = each.roots.values()
+    for root in last_roots:  # every update reads these, and this way is quicker
         root.facts = decoder.facts(columns[1][root.number])
 
 
