@@ -1,12 +1,12 @@
 """Turn a file's bytes into text as Python would, or say why that cannot be done."""
 
 import codecs
+import io
 import re
 from typing import Final, NamedTuple
 
 MAX_SOURCE_BYTES: Final = 10_000_000
 
-_LINE: Final = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _COOKIE: Final = re.compile(rb"[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
 _BLANK_OR_COMMENT: Final = re.compile(rb"[ \t\f]*(?:#|$)")
 _LINE_END: Final = re.compile(rb"\r\n|\r|\n")
@@ -45,7 +45,7 @@ class UnreadableSource(Exception):
 
 def split_lines(text: str) -> list[str]:
     """Split at LF, CRLF and CR only, keeping the ends. `str.splitlines` splits at far more."""
-    return _LINE.findall(text)
+    return io.StringIO(text, newline="").readlines()
 
 
 def check_size(size: int) -> None:

@@ -63,7 +63,7 @@ class Conclusions:
             if not self._in_test(name)
             for c in facts.cells_read
         ]
-        left = leftovers.routes(self._program, self._final, self._routes, read)
+        left = leftovers.routes(self._program, self._final, self._reach, self._routes, read)
         for route in map(as_written, (*self._traced(), *left)):
             if route.sink.evidence == ASSERTION:
                 if vetted := vetting.vetted(self._program.settled(self._final), route):

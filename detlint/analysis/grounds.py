@@ -8,9 +8,10 @@ from collections.abc import Hashable, Iterator
 from typing import Final
 
 from detlint.domain.summary import Facts
-from detlint.solve.solver import Evaluation, Round
+from detlint.solve.solver import Evaluation, Round, Solver
 
 TEMPLATES: Final = ("templates",)  # which are read anew for each update
+LINKS: Final = ("links",)  # which tasks read which cells and tasks, and their summaries
 _NO_EVALUATION: Final = Evaluation(None, Facts(), (), (), False)
 
 
@@ -18,15 +19,19 @@ def readers_of(key: int) -> Hashable:
     return ~key
 
 
-def changed_grounds(before: Round, after: Round) -> set[Hashable]:
+def changed_grounds(solver: Solver, before: Round, after: Round) -> set[Hashable]:
     """Between two last rounds."""
     changed: set[Hashable] = {TEMPLATES}
-    for task, old, new in _replaced(before.evaluations, after.evaluations):
+    evaluations = list(_replaced(before.evaluations, after.evaluations))
+    roots = list(_replaced(before.roots, after.roots))
+    if any(solver.bearing(old) != solver.bearing(new) for _, old, new in evaluations + roots):
+        changed.add(LINKS)
+    for task, old, new in evaluations:
         if old.facts.trail != new.facts.trail:
             changed.add(task)
         if old.reads != new.reads or old.facts.replaced != new.facts.replaced:
             changed.update(map(readers_of, old.reads + new.reads))
-    for _, old, new in _replaced(before.roots, after.roots):
+    for _, old, new in roots:
         if old.facts.stores != new.facts.stores:
             changed.update(site for site, _ in old.facts.stores + new.facts.stores)
     return changed

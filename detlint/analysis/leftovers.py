@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from detlint.analysis.problem import Program
+from detlint.analysis.reach import Reach
 from detlint.domain import summary as s
 from detlint.domain.labels import SHARED
 from detlint.domain.shapes import carried_labels, every_label, without_order
@@ -19,7 +20,9 @@ from detlint.solve.solver import Round
 _CROWD: Final = 12
 
 
-def routes(program: Program, final: Round, finder: Routes, read: Iterable[Cell]) -> Iterator[Route]:
+def routes(
+    program: Program, final: Round, reach: Reach, finder: Routes, read: Iterable[Cell]
+) -> Iterator[Route]:
     """In a package, what nothing here reads is left for others. The rest was not followed."""
     variables_read = set(map(_same_variable, read))
     in_package = program.names.finder.in_package
@@ -28,7 +31,7 @@ def routes(program: Program, final: Round, finder: Routes, read: Iterable[Cell])
         # Of `__all__`, which names it holds is all that counts.
         if not value.unstable or cell[2] == "__all__" or cell[0] in (s.RESULT_CELL, s.WRAPPER_CELL):
             continue
-        kind, phrase = _fate(program, final, number, variables_read)
+        kind, phrase = _fate(program, reach, number, variables_read)
         followed = {label.place for label in every_label(final.cells.get(number, NOTHING))}
         shown = carried_labels(
             _as_listed(program, cell, value) if kind == s.MANY_READERS else value
@@ -55,12 +58,12 @@ def routes(program: Program, final: Round, finder: Routes, read: Iterable[Cell])
                     yield Route(label, source, steps, Sink(s.ESCAPE, site, stored, s.CUT_OFF))
 
 
-def _fate(program: Program, final: Round, number: int, read: set[Cell]) -> tuple[str, str]:
+def _fate(program: Program, reach: Reach, number: int, read: set[Cell]) -> tuple[str, str]:
     """The kind of sink that the cell is, if any, and its phrase."""
     cell = sort, owner, name = program.solver.keys[number]
     if sort == s.MODULE_CELL and name.isupper() and program.names.is_exported(owner, name):
         return s.EXPORT, f"is exported as `{name}`"
-    if program.has_too_many_readers(number, final):
+    if reach.has_too_many_readers(number):
         return s.MANY_READERS, f"is stored in `{name}`"
     if _same_variable(cell) not in read and _can_be_imported(cell):
         return s.UNREAD, f"is stored in `{name}`"

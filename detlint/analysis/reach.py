@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from detlint.analysis.grounds import readers_of
+from detlint.analysis.grounds import LINKS, readers_of
 from detlint.analysis.problem import Program
 from detlint.domain.summary import DEMONSTRATION, PUBLIC_RESULT, PUBLIC_TEXT, RESULT, Sink
 from detlint.explain.memo import Memo
@@ -64,6 +64,13 @@ class Reach:
         if names.finder.in_package(path) and names.is_exported(path, key):
             return True
         return not self.callers(identifier, False)
+
+    def has_too_many_readers(self, cell: int) -> bool:
+        def work() -> bool:
+            self._memo.rests_on(LINKS)
+            return self._program.has_too_many_readers(cell, self._final)
+
+        return self._memo.result(("readers", cell), work, bool)
 
     def callers(self, identifier: str, generically: bool) -> list[str]:
         """The functions, outside tests, that call it directly or in one of their contexts."""

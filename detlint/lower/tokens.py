@@ -38,7 +38,8 @@ _TOKEN: Final = re.compile(
     r"""(?:[ \t\f]+|\\\n|#[^\n]*)*(?:"""
     r"""(?P<FORMAT>(?i:[ft]r?|r[ft])(?:"{3}|'{3}|["']))"""
     rf"|(?P<STRING>(?i:[ubr]|br|rb)?(?:{PLAIN_STRING}))"
-    r"|(?P<WORD>[\w\x80-\U0010ffff]+)|(?P<OPEN>[(\[{])|(?P<CLOSE>[)\]}])"
+    # Spelt by the ASCII that a word cannot hold: a range over all of Unicode is slow to compile.
+    r"|(?P<WORD>[^\x00-/:-@\[-^`{-\x7f]+)|(?P<OPEN>[(\[{])|(?P<CLOSE>[)\]}])"
     r"|(?P<NEWLINE>\n|\Z)|(?P<PUNCTUATION>.))",
     re.DOTALL,
 )

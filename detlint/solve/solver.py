@@ -293,9 +293,10 @@ class Solver:
 
     def _note_change(self, old: Evaluation | None, new: Evaluation | None) -> None:
         if self._is_quiet and old is not new:
-            self._is_quiet = self._bearing(old) == self._bearing(new)
+            self._is_quiet = self.bearing(old) == self.bearing(new)
 
-    def _bearing(self, evaluation: Evaluation | None) -> object:
+    def bearing(self, evaluation: Evaluation | None) -> object:
+        """What `Problem.pass_on` may know of an evaluation."""
         links = evaluation and {key for key in evaluation.reads if self.sorts[key] != INPUT}
         return (links, evaluation.summary) if evaluation and links else None
 
