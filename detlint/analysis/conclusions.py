@@ -106,7 +106,7 @@ class Conclusions:
         """Those that some way into the function can bring about."""
         if self._in_test(identifier):
             return [hit for hit in hits if hit[1].evidence == ASSERTION]
-        if not self._reach.entries(identifier):
+        if not self._reach.can_run(identifier):
             return []
         is_api = self._reach.is_api(identifier)
         return [

@@ -40,6 +40,9 @@ class Reach:
             return sink._replace(kind=DEMONSTRATION)
         return sink
 
+    def can_run(self, identifier: str) -> bool:
+        return self._is_entry(identifier) or bool(self.entries(identifier))
+
     def entries(self, identifier: str) -> list[str]:
         """Ways in that run the function with no more known of its arguments than generically."""
         found, seen, queue = [], {identifier}, [identifier]

@@ -15,7 +15,7 @@ from detlint.solve.solver import CELL, ECHO, INPUT, TASK, Evaluation, Round, Sol
 Changes = tuple[list[int], list[int], list[int]]
 
 
-def dump(program: Program) -> Any:
+def dump(program: Program) -> list[Any]:
     solver, encoder = program.solver, Encoder()
     keys = solver.keys.copy()
     in_context = [n for n, sort in enumerate(solver.sorts) if sort == TASK and keys[n][1]]
@@ -30,7 +30,7 @@ def dump(program: Program) -> Any:
             code.setdefault(path, {})[number], inputs[number] = key, None
     numbers: dict[Evaluation, int] = {}
     rounds = list(_rounds(solver, encoder, numbers))
-    evaluations = (
+    columns = (
         [encoder.summary(each.summary) for each in numbers],
         [encoder.facts(each.facts) for each in numbers],
         [_packed_reads(each, solver.sorts, encoder) for each in numbers],
@@ -38,17 +38,7 @@ def dump(program: Program) -> Any:
     )
     readers = {key: tuple(tasks) for key, tasks in solver.readers.items()}
     links = readers, solver.writers, solver.echoes
-    return (
-        encoder.tables(),
-        keys,
-        solver.sorts,
-        in_context,
-        inputs,
-        code,
-        links,
-        evaluations,
-        rounds,
-    )
+    return [encoder.tables(), keys, solver.sorts, in_context, inputs, code, links, columns, rounds]
 
 
 def _rounds(solver: Solver, encoder: Encoder, numbers: dict[Evaluation, int]) -> Iterator[Any]:
@@ -84,7 +74,7 @@ def _packed_reads(evaluation: Evaluation, sorts: list[int], encoder: Encoder) ->
     return marshal.dumps((evaluation.reads, answers))
 
 
-def load(program: Program, state: Any) -> None:
+def load(program: Program, state: list[Any]) -> None:
     """Fill a new program, which has the modules that the state was computed from."""
     tables, keys, sorts, in_context, inputs, code, links, columns, rounds = state
     solver, decoder = program.solver, Decoder(tables)

@@ -107,10 +107,11 @@ class Analyser:
         if not (self._cache and self._unsaved and self._analysis):
             return
         (state, outcome), self._unsaved = self._unsaved, None
-        if self._has_drifted(digests := self._digests()):
-            self._cache.write("analysis", self._key(), (digests, self._analysis.dump()))
+        if has_drifted := self._has_drifted(digests := self._digests()):
             self._saved_digests = digests
         self._lowerings.save([*self._in_use, *self._saved_digests.values()])
+        if has_drifted:
+            self._cache.write("analysis", self._key(), digests, *self._analysis.dump())
         if state:
             self._cache.write("causes", self._key(state), plain_outcome(outcome))
 
@@ -157,11 +158,11 @@ class Analyser:
     def _resume(self) -> None:
         from detlint.analysis import Analysis
 
-        if not (self._cache and (record := self._cache.read("analysis", self._key()))):
+        if not (self._cache and (record := self._cache.read_parts("analysis", self._key()))):
             return
         # Two runs may have written the records in turn, so that they do not fit together.
         with suppress(Exception):
-            digests, dump = record
+            digests, *dump = record
             modules = self._modules(digests)
             self._analysis = Analysis.load(self._options, dump, modules, self._knowledge())
             self._saved_digests = digests

@@ -122,12 +122,15 @@ def test_another_version_of_detlint_trusts_nothing(warm, parsed, monkeypatch):
         lambda data: data[: len(data) // 2],
         lambda data: data.replace(b"main", b"mein"),
         lambda data: data[:36] + b"\xff" * 64,
+        lambda data: data[: 44 + int.from_bytes(data[32:40], "big")],  # only its first part
     ],
 )
-def test_damage_costs_only_time(warm, damage):
+@pytest.mark.parametrize("edit", ["", "# edited\n"])
+def test_damage_costs_only_time(warm, damage, edit):
     assert len(records(warm)) == 4
     for path in records(warm):
         path.write_bytes(damage(path.read_bytes()))
+    warm.write({"lib.py": FILES["lib.py"] + edit})
     assert warm.places() == EXPECTED
 
 

@@ -55,3 +55,18 @@ def test_warm_causes_equal_cold_ones(projects, edit, monkeypatch):
 
     compare()
     assert sum(changes) >= 15, "too few edits changed anything for the test to mean much"
+
+
+def test_readers_in_another_file_make_a_cell_crowded_and_free_it_again():
+    registry = "class Registry:\n    def fill(self, names):\n        self.rows = list(set(names))\n"
+    reader = "    def has{}(self, x):\n        return x in self.rows\n"
+    start = "from app.core import Registry\nclass Users(Registry):\n"
+    states = [
+        {
+            "app/__init__.py": "",
+            "app/core.py": registry,
+            "app/users.py": start + "".join(map(reader.format, range(readers))),
+        }
+        for readers in (10, 60, 10)
+    ]
+    assert [len(causes) for causes in outcomes_of(states)] == [0, 1, 0]
