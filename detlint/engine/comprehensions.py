@@ -12,9 +12,22 @@ from detlint.domain.values import NOTHING, Value, join, labelled
 from detlint.engine import conditions, loops, narrowing
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
+from detlint.ir.walk import walk
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
-from detlint.semantics import containers, dependence, effects, guards, integers, passes
+from detlint.semantics import containers, dependence, effects, guards, integers, passes, temporaries
+
+
+def _gathers_a_group(frame: Frame, node: Node) -> bool:
+    """`[row for row in rows if row[0] == kind]` expects several, unless one is then taken out."""
+    tests = [test for _, _, each in node[5] for test in each if guards.compares(test, ("==",))]
+    sides = [side for test in tests for side in (test[2], test[3][0][1])]
+    if not any(side[0] == n.SUBSCRIPT and side[3][2:] == (0,) for side in sides):
+        return False
+    body = frame.function.body
+    taken = [each[2] for each in walk(body) if each[0] == n.SUBSCRIPT and each[3][0] == n.CONSTANT]
+    taken += [each[3] for each in walk(body) if each[0] == n.ASSIGN and each[2][0][0] == n.TUPLE]
+    return not any(temporaries.definition_of(frame, each)[:2] == node[:2] for each in taken)
 
 
 def comprehension(frame: Frame, node: Node) -> Value:
@@ -40,7 +53,10 @@ def comprehension(frame: Frame, node: Node) -> Value:
     item = frame.evaluate(element)
     if form == "set":
         item = integers.as_member(frame, item, element)
-    for loop in effects.active_loops(frame) if len(frame.unordered) > outer[2] else ():
+    active = effects.active_loops(frame) if len(frame.unordered) > outer[2] else []
+    if form == "list" and frame.unordered[outer[2] :] and _gathers_a_group(frame, node):
+        active = frame.unordered
+    for loop in active:
         if loop in frame.unordered[outer[2] :]:
             if form == "dict" or loop.drained or dependence.depends(element, loop):
                 labels = union(labels, loop.labels)

@@ -94,7 +94,7 @@ def _parameter(frame: Frame, parameter: Parameter, position: int, told: Value | 
         and "staticmethod" not in function.decorators
     ):
         if told is not None and told.refs:
-            return told
+            return _as_own_class(frame, told)
         on_class = "classmethod" in function.decorators or frame.key.endswith(
             ("__new__", "_subclass__")
         )
@@ -117,6 +117,16 @@ def _parameter(frame: Frame, parameter: Parameter, position: int, told: Value | 
             lambda each: (each._replace(detail=DECLARED) if each.level == levels.SET else each,),
         )
     return declared.refine(told, known)
+
+
+def _as_own_class(frame: Frame, receiver: Value) -> Value:
+    """An override only runs for its own class, though its caller knew of just the base."""
+    (tag, known), *others = receiver.refs
+    owner = f"{frame.path}::{frame.function.owner}"
+    if tag != v.INSTANCE or others or known == owner:
+        return receiver
+    is_base = known in frame.ask((index.CLASS_FACTS, owner))[0]
+    return v.changed(receiver, refs=((tag, owner),)) if is_base else receiver
 
 
 def _run_uncalled_closures(frame: Frame) -> None:

@@ -153,6 +153,9 @@ def _load_member(
         result = join(result, learnt.member(frame, bases, name, node) or ANYTHING)
         if name == "value":
             result = join(result, _enum_values(frame, target, node))
+    elif not definitions and not holders:
+        bases = frame.ask((index.CLASS_FACTS, target))[1]
+        result = learnt.member(frame, bases, name, node) or NOTHING
     for holder in holders:
         stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node, frame.guess)
         if stored.kind & v.SET and stored.kind & (v.LIST | v.TUPLE) and holder != target:

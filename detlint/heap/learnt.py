@@ -9,6 +9,7 @@ from detlint.domain.labels import Labels, new_label, of_content, union
 from detlint.domain.values import Value
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
+from detlint.machine.arguments import Call
 from detlint.machine.frame import Frame
 from detlint.models import facts
 from detlint.models.facts import Fact
@@ -68,6 +69,10 @@ def by_name(frame: Frame, question: str, owner: Value, name: str) -> Fact | None
     return fact
 
 
+def doubt_on(namesake: Fact) -> int:
+    return READ_FROM_PACKAGE if namesake.is_common else PACKAGE_NAMESAKE
+
+
 def variable(frame: Frame, name: str, node: Node) -> Value | None:
     fact = frame.models.fact(facts.VARIABLE, name)
     return shaped(frame, fact.returns, node) if fact else None
@@ -87,6 +92,8 @@ def member(
 ) -> Value | None:
     """The attribute, in the first of these classes of which something is known."""
     for each in classes:
+        if model := frame.models.attributes.get(f"{frame.models.canonical(each)}.{name}"):
+            return frame.apply_model(model, Call(node, name, []))
         fact = frame.models.fact(facts.ATTRIBUTE, f"{each}.{name}")
         if fact and (shape := fact.returns or fact.instance):
             return shaped(frame, shape, node, is_new=is_new)
@@ -97,7 +104,7 @@ def member(
 
 def namesake_attribute(frame: Frame, owner: Value, name: str, node: Node) -> Value | None:
     fact = None if class_of(owner) else by_name(frame, facts.ANY_ATTRIBUTE, owner, name)
-    return shaped(frame, fact.returns, node, (), PACKAGE_NAMESAKE) if fact else None
+    return shaped(frame, fact.returns, node, (), doubt_on(fact)) if fact else None
 
 
 def caught(frame: Frame, named: Node | None, labels: Labels) -> Value:

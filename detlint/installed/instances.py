@@ -79,10 +79,9 @@ def _annotated(sources: Sources, place: Definition, annotation: ast.expr | None)
 
 
 def _generic(sources: Sources, place: Definition, node: ast.Subscript) -> str:
-    written = dotted_name(node.value)
-    target = sources.resolve(place.file, written) or f"builtins.{written}"
-    models = written_models()
-    form = models.annotations.get(models.canonical(target)) if isinstance(target, str) else None
+    target, form = sources.resolve(place.file, dotted_name(node.value)), _form(sources, place, node)
+    if isinstance(target, Definition) and target.is_class and _is_mapping(sources, target):
+        form = "dict" if len(getattr(node.slice, "elts", ())) == 2 else None
     if not form:
         return _annotated(sources, place, node.value)
     given = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
@@ -96,6 +95,21 @@ def _generic(sources: Sources, place: Definition, node: ast.Subscript) -> str:
     if form == "tuple" and arguments == given and shapes[1:]:
         return f"tuple[{','.join(shapes)}]"
     return f"dict[{shapes[-1]}]" if form == "dict" else f"many[{shapes[0]}]"
+
+
+def _form(sources: Sources, place: Definition, node: ast.Subscript) -> str | None:
+    """That of a generic type from outside the package: `list`, `dict`, `optional` and so on."""
+    written, models = dotted_name(node.value), written_models()
+    target = sources.resolve(place.file, written) or f"builtins.{written}"
+    return models.annotations.get(models.canonical(target)) if isinstance(target, str) else None
+
+
+def _is_mapping(sources: Sources, owner: Definition) -> bool:
+    return any(
+        isinstance(base, ast.Subscript) and _form(sources, each, base) == "dict"
+        for each in sources.ancestors(owner)
+        for base in getattr(each.node, "bases", ())
+    )
 
 
 def _foreign_class(target: Target | None) -> str:

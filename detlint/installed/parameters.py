@@ -76,15 +76,22 @@ def _only_looks(call: ast.Call) -> bool:
 
 def _needs_a_seed(tests: tuple[ast.expr, ...], seed: str) -> bool:
     """Under these conditions the seed has been given, so that nothing is drawn without one."""
-    return any(
-        ast.unparse(t) in (seed, f"{seed} is not None", f"not {seed} is None") for t in tests
-    )
+    return _needs({ast.unparse(test) for test in tests}, seed)
+
+
+def _needs(conditions: set[str], name: str) -> bool:
+    return not conditions.isdisjoint((name, f"{name} is not None", f"not {name} is None"))
 
 
 def _switches(tests: tuple[ast.expr, ...], parameters: list[Parameter]) -> set[Parameter]:
-    """The flags among the conditions that are off unless the caller turns them on."""
-    names = {dotted_name(test).removeprefix("self.") for test in tests}
-    return {each for each in parameters if each.name in names and each.defaults_to(False)}
+    """The options among the conditions that are off unless the caller gives them."""
+    spellings = {ast.unparse(test).replace("self.", "") for test in tests}
+    return {
+        each
+        for each in parameters
+        if (each.defaults_to(False) and each.name in spellings)
+        or (each.defaults_to(None) and _needs(spellings, each.name))
+    }
 
 
 def keeps_seed(method: Function, seed: str) -> bool:

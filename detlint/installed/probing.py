@@ -29,7 +29,7 @@ _STAMPS: Final = ("DET202", "DET203")
 _VARYING: Final = ("draw", "gen", "shuffle", "permute", "list", "walk")  # primitives
 MAY_MAKE_A_SET: Final = (
     r"(?<![\w.])(?:frozen)?set[(\[]|\b(?:Abstract|Frozen|Mutable)?Set\["
-    r"|(?:->|:) (?:frozen)?set *[:=|\n]|(?:= |return )\{[^:{}\n]+\}"
+    r"|(?:->|:) (?:frozen)?set *[:=|\n]|(?:= |return )\{[^:{}]{1,400}\}"
 )
 
 

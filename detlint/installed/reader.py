@@ -162,6 +162,9 @@ class View:
     def _born(
         self, target: Definition, makers: list[Definition], parameters: list[Parameter]
     ) -> tuple[str, ...]:
+        called = {name for each in makers for name in self._cutter.piece(each).attributes}
+        methods = [self.sources.member(target, name) for name in sorted(called)]
+        makers = [*makers, *[each for each in methods if each and each.function]]
         pieces = [self._cutter.piece(each) for each in makers]
         helpers = [self._cutter.piece(u) for p in pieces for u in p.uses if u.function]
         outside = [name for piece in (*pieces, *helpers) for name in piece.outside]

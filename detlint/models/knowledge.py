@@ -28,11 +28,14 @@ class Knowledge:
     def by_name(
         self, question: str, name: str, near: tuple[str, ...], far: tuple[str, ...]
     ) -> Fact | None:
-        """Of an object of unknown class, given what its file and its project import."""
+        """Of an object of unknown class, given what its file and its project import.
+
+        It is only `is_common` if it also comes from the former.
+        """
         for top in (*near, *far):
             fact = self.fact(question, f"{top}.{name}") if self.may_be_set(top, name) else None
             if fact and (fact.is_common or top in near):
-                return fact
+                return fact._replace(is_common=fact.is_common and top in near)
         return None
 
     def may_be_set(self, top: str, name: str) -> bool:

@@ -155,6 +155,9 @@ class Classes:
                 owners.append(roots[-1])
         return _capped(_distinct(owners), MAX_NAMESAKES)
 
+    def declarers(self, island: str, name: str) -> tuple[str, ...]:
+        return tuple(self._declarers(island, name))
+
     def is_declared_int(self, island: str, name: str) -> bool:
         """Whether every class that gives this attribute a type says `int`, and one does."""
         owners = self._declarers(island, name)

@@ -31,6 +31,7 @@ METHODS_NAMED: Final = "methods named"  # island, name
 METHODS_STARTING: Final = "methods starting"  # class, prefix
 METHODS_UNDER: Final = "methods under"  # class, decorator
 OWNERS_OF: Final = "owners of"  # island, name
+DECLARERS: Final = "declarers"  # island, name
 DECLARED_INT: Final = "declared int"  # island, name
 DOTTED_NAME: Final = "dotted name"  # path
 REGISTERED: Final = "registered"  # function id
@@ -72,6 +73,7 @@ class NameIndex:
             METHODS_STARTING: classes.methods_starting,
             METHODS_UNDER: classes.methods_under,
             OWNERS_OF: classes.owners_of,
+            DECLARERS: classes.declarers,
             DECLARED_INT: classes.is_declared_int,
             DOTTED_NAME: self.finder.dotted_name,
             REGISTERED: self._registered,

@@ -12,7 +12,7 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import facts
 from detlint.models.facts import Fact
-from detlint.rules.doubts import PACKAGE_NAMESAKE, READ_FROM_PACKAGE
+from detlint.rules.doubts import READ_FROM_PACKAGE
 from detlint.semantics import containers, derivation, effects, seeding
 
 Otherwise = Callable[[Call], Value]
@@ -26,6 +26,9 @@ def call_function(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> 
     for generator in fact.seeds:
         seeding.seed_shared(frame, generator, call.get(fact.seed) or call.made(v.AN_INT))
     result = _refined(frame, fact, call, result, None)
+    if fact.source == "DET201" and frame.discarded is call.node and call.arguments:
+        drawn = tuple([each for each in result.labels if each.place == frame.site(call.node)])
+        places.update(frame, call.arguments[0].node, lambda old: labelled(old, drawn))  # in place
     for attribute, code, level, *unless in map(str.split, fact.born):
         if not (call.star_keywords or any(_is_given(frame, call, spec) for spec in unless)):
             made = learnt.source_labels(frame, Fact(source=code, level=int(level)), call.node)
@@ -42,6 +45,12 @@ def call_method(
     member = f"{learnt.class_of(receiver.value)}.{name}"
     result = _minding_orders(frame, member, call, otherwise)
     fact = frame.models.fact(facts.METHOD, member) or Fact()
+    # It may be what sets the time or the id that the object was born with.
+    if call.everything() and any(
+        field.startswith(learnt.BORN) for field, _ in receiver.value.fields
+    ):
+        kept = [each for each in receiver.value.fields if not each[0].startswith(learnt.BORN)]
+        places.mutate(frame, receiver.node, v.changed(receiver.value, fields=tuple(kept)))
     is_named_so = name.partition("_")[0] in frame.models.words["adding"]
     if is_named_so or fact.appends:
         added = of_content(derivation.derive(frame, call).labels)
@@ -71,7 +80,7 @@ def of_namesake(frame: Frame, receiver: Argument, name: str, call: Call, result:
     fact = learnt.by_name(frame, facts.ANY_METHOD, receiver.value, name) if is_open else None
     if fact is None or any(_is_given(frame, call, spec) for spec in fact.unless):
         return result
-    return learnt.shaped(frame, fact.returns, call.node, result.labels, PACKAGE_NAMESAKE)
+    return learnt.shaped(frame, fact.returns, call.node, result.labels, learnt.doubt_on(fact))
 
 
 def _minding_orders(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> Value:
@@ -138,4 +147,9 @@ def _is_on(frame: Frame, call: Call, spec: str) -> bool:
     flag = call.get(spec)
     if flag is not None:
         frame.want(flag.value, v.CONSTANTS)
-    return flag is not None and flag.value.constant is True
+    return flag is not None and flag.value.constant not in (None, False) and _is_known(flag.value)
+
+
+def _is_known(option: Value) -> bool:
+    """A flag that varies may well be off, but a count is meant to be used."""
+    return option.constant is not v.VARIES or option.kind == v.INT

@@ -56,10 +56,10 @@ def _hashes_as_key(frame: Frame, owner: str) -> bool:
 
 
 def is_related_row(frame: Frame, node: Node) -> bool:
-    """An attribute that the project's classes of this name declare as a foreign key."""
+    """An attribute whose name most of the project's classes use for a foreign key."""
     if node[0] != n.ATTRIBUTE or not uses_django(frame):
         return False
-    owners = frame.ask((index.OWNERS_OF, frame.island, node[3])) or ()
+    owners = frame.ask((index.DECLARERS, frame.island, node[3]))
     bodies = filter(None, [frame.world.function(owner + CLASS_BODY) for owner in owners])
     made = [
         each[3]
@@ -67,4 +67,5 @@ def is_related_row(frame: Frame, node: Node) -> bool:
         for each in function.body
         if each[0] == n.ASSIGN and each[3] and name_of(each[2][0]) == node[3]
     ]
-    return bool(made) and all(e[0] == n.CALL and callee_name(e) in _RELATIONS for e in made)
+    fields = [callee_name(each) for each in made if each[0] == n.CALL]
+    return 2 * sum(name in _RELATIONS for name in fields) > len(fields)

@@ -179,6 +179,14 @@ KIT = {
         def allow(text, tags=frozenset("ab"), steps=()):
             return _native.clean(text, tags, steps)
 
+        def stir(rows, seed=None):
+            _native.stir(rows, seed)
+
+        def estimate(rows, sample=None, seed=None):
+            if sample is not None:
+                rows = seed.sample(rows, sample)
+            return rows
+
         def settle(seed):
             random.seed(seed)
     """,
@@ -291,6 +299,17 @@ TWINS = {
         "DET201",
         "print(kit.Names())",
         "print(kit.Names(seed=1), kit.Names(rng=1), kit.Source(scramble=False))",
+    ),
+    "draw in place": (
+        "DET201",
+        "rows = [1]\nkit.stir(rows)\nprint(rows)",
+        "rows = [1]\nkit.stir(rows, 1)\nprint(rows)",
+    ),
+    "option that draws": ("DET201", "print(kit.estimate([], 5))", "print(kit.estimate([]))"),
+    "time that is set later": (
+        "DET203",
+        "table = kit.Table()\ntable.entries()\nprint(table.made)",
+        "table = kit.Table()\ntable.date(1)\nprint(table.made)",
     ),
     "function that seeds": (
         "DET201",

@@ -12,7 +12,15 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.names import index
-from detlint.semantics import containers, derivation, effects, library, rendering, sources
+from detlint.semantics import (
+    attribute_names,
+    containers,
+    derivation,
+    effects,
+    library,
+    rendering,
+    sources,
+)
 from detlint.semantics.registry import primitive
 
 
@@ -164,6 +172,8 @@ def _getattr(frame: Frame, call: Call, model: Model) -> Value:
         found = labelled(ANYTHING, of_comparison(union(name.labels, call.value().labels)))
         if owner is not None and len(call.arguments) > 1:
             found = join(found, _by_prefix(frame, owner, call.arguments[1].node))
+            for listed in attribute_names.listed(frame, owner, call.arguments[1].node):
+                found = join(found, attributes.load(frame, owner, listed, call.node))
     if owner is not None and places.as_place(owner.node) and found.field(v.RECEIVER):
         frame.wrapped[call.node[1]] = owner.node
     return found if default is None else join(found, default.value)

@@ -182,7 +182,8 @@ def _zip(frame: Frame, call: Call, model: Model) -> Value:
     orders = [of_order(column.labels) for column in columns]
     labels = levels.normalise(label for column in columns for label in column.labels)
     origins = {frozenset((label.slot, label.origin) for label in order) for order in orders}
-    mismatch = frozen(of_order(labels)) if len(origins) > 1 and model.option != "product" else ()
+    is_mixed = len(origins) > 1 and len({shape(each.node) for each in call.arguments}) > 1
+    mismatch = frozen(of_order(labels)) if is_mixed and model.option != "product" else ()
     items = [
         labelled(values_of(each), mismatch if position else ())
         for position, each in enumerate(columns)
