@@ -5,9 +5,10 @@ from functools import cache
 
 from detlint.analysis import leftovers
 from detlint.analysis.grounds import TEMPLATES
+from detlint.analysis.habits import Habits
 from detlint.analysis.problem import Program
-from detlint.analysis.purpose import Purposes
 from detlint.analysis.reach import Reach
+from detlint.analysis.scripts import Scripts
 from detlint.analysis.seeds import Seeds
 from detlint.causes import Cause, Exit, Step, cause_from
 from detlint.domain.labels import SORTABLE, Site
@@ -28,8 +29,9 @@ from detlint.ir.nodes import CALL
 from detlint.ir.templates import is_template, split_id
 from detlint.ir.walk import walk
 from detlint.judge import advice, confidence, placing
+from detlint.judge.syntax import Syntax
 from detlint.judge.templates import as_written
-from detlint.rules.doubts import SEEDED_ELSEWHERE, names_of
+from detlint.rules.doubts import OFFERED, SEEDED_ELSEWHERE, names_of
 from detlint.rules.frameworks import remedy_at
 from detlint.solve.solver import Round
 from detlint.testrules import vetting
@@ -42,6 +44,7 @@ class Conclusions:
         self._final = final
         self._reach = Reach(program, final, memo)
         self._seeds = Seeds(program, final, self._reach)
+        self._scripts, self._syntax = Scripts(program), Syntax(self._code)
         self._step, self._dotted = cache(self._located), cache(self._dotted_name)
         keys = program.solver.keys
         telling = {
@@ -64,7 +67,8 @@ class Conclusions:
             for c in facts.cells_read
         ]
         left = leftovers.routes(self._program, self._final, self._reach, self._routes, read)
-        for route in map(as_written, (*self._traced(), *left)):
+        found_left = [(route, route.sink.site[0]) for route in left]
+        for route in map(as_written, self._in_context([*self._found(), *found_left])):
             if route.sink.evidence == ASSERTION:
                 if vetted := vetting.vetted(self._program.settled(self._final), route):
                     by_place.setdefault(("DET302", route.sink.site), []).append(vetted)
@@ -86,12 +90,17 @@ class Conclusions:
     def _in_test(self, identifier: str) -> bool:
         return path_of(identifier) in self._program.tests
 
-    def _traced(self) -> Iterator[Route]:
-        found = list(self._found())
-        purposes = Purposes(self._program, [route for route, _ in found])
+    def _code(self, identifier: str) -> bytes:
+        module, key = self._program.holder(identifier)
+        return module.code.get(key, b"") if module and not is_template(identifier) else b""
+
+    def _in_context(self, found: list[tuple[Route, str]]) -> Iterator[Route]:
+        """With what only the whole project shows."""
+        habits = Habits(self._program, self._scripts, [route for route, _ in found])
         for route, identifier in found:
             doubts = SEEDED_ELSEWHERE * self._seeds.may_come_first(route, identifier)
-            doubts |= purposes.doubts(route, identifier)
+            if self._scripts.leave_alone(identifier):
+                doubts |= OFFERED | habits.marks(route, identifier)
             yield route._replace(label=route.label.doubted(doubts)) if doubts else route
 
     def _found(self) -> Iterator[tuple[Route, str]]:
@@ -122,12 +131,12 @@ class Conclusions:
             functions = {place[0], *[route.sink.site[0] for route in routes]}
             for each in functions.union([step.site[0] for r in routes for step in r.steps]):
                 self._memo.rests_on(TEMPLATES if is_template(each) else path_of(each))
-            return self._cause(code, place, routes.copy())
+            return self._cause(code, place, routes)
 
         return self._memo.result((code, place), work, cause_from, given=routes)
 
     def _cause(self, code: str, place: Site, routes: list[Route]) -> Cause:
-        routes.sort(key=confidence.rank)
+        routes = sorted([confidence.weighed(r, self._syntax) for r in routes], key=confidence.rank)
         exits: dict[tuple[str, str], Exit] = {}
         for route in routes:
             sink = route.sink

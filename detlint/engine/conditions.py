@@ -5,7 +5,7 @@ from typing import Any
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, at_level, frozen, of_comparison, union
-from detlint.domain.shapes import items_of
+from detlint.domain.shapes import items_of, without_order
 from detlint.domain.summary import TOUCHED_CELL
 from detlint.domain.values import VARIES, Value
 from detlint.heap import namespaces
@@ -13,6 +13,7 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.frame import Frame
 from detlint.rules.doubts import ELAPSED_TIME
+from detlint.semantics.emptiness import is_single_display
 
 
 def evaluate_test(frame: Frame, test: Node) -> Value:
@@ -50,7 +51,9 @@ def truth(frame: Frame, tested: Value) -> bool | None:
 
 
 def is_switched_off(frame: Frame, test: Node) -> bool:
-    """A module's constant, as in `DEBUG = False`, that nothing in the project sets."""
+    """A module's constant, as in `DEBUG = False`, that nothing in the project sets; or `if 0`."""
+    if test[0] == n.CONSTANT:
+        return True
     symbols = namespaces.static_symbols(frame, test)
     if len(symbols) != 1 or symbols[0][0] != "constant":
         return False
@@ -66,7 +69,8 @@ def compare(frame: Frame, node: Node) -> Value:
         right = frame.evaluate(operand)
         parameters |= right.parameters
         if left.tainted or right.tainted:
-            labels = union(labels, comparison_labels(symbol, left, right))
+            compared = without_order(left) if is_single_display(operand) else left
+            labels = union(labels, comparison_labels(symbol, compared, right))
         if type(right.constant) is str and left.parameters:
             frame.might_want |= left.parameters * v.CONSTANTS
         if not frame.generic and len(node[3]) == 1:

@@ -95,6 +95,7 @@ def _with_one_order(value: Value) -> Value:
 
 def _replace(frame: Frame, node: Node, change: Callable[[Value], Value]) -> None:
     """Know more about an expression in this branch, without changing its object."""
+    node = node[2] if node[0] == n.NAMED else node
     name = name_of(node)
     if name is not None and name in frame.env:
         frame.env[name] = change(frame.env[name])

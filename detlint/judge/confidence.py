@@ -3,9 +3,16 @@
 from typing import Final
 
 from detlint.domain import summary as sinks
+from detlint.domain.labels import ORDER_CODES
 from detlint.domain.trail import Route
+from detlint.ir import nodes as n
+from detlint.ir.module import MODULE_BODY
+from detlint.ir.walk import walk
+from detlint.judge import orders, purpose
+from detlint.judge.syntax import Syntax
 from detlint.rules import doubts as d
 
+_ENVIRONMENT: Final = ("environ", "getenv")
 _AT_SINK: Final = {
     sinks.PUBLIC_RESULT: 0,
     sinks.PUBLIC_TEXT: 0,
@@ -30,6 +37,33 @@ _DAMAGE: Final = (
     sinks.PUBLIC_RESULT, sinks.RESULT, sinks.EXPORT, sinks.ARGUMENT, sinks.UNKNOWN_CODE,
     sinks.REPR, sinks.UNREAD, sinks.DEMONSTRATION, sinks.MANY_READERS, sinks.CUT_OFF,
 )  # fmt: skip
+
+
+def weighed(route: Route, syntax: Syntax) -> Route:
+    """With the doubts that the code along it raises. A script's output should simply repeat."""
+    label = route.label
+    if not label.doubts & d.OFFERED or route.sink.evidence == sinks.ASSERTION:
+        return route
+    if d.weight_of(doubts_of(route)) >= d.LOW_WEIGHT:
+        return route
+    if route.sink.kind == "stdout" and _is_behind_a_switch(route, syntax):
+        label = label.doubted(d.DEBUG_OUTPUT)
+    doubts_on = orders.doubts_on if label.code in ORDER_CODES else purpose.doubts_on
+    return route._replace(label=label.doubted(doubts_on(route, syntax)))
+
+
+def _is_behind_a_switch(route: Route, syntax: Syntax) -> bool:
+    """A function prints it only if a global or a variable of the environment is set."""
+    site = route.sink.site
+    if site[0].endswith(MODULE_BODY):
+        return False
+    branchings = [node for node in syntax.around(site) if node[0] == n.IF and not node[3]]
+    return any(
+        test[0] == n.GLOBAL or any(each[-1] in _ENVIRONMENT for each in walk(test))
+        for node in branchings
+        for test, _ in node[2][:1]
+        if len(node[2]) == 1 and test[0] != n.UNARY
+    )
 
 
 def doubts_of(route: Route) -> int:

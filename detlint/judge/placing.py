@@ -1,4 +1,4 @@
-"""Which place to blame for a cause."""
+"""Which place to blame for a cause, and how far that is from where it gets out."""
 
 from typing import Final
 
@@ -7,6 +7,10 @@ from detlint.domain.labels import Site
 from detlint.domain.trail import Route
 
 _FEW_CALLERS: Final = 3
+
+
+def functions_on(route: Route) -> int:
+    return len({step.site[0] for step in route.steps} | {route.sink.site[0]})
 
 
 def blame_busy_helpers(by_place: dict[tuple[str, Site], list[Route]]) -> None:

@@ -5,6 +5,7 @@ import libcst as cst
 from detlint.ir import nodes as ir
 from detlint.ir.module import Binding
 from detlint.ir.nodes import Body, Node, TypeRef
+from detlint.ir.walk import callee_name, name_of
 from detlint.lower.literals import listed_strings
 from detlint.lower.operators import SPELLING
 from detlint.lower.scopes import Kind
@@ -73,6 +74,8 @@ class Statements(Visitor):
             binding, declared = ("alias", type_ref(written)), None
         elif value[0] == ir.CONSTANT:
             binding = ("constant", value[2])
+        elif _is_new_int_type(value):
+            binding = ("alias", ("int", ()))
         elif alias := alias_type(written):
             binding = ("alias", alias)
         self.record(target, binding)
@@ -148,3 +151,9 @@ def _flattened(target: Node) -> tuple[Node, ...]:
     if target[0] != ir.TUPLE:
         return (target,)
     return tuple(leaf for element in target[2] for leaf in _flattened(element))
+
+
+def _is_new_int_type(value: Node) -> bool:
+    """`NewType("Id", int)`, whose values are plain ints."""
+    is_new_type = value[0] == ir.CALL and callee_name(value) == "NewType"
+    return is_new_type and [name_of(each) for each in value[3][1:]] == ["int"]

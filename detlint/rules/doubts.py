@@ -29,6 +29,9 @@ CALLER_GUESSED: Final = 2  # in a callee: the label that this one stands for res
 MIXED_ONCE: Final = 8  # it came back from much code, in a value that may be several things
 AS_DATA: Final = 4  # it has been serialised or digested, so it is not only there for people
 RENDERED: Final = 1 << 62  # it went through a template, which its route is to show
+OFFERED: Final = 1 << 61  # it gets out in a package that no script runs
+A_HABIT: Final = 1 << 60  # that package lets out clocks, draws or ids from several places
+PINNED_ELSEWHERE: Final = 1 << 59  # it honours SOURCE_DATE_EPOCH somewhere
 
 
 def _doubt(name: str, weight: int, summary: str, advice: str) -> int:
@@ -251,26 +254,81 @@ PASSING_NAME: Final = _doubt(
 ON_PURPOSE: Final = _doubt(
     "varies-on-purpose",
     3,
-    "A package that deals in such values uses a draw or a process id, or shows a person a time",
+    "A package asks for a time, a draw or an id, and nothing shows that this output should repeat",
     _ALLOW,
 )
 MAY_BE_MEANT: Final = _doubt(
     "may-vary-on-purpose",
     2,
-    "A package that deals in such values stores or sends a time or a uuid, which may be its job",
+    "A package lets out a time, a draw or an id where that is often a slip, but may be its job",
     _ALLOW,
 )
 A_DEFAULT: Final = _doubt(
     "only-a-default",
     3,
-    "A package that deals in such values takes a time or a fresh id only where it is given none",
+    "A package takes a time or a fresh id only where it is given none",
     "Give one wherever the output has to repeat.",
 )
 ONLY_MATCH: Final = _doubt(
     "may-be-the-only-match",
     3,
-    "A package that no script runs takes the first entry of a listing, as if it were the only one",
+    "A package takes the first entry of a listing, as if it were the only one",
     "`[entry] = listing` says so, and fails if there are more.",
+)
+AS_THEY_FINISH: Final = _doubt(
+    "reported-as-it-happens",
+    3,
+    "A package's workers write, or are reported, as they go, which is what they are there for",
+    "Collecting their results in order settles it.",
+)
+SIDE_EFFECT: Final = _doubt(
+    "written-in-passing",
+    3,
+    "The loop calls a function for its result, and only reorders what that writes on the way",
+    _READ_THE_ROUTE,
+)
+ONLY_STEERS: Final = _doubt(
+    "only-steers-from-afar",
+    3,
+    "The value is not written itself; in another function, a test on it decides what is",
+    _READ_THE_ROUTE,
+)
+STRAY_REPR: Final = _doubt(
+    "repr-from-afar",
+    3,
+    "An object's default repr is taken several calls from the output, mostly to word a failure",
+    "Defining `__repr__` settles it.",
+)
+_NAME_THE_OUTPUT: Final = "If the order matters there, list that function under `outputs`."
+LOOK_UP_TABLE: Final = _doubt(
+    "order-of-a-table",
+    3,
+    "No output is seen, and the order is that of a dict or of constants, which are for look-ups",
+    _NAME_THE_OUTPUT,
+)
+ONLY_CONVERTED: Final = _doubt(
+    "only-made-a-list",
+    3,
+    "No output is seen, and a set is only turned into a list for code that cannot be read",
+    _NAME_THE_OUTPUT,
+)
+USED_UP: Final = _doubt(
+    "feeds-a-computation",
+    3,
+    "No output is seen, and the order, or what it picked or joined, is only used to work out more",
+    _NAME_THE_OUTPUT,
+)
+ONE_BY_ONE: Final = _doubt(
+    "handed-out-one-by-one",
+    3,
+    "No output is seen, and a generator hands out the items, which are mostly handled singly",
+    _NAME_THE_OUTPUT,
+)
+UNSEEN_TIES: Final = _doubt(
+    "ties-not-seen-to-show",
+    3,
+    "No output is seen, and the items have been sorted, so that only ties can swap",
+    _NAME_THE_OUTPUT,
 )
 NEWER_SORTS: Final = _doubt(
     "newer-versions-sort",

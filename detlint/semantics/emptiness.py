@@ -1,4 +1,4 @@
-"""Local collections that nothing ever fills."""
+"""Collections too small to have an order: those that nothing fills, and displays of one item."""
 
 from typing import Final
 
@@ -41,6 +41,11 @@ def is_empty_display(node: Node) -> bool:
     if node[0] == n.CALL:
         return name_of(node[2]) in ("set", "list", "dict") and not node[3] and not node[4]
     return node[0] in (n.LIST, n.DICT) and not node[2]
+
+
+def is_single_display(node: Node) -> bool:
+    is_display = node[0] in (n.TUPLE, n.LIST, n.SET)
+    return is_display and [each[0] != n.STARRED for each in node[2]] == [True]
 
 
 def _read_by(node: Node) -> list[Node]:

@@ -8,6 +8,7 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Body, Node
 from detlint.machine.frame import Frame
 from detlint.semantics import helpers
+from detlint.semantics.emptiness import is_single_display
 
 _PAIRS: Final = {"==": "!=", "is": "is not", "in": "not in", "<": ">=", ">": "<="}
 _OPPOSITES: Final = _PAIRS | {second: first for first, second in _PAIRS.items()}
@@ -58,17 +59,13 @@ def _positive(test: Node, holds: bool) -> Node:
         return (n.BOOLEAN, test[1], symbol, tuple([_positive(each, holds) for each in test[3]]))
     if test[0] == n.CONDITIONAL and test[3][0] == test[4][0] == n.CONSTANT:
         return _positive(test[2], holds == bool(test[3][2]))
-    if compares(test, ("in", "not in")) and _is_one_element(among := test[3][0][1]):
+    if compares(test, ("in", "not in")) and is_single_display(among := test[3][0][1]):
         test = (*test[:3], (("==" if test[3][0][0] == "in" else "!=", among[2][0]),))
     if holds:
         return test
     if compares(test, tuple(_OPPOSITES)):
         return (*test[:3], ((_OPPOSITES[test[3][0][0]], test[3][0][1]),))
     return (n.UNARY, test[1], "not", test)
-
-
-def _is_one_element(node: Node) -> bool:
-    return node[0] in (n.TUPLE, n.LIST, n.SET) and [e[0] != n.STARRED for e in node[2]] == [True]
 
 
 def _conjuncts(test: Node) -> list[Node]:

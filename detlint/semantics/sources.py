@@ -4,6 +4,7 @@ from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain.labels import Labels, new_label
+from detlint.heap.namespaces import static_symbols
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import walk
@@ -17,6 +18,7 @@ _LEVELS: Final = {
     "token": levels.TOKEN,
     "scratch": levels.SCRATCH,
 }
+_EPOCH: Final = ("constant", "SOURCE_DATE_EPOCH", "str")
 _TOKENS: Final = ("DET202", "DET204", "DET205")
 
 
@@ -31,9 +33,13 @@ def source_labels(frame: Frame, code: str, node: Node, level: str = "", detail: 
 
 def _honours_source_date_epoch(frame: Frame) -> bool:
     """The function reads the clock only as a fallback for a pinned time."""
-    if b"SOURCE_DATE_EPOCH" not in frame.ask((index.CODE, frame.identifier)).upper():
+    code = frame.ask((index.CODE, frame.identifier))
+    reads_environment = b"environ" in code or b"getenv" in code
+    if b"SOURCE_DATE_EPOCH" not in code.upper() and not reads_environment:
         return False
     for node in walk(frame.function.body):
+        if reads_environment and node[0] == n.GLOBAL and _EPOCH in static_symbols(frame, node):
+            return True
         text = node[3] if node[0] == n.ATTRIBUTE else node[2] if node[0] <= n.GLOBAL else ""
         if type(text) is str and text.upper().strip("_") == "SOURCE_DATE_EPOCH":
             return True

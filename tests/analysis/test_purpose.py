@@ -1,46 +1,73 @@
-"""A clock or a draw is doubted only in a package that deals in them, and that no script runs."""
+"""What a package is taken to mean by a clock or a draw depends on the rest of it."""
 
 import pytest
 
 import detlint
 
-HEAD = "import datetime, random\nfrom pathlib import Path\n"
-HABIT = "import time\n" + "".join(f"def show{n}():\n    print(time.time())\n" for n in range(5))
+HEAD = "import datetime, json, random, secrets\nfrom pathlib import Path\n"
+HABIT = "import time\n" + "".join(f"def show{n}():\n    print(time.time())\n" for n in range(2))
+PINS = "import os\ndef epoch():\n    return os.environ['SOURCE_DATE_EPOCH']\n"
 TODAY = "datetime.date.today()"
 KEEP = "Path('api.py').write_text(f'# {made}')"
-CASES = [
-    (f"print({TODAY})", "varies-on-purpose"),
-    (f"made = random.random(); {KEEP}", "varies-on-purpose"),
-    (f"made = {TODAY}; {KEEP}", "may-vary-on-purpose"),
-    (f"made = made or {TODAY}; {KEEP}", "only-a-default"),
-    (f"made = made if made else {TODAY}; {KEEP}", "only-a-default"),
-    (f"if made is None: made = {TODAY}\n    {KEEP}", "only-a-default"),
+SLIPS = [f"print({TODAY})", f"made = random.random(); {KEEP}", f"made = {TODAY}; {KEEP}"]
+DEFAULTS = [
+    f"made = made or {TODAY}; {KEEP}",
+    f"made = made if made else {TODAY}; {KEEP}",
+    f"if made is None: made = {TODAY}\n    {KEEP}",
 ]
+SECRET = f"made = secrets.token_hex(); {KEEP}"
 
 
-def doubts(workspace, body, others, parameter="made"):
-    workspace.write({"app/__init__.py": f"{HEAD}def run({parameter}):\n    {body}\n", **others})
-    [finding] = [f for f in detlint.check(["."], confidence="low") if f.path == "app/__init__.py"]
+def doubts(workspace, body, others, parameter="made", path="app/__init__.py"):
+    workspace.write({path: f"{HEAD}def run({parameter}):\n    {body}\n", **others})
+    [finding] = [f for f in detlint.check(["."], confidence="low") if f.path == path]
     return finding.doubts
 
 
-@pytest.mark.parametrize(("body", "doubt"), CASES)
-def test_a_package_that_deals_in_such_values_is_doubted(workspace, body, doubt):
-    assert doubts(workspace, body, {"app/clock.py": HABIT}) == (doubt,)
+@pytest.mark.parametrize("body", SLIPS)
+def test_a_package_that_deals_in_such_values_means_them(workspace, body):
+    assert doubts(workspace, body, {"app/clock.py": HABIT}) == ("varies-on-purpose",)
 
 
-@pytest.mark.parametrize("body", [body for body, _ in CASES])
+@pytest.mark.parametrize("body", SLIPS)
+@pytest.mark.parametrize("others", [{}, {"other/__init__.py": HABIT}], ids=["alone", "beside"])
+def test_a_rare_one_may_be_a_slip(workspace, body, others):
+    assert doubts(workspace, body, others) == ("may-vary-on-purpose",)
+
+
+@pytest.mark.parametrize("body", DEFAULTS)
+def test_a_default_is_meant(workspace, body):
+    assert doubts(workspace, body, {}) == ("only-a-default",)
+
+
+def test_a_secret_is_meant(workspace):
+    assert doubts(workspace, SECRET, {}) == ("varies-on-purpose",)
+
+
 @pytest.mark.parametrize(
-    "others",
+    ("body", "doubt"),
     [
-        {},
-        {"other/__init__.py": HABIT},
-        {"app/clock.py": HABIT, "build.py": "import app\napp.run(None)\n"},
+        (f"made = {TODAY}; {KEEP}", "may-vary-on-purpose"),
+        (f"Path('state.json').write_text(json.dumps([str({TODAY})]))", "varies-on-purpose"),
     ],
-    ids=["alone", "beside-another-package", "run-by-a-script"],
 )
-def test_any_other_is_not(workspace, body, others):
+def test_a_package_that_pins_the_time_elsewhere_wants_its_texts_to_repeat(workspace, body, doubt):
+    assert doubts(workspace, body, {"app/clock.py": HABIT, "app/epoch.py": PINS}) == (doubt,)
+
+
+@pytest.mark.parametrize("body", [*SLIPS, *DEFAULTS, SECRET])
+def test_nothing_that_a_script_runs_is_doubted(workspace, body):
+    others = {"app/clock.py": HABIT, "build.py": "import app\napp.run(None)\n"}
     assert doubts(workspace, body, others) == ()
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [("", ("varies-on-purpose",)), ("if __name__ == '__main__':\n    stamp.run(None)\n", ())],
+)
+def test_a_file_of_a_namespace_package_is_no_script_unless_it_says_so(workspace, ending, expected):
+    others = {"plugins/clock.py": f"from plugins import stamp\n{HABIT}{ending}"}
+    assert doubts(workspace, SLIPS[0], others, path="plugins/stamp.py") == expected
 
 
 def test_an_ignored_seed_is_never_on_purpose(workspace):

@@ -11,7 +11,8 @@ from detlint.heap import declared, places
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.semantics import containers, derivation, effects, seeding
+from detlint.rules.doubts import ELAPSED_TIME
+from detlint.semantics import containers, derivation, effects, seeding, sources
 from detlint.semantics.registry import primitive
 
 _UNSEEDED: Final = "^<unseeded>"  # the field of a state saved from an unseeded shared generator
@@ -126,3 +127,9 @@ def _shuffle(frame: Frame, call: Call, model: Model) -> Value:
     for items in call.arguments[:1]:
         places.update(frame, items.node, lambda value: labelled(value, order))
     return v.NONE_VALUE
+
+
+@primitive("duration")
+def _duration(frame: Frame, call: Call, model: Model) -> Value:
+    reading = sources.source_labels(frame, "DET203", call.node)
+    return labelled(ANYTHING, levels.doubted(reading, ELAPSED_TIME))

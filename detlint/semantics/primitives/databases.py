@@ -20,6 +20,8 @@ from detlint.semantics.registry import primitive
 _IGNORED: Final = re.compile(r"'[^']*'|--[^\n]*|/\*.*?\*/", re.DOTALL)
 _INNERMOST: Final = re.compile(r"\([^()]*\)")
 _WRITING: Final = re.compile(r"\b(INSERT|UPDATE|REPLACE|CREATE|ALTER)\b(?!\s*<>)")
+# Which row such a statement writes does not depend on those that ran before it.
+_KEYED: Final = re.compile(r"^\s*(UPDATE\b.*\bWHERE|(INSERT\s+OR\s+)?REPLACE)\b", re.DOTALL)
 _AGGREGATE: Final = re.compile(r"\bSELECT\s+(COUNT|SUM|TOTAL|MIN|MAX|AVG|EXISTS)\s*<>(?!\s*OVER)")
 _BY_KEY: Final = re.compile(r"\bWHERE\s+(\w+\.)?(ID|ROWID|PK|UUID|KEY)\s*=\s*[^\s]+\s*(AND\b|;|$)")
 
@@ -54,7 +56,10 @@ def _sql(frame: Frame, call: Call, model: Model) -> Value:
     order: Labels = ()
     if database is not None and _WRITING.search(outline):
         written = rendering.render_all(frame, call.everything(), rendering.DATA)
-        outputs.write(frame, database.value, database.node, written, call.node, call.name)
+        if _KEYED.search(outline) and _is_on_disk(frame, database.value):
+            outputs.emit(frame, "files", written, call.node, f"reaches {call.name}()", False)
+        else:
+            outputs.write(frame, database.value, database.node, written, call.node, call.name)
     elif not re.match(r"\s*(SELECT|DELETE)\b", outline) or not re.search(r"\bIN\b", outline):
         exits.hand_over(frame, statement.value, statement.node, f"is passed to {call.name}()")
     if _leaves_order_open(outline):
@@ -64,6 +69,12 @@ def _sql(frame: Frame, call: Call, model: Model) -> Value:
     if model.option == "cursor" and call.receiver is not None and frame.discarded is call.node:
         places.update(frame, call.receiver.node, lambda cursor: _holding(cursor, order))
     return v.make(v.UNKNOWN, labels=order)
+
+
+def _is_on_disk(frame: Frame, stream: Value) -> bool:
+    while (underlying := stream.field(outputs.UNDERLYING)) is not None:
+        stream = underlying
+    return "files" in outputs.groups_of(frame, stream)
 
 
 def _holding(cursor: Value, order: Labels) -> Value:

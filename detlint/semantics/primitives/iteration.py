@@ -26,6 +26,7 @@ from detlint.semantics import (
     sources,
     temporaries,
 )
+from detlint.semantics.emptiness import is_single_display
 from detlint.semantics.primitives.general import subject
 from detlint.semantics.registry import primitive
 
@@ -52,7 +53,8 @@ def _set(frame: Frame, call: Call, model: Model) -> Value:
         return containers.new_set(frame, NOTHING, call.node)
     item, _ = containers.iterate(frame, source)
     frame.want(item, v.NUMBERS)
-    return containers.new_set(frame, item, call.node, source.value.labels)
+    made = containers.new_set(frame, item, call.node, source.value.labels)
+    return v.changed(made, constant=v.SINGLETON) if is_single_display(source.node) else made
 
 
 @primitive("dict")
@@ -337,6 +339,13 @@ def _unordered(frame: Frame, call: Call, model: Model) -> Value:
 def _listing(frame: Frame, call: Call, model: Model) -> Value:
     """A path's listing, if the receiver's type is unknown but the call looks like one."""
     is_like_path = len(call.arguments) == (call.name != "iterdir") and not call.keywords
-    return labelled(
-        ANYTHING, sources.source_labels(frame, "DET102", call.node) if is_like_path else ()
-    )
+    return _glob(frame, call, model) if is_like_path else ANYTHING
+
+
+@primitive("glob")
+def _glob(frame: Frame, call: Call, model: Model) -> Value:
+    """A pattern with no wildcard has at most one match."""
+    pattern = call.value("0|pattern|pathname").constant
+    if call.name != "rglob" and type(pattern) is str and not set(pattern) & set("*?["):
+        return ANYTHING
+    return labelled(ANYTHING, sources.source_labels(frame, "DET102", call.node))

@@ -1,0 +1,39 @@
+"""What the rest of a package says about a clock, a draw or an id that it lets out."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from typing import Final
+
+from detlint.analysis.problem import Program
+from detlint.analysis.scripts import Scripts
+from detlint.domain.trail import Route
+from detlint.ir.module import path_of
+from detlint.judge.purpose import is_asked_for
+from detlint.rules.doubts import A_HABIT, PINNED_ELSEWHERE
+
+_HABIT: Final = 3  # places in one package
+
+
+class Habits:
+    def __init__(self, program: Program, scripts: Scripts, routes: Iterable[Route]) -> None:
+        self._program = program
+        self._scripts = scripts
+        places = {route.label.place for route in routes if is_asked_for(route.label)}
+        self._sources = Counter(scripts.package_of(path_of(each)) for each, _ in places)
+        self._pins_time = cache(self._reads_source_date_epoch)
+
+    def marks(self, route: Route, identifier: str) -> int:
+        """`identifier` is the function in which the value was seen to get out."""
+        if not is_asked_for(route.label):
+            return 0
+        package = self._scripts.package_of(path_of(identifier))
+        is_pinned = route.label.code == "DET203" and self._pins_time(package)
+        return A_HABIT * (self._sources[package] >= _HABIT) | PINNED_ELSEWHERE * is_pinned
+
+    def _reads_source_date_epoch(self, package: str) -> bool:
+        return any(
+            self._scripts.package_of(path) == package
+            for path, module in self._program.modules.items()
+            if any(b"SOURCE_DATE_EPOCH" in code for code in module.code.values())
+        )

@@ -1,0 +1,179 @@
+"""Whether an order in a package is likely to matter, by what the route does with it.
+
+Most of a package's sets and listings meet code that cannot be read sooner or later. That alone says
+little, so it counts only while the route shows a sequence that somebody may rely on.
+"""
+
+from itertools import pairwise, takewhile
+from typing import Final
+
+from detlint.domain import labels, trail
+from detlint.domain import summary as sinks
+from detlint.domain.trail import Route, RouteStep
+from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import callee_name, name_of, walk
+from detlint.judge.placing import functions_on
+from detlint.judge.syntax import Syntax
+from detlint.rules import doubts as d
+
+_SETS: Final = ("set", "frozenset")
+_SEQUENCES: Final = ("list", "tuple", "extend")
+_PUBLIC: Final = (sinks.PUBLIC_RESULT, sinks.PUBLIC_TEXT)
+_WRITTEN: Final = (sinks.UNKNOWN_STREAM, sinks.TEMPLATE)
+_TAKING_EFFECT: Final = (trail.ADDED, trail.REPEATED, trail.YIELDED_EACH, trail.LOOPED)
+_FEW_FUNCTIONS: Final = 2
+
+
+def doubts_on(route: Route, syntax: Syntax) -> int:
+    label, sink = route.label, route.sink
+    if doubt := _of_lines_in_turn(route, syntax):
+        return doubt
+    is_stored = any(step.kind == trail.READ for step in route.steps)
+    if label.detail == labels.SHARED and is_stored and sink.kind not in _PUBLIC:
+        return d.AS_THEY_FINISH
+    if label.code == "DET102" and label.level > labels.ORDER and _takes_the_first(route, syntax):
+        return d.ONLY_MATCH
+    if label.level == labels.CHOICE and functions_on(route) > 1:
+        return d.ONLY_STEERS
+    if sink.evidence == sinks.OUTPUT or sink.kind in _WRITTEN:
+        return 0
+    if label.doubts & d.AS_DATA or _drops_repeats(route, syntax):
+        return 0
+    return _without_an_output(route, syntax)
+
+
+def _of_lines_in_turn(route: Route, syntax: Syntax) -> int:
+    """Where nothing that is written varies, but only when it is."""
+    if not route.steps or route.steps[-1].kind != trail.REPEATED:
+        return 0
+    if route.label.code == "DET103":
+        return d.AS_THEY_FINISH
+    if _is_a_side_effect(route, syntax):
+        return d.SIDE_EFFECT
+    around = syntax.around(route.steps[-1].site)
+    return d.PROGRESS * (route.sink.kind == "stdout" and _is_about_a_skipped_item(around))
+
+
+def _without_an_output(route: Route, syntax: Syntax) -> int:
+    label, kind = route.label, route.sink.kind
+    steps = _once_ordered(route)
+    fills_a_table = _fills_a_table(route, steps, syntax)
+    made = syntax.node(route.steps[0].site if route.steps else label.place)
+    are_constants = label.level == labels.ORDER and _is_written_out(made)
+    if are_constants and (fills_a_table or kind not in _PUBLIC):
+        return d.LOOK_UP_TABLE
+    if label.doubts & d.THROUGH_UNKNOWN or _is_used_up(route, steps, syntax):
+        return d.USED_UP
+    if kind in _PUBLIC:
+        return 0
+    if fills_a_table:
+        return d.LOOK_UP_TABLE
+    if kind == sinks.UNKNOWN_CODE and _is_only_converted(route, steps, syntax):
+        return d.ONLY_CONVERTED
+    is_yielded = syntax.node(route.sink.site)[0] in (n.YIELD, n.YIELD_FROM)
+    if is_yielded and label.code != "DET102":
+        return d.ONE_BY_ONE
+    return d.UNSEEN_TIES * (label.code == "DET104")
+
+
+def _is_used_up(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> bool:
+    """What the order picked or joined goes on into more code."""
+    if route.label.level != labels.VALUE:
+        return False
+    if functions_on(route._replace(steps=steps)) > _FEW_FUNCTIONS:
+        return True
+    # A public function may leave it to one helper to word its result.
+    has_helper = route.sink.kind in _PUBLIC and not _is_joined(syntax.around(route.label.place))
+    return sum(step.kind == trail.PASSED for step in steps) > has_helper
+
+
+def _is_a_side_effect(route: Route, syntax: Syntax) -> bool:
+    """The loop calls for a result, and somewhere below that something is written too."""
+    site = route.steps[-1].site
+    call, holder, *_ = syntax.around(site)
+    is_dropped = holder[0] in (n.EXPRESSION, n.AWAIT, n.COMPREHENSION, n.OPAQUE)
+    return call[0] == n.CALL and site[0] != route.sink.site[0] and not is_dropped
+
+
+def _is_about_a_skipped_item(around: list[Node]) -> bool:
+    """`if unfit(item): print(...); continue`."""
+    inside_loop = takewhile(lambda node: node[0] not in (n.FOR, n.WHILE), around)
+    return any(
+        inner in branch and branch[-1][0] == n.CONTINUE
+        for inner, node in pairwise(inside_loop)
+        if node[0] == n.IF
+        for _, branch in node[2]
+    )
+
+
+def _is_only_converted(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> bool:
+    """`client.revoke(list(names))`, unlike `query = query.group_by(*names)`, which builds on it."""
+    if route.label.code != "DET101" or route.label.level != labels.ORDER:
+        return False
+    if any(step.kind in _TAKING_EFFECT for step in steps):
+        return False
+    _, holder, *outer = syntax.around(route.sink.site)
+    is_spread = holder[0] == n.STARRED and len(outer) > 1 and outer[1][0] != n.EXPRESSION
+    return not is_spread
+
+
+def _once_ordered(route: Route) -> tuple[RouteStep, ...]:
+    kinds = [step.kind for step in route.steps]
+    return route.steps[kinds.index(trail.ORDERED) :] if trail.ORDERED in kinds else route.steps
+
+
+def _is_joined(around: list[Node]) -> bool:
+    return around[1][0] == n.FIELD or (around[1][0] == n.CALL and callee_name(around[1]) == "join")
+
+
+def _drops_repeats(route: Route, syntax: Syntax) -> bool:
+    """`list(set(items))`: what was a sequence is meant to be one again."""
+    made, holder, *_ = syntax.around(route.label.place)
+    if made[0] == n.CALL:
+        is_fresh = callee_name(made) in _SETS and bool(made[3])
+    else:
+        is_fresh = made[0] == n.COMPREHENSION and made[2] == "set"
+    return is_fresh and holder[0] == n.CALL and callee_name(holder) in _SEQUENCES
+
+
+def _is_written_out(made: Node) -> bool:
+    """A set of constants, whose author could have had a tuple for the same price."""
+    if made[0] == n.CALL and callee_name(made) in _SETS and len(made[3]) == 1:
+        made = made[3][0]
+    is_display = made[0] in (n.SET, n.LIST, n.TUPLE)
+    return is_display and all(each[0] in (n.CONSTANT, n.TUPLE) for each in walk(made[2]))
+
+
+def _fills_a_table(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> bool:
+    """The only thing that takes the order is a dict, and nothing goes through that dict."""
+    if syntax.around(route.sink.site)[1][0] == n.STARRED:
+        return False
+    effects = [step for step in steps if step.kind in _TAKING_EFFECT]
+    node, holder, *_ = syntax.around(effects[-1].site if effects else route.label.place)
+    if any(step.kind != trail.LOOPED for step in effects[:-1]):
+        return False
+    if effects and effects[-1].kind == trail.ADDED:
+        return bool(node[0] == n.SUBSCRIPT)
+    return bool(holder[0] == n.COMPREHENSION and holder[2] == "dict")
+
+
+def _takes_the_first(route: Route, syntax: Syntax) -> bool:
+    """`listing[0]`, or `next(listing)` with no default, counts on there being just the one."""
+    if any(step.kind in _TAKING_EFFECT for step in route.steps):
+        return False
+    listing, *holders = syntax.around(route.label.place)
+    while holders[0][0] == n.CALL and name_of(holders[0][2]) in ("list", "tuple", "iter"):
+        listing, *holders = holders
+    if holders[0][0] != n.ASSIGN:
+        return _picks_from(holders[0], listing)
+    name = name_of(holders[0][2][0])
+    body = list(walk(syntax.body(route.label.place)))
+    uses = [each for each in body if name and name_of(each) == name]
+    return any(_picks_from(node, use) for node in body for use in uses)
+
+
+def _picks_from(node: Node, listing: Node) -> bool:
+    if node[0] == n.SUBSCRIPT:
+        return bool(node[2] == listing and node[3][0] == n.CONSTANT and node[3][2] == 0)
+    return bool(node[0] == n.CALL and name_of(node[2]) == "next" and node[3] == (listing,))

@@ -1,0 +1,57 @@
+"""The code round a step of a route."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from detlint.domain.labels import Site
+from detlint.ir import nodes as n
+from detlint.ir.module import unpack_function
+from detlint.ir.nodes import Body, Node
+
+_NOTHING: Node = (n.OPAQUE, -1)
+
+
+class Syntax:
+    """`code` gives a function's packed code, or nothing for a template."""
+
+    def __init__(self, code: Callable[[str], bytes]) -> None:
+        self._code = code
+
+    def body(self, site: Site) -> Body:
+        packed = self._code(site[0])
+        return unpack_function(packed).body if packed else ()
+
+    def node(self, site: Site) -> Node:
+        return self.around(site)[0]
+
+    def around(self, site: Site) -> list[Node]:
+        """The node, and then those that hold it. At least three, of which some may be OPAQUE."""
+        places = _places(self._code(site[0]))
+        found, place = [], places.get(site[1])
+        while place:
+            node, place = place
+            found.append(node)
+        return found + [_NOTHING] * (3 - len(found))
+
+
+_Place = tuple[Node, Any]  # a node, and the place of its parent
+
+
+@lru_cache(maxsize=256)
+def _places(packed: bytes) -> dict[int, _Place]:
+    places: dict[int, _Place] = {}
+    body = unpack_function(packed).body if packed else ()
+    queue: list[_Place] = [(statement, None) for statement in body]
+    for place in queue:
+        node = place[0]
+        places.setdefault(node[1], place)
+        if node[0] > n.GLOBAL:
+            queue += [(child, place) for child in _children(node[2:])]
+    return places
+
+
+def _children(parts: tuple[Any, ...]) -> Iterator[Node]:
+    for part in parts:
+        if type(part) is tuple and part:
+            yield from (part,) if type(part[0]) is int else _children(part)
