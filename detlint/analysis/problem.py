@@ -34,6 +34,7 @@ class Program:
         self.tests: frozenset[str] = frozenset()
         self.shelf: templates.Shelf | None = None
         self.names = NameIndex({}, self.tests, options)
+        self.evaluated = 0  # how many times
         self.solver = Solver(self)
         self.ask: Callable[[Hashable], Any] = self.solver.ask
         self.cell: Callable[[Hashable], Value | None] = self.solver.cell
@@ -78,6 +79,7 @@ class Program:
         return None if packed is None else unpack_function(packed)
 
     def evaluate(self, task: Task) -> tuple[Summary | None, Facts]:
+        self.evaluated += 1
         identifier, context = task
         code = self.function(identifier)
         if code is None:

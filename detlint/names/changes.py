@@ -1,4 +1,4 @@
-"""Which questions an edit may have changed the answer to, if it only touched plain definitions."""
+"""Which questions an edit may have changed the answer to, if it only rebound some names."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Final
@@ -8,8 +8,12 @@ from detlint.ir.nodes import TypeRef
 from detlint.names import index
 from detlint.names.index import Question
 
-_PLAIN: Final = ("def", "variable", "constant")
-_ABOUT_A_WHOLE_CLASS: Final = (index.ATTRIBUTE_NAMES, index.METHODS_STARTING)
+_PLAIN: Final = ("def", "variable", "constant", "import")
+_ABOUT_IMPORTS: Final = (
+    *(index.ISLAND, index.METHODS_NAMED, index.OWNERS_OF, index.DECLARED_INT),
+    *(index.PACKAGES, index.PACKAGES_OF),
+)
+_ABOUT_A_WHOLE_CLASS: Final = (index.ATTRIBUTE_NAMES, index.METHODS_STARTING, index.METHODS_UNDER)
 
 
 def doubts(
@@ -17,7 +21,7 @@ def doubts(
 ) -> Callable[[Question], bool] | None:
     """A test for the questions to ask again. None if that is all of them."""
     names: set[str] = set()
-    kinds = {index.REGISTERED}
+    kinds = {index.REGISTERED, index.DECLARED_AS}
     for old, new in edits:
         if _frame_of(old) != _frame_of(new):
             return None
@@ -30,8 +34,10 @@ def doubts(
                 names.update(_differing(before.attributes, declared.attributes))
         for earlier, later in scopes:
             for name in _differing(earlier, later):
-                if any(b[0] not in _PLAIN for b in (*earlier.get(name, ()), *later.get(name, ()))):
+                sorts = {binding[0] for binding in (*earlier.get(name, ()), *later.get(name, ()))}
+                if not sorts.issubset(_PLAIN):
                     return None
+                kinds.update(_ABOUT_IMPORTS if "import" in sorts else ())
                 names.add(name)
     if any(not names.isdisjoint(_mentioned(outline)) for outline in outlines):
         return None

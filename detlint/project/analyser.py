@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from detlint.analysis import Analysis
     from detlint.models.knowledge import Knowledge
 
-_MOST_REDONE: Final = 3  # files
+_EFFORT_OF_SAVING: Final = 0.05  # as `Analysis.effort` counts
 
 # Told the stage, and how many of how many files are done; the total is None where none is known.
 Progress = Callable[[str, int, int | None], None]
@@ -107,11 +107,17 @@ class Analyser:
         if not (self._cache and self._unsaved and self._analysis):
             return
         (state, outcome), self._unsaved = self._unsaved, None
-        if has_drifted := self._has_drifted(digests := self._digests()):
-            self._saved_digests = digests
+        # Each run redoes what differs from the saved analysis, until that has cost as much as
+        # saving it again would.
+        spent = self._cache.read("effort", self._key())
+        spent = self._analysis.effort + (spent if isinstance(spent, float) else 0)
+        self._analysis.effort = 0.0
+        if is_due := spent >= _EFFORT_OF_SAVING:
+            self._saved_digests, spent = self._digests(), 0.0
         self._lowerings.save([*self._in_use, *self._saved_digests.values()])
-        if has_drifted:
-            self._cache.write("analysis", self._key(), digests, *self._analysis.dump())
+        if is_due:
+            self._cache.write("analysis", self._key(), self._saved_digests, *self._analysis.dump())
+        self._cache.write("effort", self._key(), spent)
         if state:
             self._cache.write("causes", self._key(state), plain_outcome(outcome))
 
@@ -130,13 +136,6 @@ class Analyser:
 
         texts = (content.data for content in self.analysed.values())
         return () if self._resident else tuple(unmatched_names(self._options, modules, texts))
-
-    def _has_drifted(self, digests: dict[str, bytes]) -> bool:
-        """Redoing a few files on each run takes less time than saving the whole analysis."""
-        saved = self._saved_digests
-        if saved.keys() != digests.keys():
-            return True
-        return sum(saved[path] != digests[path] for path in saved) > _MOST_REDONE
 
     def _key(self, *more: bytes) -> bytes:
         return digest(analysis_key(), self._options, self._packages_stamp, *more)

@@ -79,15 +79,18 @@ def test_a_small_edit_leaves_the_large_record_alone(workspace, parsed):
     assert (large.read_bytes(), parsed[20:]) == (before, [b"# m0.py", b"# m1.py"])
 
 
-def test_the_analysis_is_only_saved_again_once_several_more_files_differ(workspace, monkeypatch):
-    workspace.write({f"m{number}.py": f"x = {number}" for number in range(80)})
+def test_the_analysis_is_saved_again_once_redoing_an_edit_has_added_up(workspace, monkeypatch):
+    def functions(count, result):
+        return "".join(f"def f{number}(): return {result}\n" for number in range(count))
+
+    workspace.write({"large.py": functions(1000, 0), "small.py": functions(20, 0)})
     workspace.run()
     dumps, dump = [], Analysis.dump
-    monkeypatch.setattr(Analysis, "dump", lambda self: dumps.append(number) or dump(self))
-    for number in range(8):
-        workspace.write({f"m{number}.py": f"# {number}"})
+    monkeypatch.setattr(Analysis, "dump", lambda self: dumps.append(run) or dump(self))
+    for run in range(6):
+        workspace.write({"small.py": functions(20, 1) + f"# {run}"})
         workspace.run()
-    assert dumps == [3, 7]
+    assert dumps == [2]
 
 
 def test_the_saved_analysis_is_resumed(warm, monkeypatch):
@@ -127,7 +130,7 @@ def test_another_version_of_detlint_trusts_nothing(warm, parsed, monkeypatch):
 )
 @pytest.mark.parametrize("edit", ["", "# edited\n"])
 def test_damage_costs_only_time(warm, damage, edit):
-    assert len(records(warm)) == 4
+    assert len(records(warm)) == 5
     for path in records(warm):
         path.write_bytes(damage(path.read_bytes()))
     warm.write({"lib.py": FILES["lib.py"] + edit})
