@@ -96,7 +96,7 @@ class Conclusions:
 
     def _in_context(self, found: list[tuple[Route, str]]) -> Iterator[Route]:
         """With what only the whole project shows."""
-        habits = Habits(self._program, self._scripts, [route for route, _ in found])
+        habits = Habits(self._program, self._scripts, self._memo, [route for route, _ in found])
         for route, identifier in found:
             doubts = SEEDED_ELSEWHERE * self._seeds.may_come_first(route, identifier)
             if self._scripts.leave_alone(identifier):
@@ -128,8 +128,9 @@ class Conclusions:
         """`_cause` may go by nothing but the routes, and the files that they lead through."""
 
         def work() -> Cause:
-            functions = {place[0], *[route.sink.site[0] for route in routes]}
-            for each in functions.union([step.site[0] for r in routes for step in r.steps]):
+            ends = [site for route in routes for site in (route.label.place, route.sink.site)]
+            steps = [step.site for route in routes for step in route.steps]
+            for each in {function for function, _ in (place, *ends, *steps)}:
                 self._memo.rests_on(TEMPLATES if is_template(each) else path_of(each))
             return self._cause(code, place, routes)
 

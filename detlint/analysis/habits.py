@@ -8,6 +8,7 @@ from typing import Final
 from detlint.analysis.problem import Program
 from detlint.analysis.scripts import Scripts
 from detlint.domain.trail import Route
+from detlint.explain.memo import Memo
 from detlint.ir.module import path_of
 from detlint.judge.purpose import is_asked_for
 from detlint.rules.doubts import A_HABIT, PINNED_ELSEWHERE
@@ -16,7 +17,10 @@ _HABIT: Final = 3  # places in one package
 
 
 class Habits:
-    def __init__(self, program: Program, scripts: Scripts, routes: Iterable[Route]) -> None:
+    def __init__(
+        self, program: Program, scripts: Scripts, memo: Memo, routes: Iterable[Route]
+    ) -> None:
+        self._memo = memo
         self._program = program
         self._scripts = scripts
         places = {route.label.place for route in routes if is_asked_for(route.label)}
@@ -32,8 +36,13 @@ class Habits:
         return A_HABIT * (self._sources[package] >= _HABIT) | PINNED_ELSEWHERE * is_pinned
 
     def _reads_source_date_epoch(self, package: str) -> bool:
-        return any(
-            self._scripts.package_of(path) == package
-            for path, module in self._program.modules.items()
-            if any(b"SOURCE_DATE_EPOCH" in code for code in module.code.values())
-        )
+        paths = filter(self._names_source_date_epoch, self._program.modules)
+        return package in map(self._scripts.package_of, paths)
+
+    def _names_source_date_epoch(self, path: str) -> bool:
+        def search() -> bool:
+            self._memo.rests_on(path)
+            functions = self._program.modules[path].code.values()
+            return any(b"SOURCE_DATE_EPOCH" in code for code in functions)
+
+        return self._memo.result(("epoch", path), search, bool)
