@@ -79,9 +79,10 @@ class Past:
     def _projects_that_lost_files(self) -> Iterator[tuple[Commit, str]]:
         for commit in self._commits.values():
             for path in commit.entries:
+                if not has_python_suffix(path.rpartition(os.sep)[2]):
+                    continue
                 root = commit.project_root(os.path.dirname(path))
-                is_wanted = root not in self._reviews and has_python_suffix(os.path.basename(path))
-                if is_wanted and not os.path.lexists(path):
+                if root not in self._reviews and not os.path.lexists(path):
                     yield commit, root
 
     def _check(self, commit: Commit, roots: list[str], present: Session | None) -> None:
