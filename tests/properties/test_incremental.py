@@ -57,6 +57,13 @@ def test_warm_causes_equal_cold_ones(projects, edit, monkeypatch):
     assert sum(changes) >= 15, "too few edits changed anything for the test to mean much"
 
 
+def test_a_new_package_renames_the_ways_out_in_files_that_did_not_change():
+    files = {"app/core.py": "def show(names):\n    print(list(set(names)))\n"}
+    states = [files, files | {"other.py": ""}, files | {"app/__init__.py": ""}]
+    reached = [cause.exits[0].reaches for [cause] in outcomes_of(states)]
+    assert reached == ["core.show", "core.show", "app.core.show"]
+
+
 def test_readers_in_another_file_make_a_cell_crowded_and_free_it_again():
     registry = "class Registry:\n    def fill(self, names):\n        self.rows = list(set(names))\n"
     reader = "    def has{}(self, x):\n        return x in self.rows\n"
