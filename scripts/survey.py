@@ -114,7 +114,7 @@ class Survey:
     def _ask(self, question: str, target: Definition) -> None:
         names = list(filter(written_models().leaves_open, self._names[target]))
         fact = self._fact(question, names[0]) if names else Fact()
-        if fact.returns or fact.source:
+        if fact.returns or fact.source or fact.seeds:
             self._record(question, names, fact if fact.seed else fact._replace(instance=""))
 
     def _add_classes(self, public: list[Definition], chosen: set[Definition]) -> None:

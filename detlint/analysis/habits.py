@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Final
 
 from detlint.analysis.problem import Program
@@ -11,8 +11,9 @@ from detlint.domain.trail import Route
 from detlint.explain.memo import Memo
 from detlint.ir.module import path_of
 from detlint.judge.purpose import is_asked_for
-from detlint.rules.doubts import A_HABIT, PINNED_ELSEWHERE
+from detlint.rules.doubts import A_HABIT, ON_PURPOSE, PINNED_ELSEWHERE
 
+_SERVED_BY: Final = ("asgi.py", "wsgi.py")
 _HABIT: Final = 3  # places in one package
 
 
@@ -29,11 +30,23 @@ class Habits:
 
     def marks(self, route: Route, identifier: str) -> int:
         """`identifier` is the function in which the value was seen to get out."""
+        if route.label.code == "DET206":
+            return ON_PURPOSE * self._is_a_site  # its downloads, uploads and backups are not builds
         if not is_asked_for(route.label):
             return 0
         package = self._scripts.package_of(path_of(identifier))
         is_pinned = route.label.code == "DET203" and self._pins_time(package)
         return A_HABIT * (self._sources[package] >= _HABIT) | PINNED_ELSEWHERE * is_pinned
+
+    @cached_property
+    def _is_a_site(self) -> bool:
+        """Django's own scripts name the settings with which to serve the project."""
+        return any(
+            b"DJANGO_SETTINGS_MODULE" in code
+            for path, module in self._program.modules.items()
+            if path.rpartition("/")[2] in _SERVED_BY and path not in self._program.tests
+            for code in module.code.values()
+        )
 
     def _reads_source_date_epoch(self, package: str) -> bool:
         paths = filter(self._names_source_date_epoch, self._program.modules)

@@ -44,6 +44,9 @@ def shaped(
 ) -> Value:
     """The value that a fact's `returns` or `instance` describes."""
     head, inner = facts.split_shape(shape)
+    if head in levels.ORDER_CODES:
+        order = source_labels(frame, Fact(source=head, level=levels.ORDER), node)
+        return v.sequence(v.ANYTHING, union(order, labels))
     if not inner:
         return _ITEMS.get(head) or _of_class(frame, head, labels, is_new)
     parts = [shaped(frame, each, node, of_content(labels), doubt) for each in inner]

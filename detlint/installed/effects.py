@@ -7,6 +7,7 @@ from detlint.installed.excerpts import Cutter, unquoted
 from detlint.installed.parameters import Parameter
 from detlint.installed.probing import models_of
 from detlint.installed.sources import Definition, Function, Sources, dotted_name, statements
+from detlint.models import facts
 
 _ADDING: Final = ("append", "extend")
 _UNORDERED: Final = frozenset({"set", "frozenset", "Set", "FrozenSet", "AbstractSet", "Container"})
@@ -27,6 +28,20 @@ def shared_generators(cutter: Cutter, target: Definition) -> tuple[str, ...]:
         return ()
     models = [each for each in models_of(cutter.piece(target).outside) if each.does == "seed"]
     return tuple(sorted({name for each in models for name in each.option.split()}))
+
+
+def fallback_generator(cutter: Cutter, target: Definition) -> str:
+    """The shared generator that stands in for a missing seed, by what the code imports."""
+    imported = [each for each in target.file.scope[0].values() if isinstance(each, str)]
+    tops = {name.partition(".")[0] for name in (*cutter.piece(target).outside, *imported)}
+    found = tops & {"numpy", "random", "torch"}
+    return found.pop() if len(found) == 1 else facts.SOME_GENERATOR
+
+
+def gives_a_result(function: Function) -> bool:
+    if function.returns is not None:
+        return ast.unparse(function.returns) != "None"
+    return not _returns_nothing(function)
 
 
 def _returns_nothing(function: Function, but: str = "self") -> bool:

@@ -108,11 +108,14 @@ def keeps_seed(method: Function, seed: str) -> bool:
     return False
 
 
+def _tested_names(tests: Iterable[ast.expr]) -> set[str]:
+    return {dotted_name(node).removeprefix("self.") for test in tests for node in ast.walk(test)}
+
+
 def flags_tested(functions: Iterable[ast.AST], parameters: list[Parameter]) -> list[Parameter]:
     """Those that are on by default and choose a branch, which may be the one that draws."""
     tests = [n.test for each in functions for n in ast.walk(each) if isinstance(n, ast.If)]
-    plain = [test.operand if isinstance(test, ast.UnaryOp) else test for test in tests]
-    names = {dotted_name(test).removeprefix("self.") for test in plain}
+    names = _tested_names(tests)
     return [each for each in parameters if each.name in names and each.defaults_to(True)]
 
 
@@ -124,7 +127,7 @@ def drawn(seed: Parameter, uses: list[tuple[ast.expr, ...]], parameters: list[Pa
         return Fact()
     flags = set.intersection(*[_switches(use, parameters) for use in uses])
     # A flag that is on by default may be what turns the drawing off.
-    names = {dotted_name(test).removeprefix("self.") for use in uses for test in use}
+    names = _tested_names(test for use in uses for test in use)
     unless = [seed, *[each for each in parameters if each.name in names and each.defaults_to(True)]]
     return Fact(
         source="DET201",

@@ -171,15 +171,21 @@ def _is_telling(label: Label) -> bool:
 
 
 def _shape(value: Value) -> str:
-    """Empty unless it is a set, or a container of them."""
+    """Empty unless it is a set, a container of them, or a tuple of lists in no fixed order."""
     kind = value.kind & ~v.NONE
     if kind == v.TUPLE and value.fields and value.item is None:
-        parts = [_shape(value.field(f"#{at}") or v.ANYTHING) for at in range(len(value.fields))]
+        members = [value.field(f"#{at}") or v.ANYTHING for at in range(len(value.fields))]
+        parts = [_shape(each) or _order_code(each) for each in members]
         return f"tuple[{','.join(each or 'any' for each in parts)}]" if any(parts) else ""
     if value.tainted and kind in (v.LIST, v.DICT, v.DICT | v.DEFAULTING):
         inner = _shape(values_of(value))
         return inner and f"{'list' if kind == v.LIST else 'dict'}[{inner}]"
     return _set_type(value)
+
+
+def _order_code(value: Value) -> str:
+    codes = [each.code for each in value.labels if each.level == levels.ORDER and _is_sure(each)]
+    return next((code for code in codes if code in _CODES and code in levels.ORDER_CODES), "")
 
 
 def _set_type(value: Value) -> str:

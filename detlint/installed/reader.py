@@ -149,7 +149,8 @@ class View:
             if not fact.source and (drawn := signatures.drawn(seed, uses, parameters)).source:
                 flags = signatures.flags_tested([each.node for each in makers], parameters)
                 unless = dict.fromkeys([*drawn.unless, *[each.spec for each in flags]])
-                fact = drawn._replace(unless=tuple(unless))
+                generator = effects.fallback_generator(self._cutter, makers[-1])
+                fact = drawn._replace(unless=tuple(unless), generator=generator)
             fact = fact._replace(seed=seed.spec)
         return fact._replace(instance=instances.type_name(self.sources, target))
 
@@ -193,12 +194,16 @@ class View:
             fact = Fact(seed=seed.spec, seeds=shared)
         elif seed and target.owner and signatures.keeps_seed(function, seed.name):
             fact = Fact(seed=seed.spec)
+            if effects.gives_a_result(function) and seed.defaults_to(None):  # as a `reset` does
+                drawn = Fact(source="DET201", level=levels.VALUE, generator=facts.OWN_GENERATOR)
+                fact = drawn._replace(seed=seed.spec, unless=(seed.spec,))
         elif seed and fact.source == "DET201":
             fact = fact._replace(unless=tuple(dict.fromkeys([*fact.unless, seed.spec])))
         elif seed and not fact.returns and not self._can_be_seeded(target.owner):
             uses = list(signatures.uses_of_seed(function, seed.name))
             drawn = signatures.drawn(seed, uses, parameters)
-            fact = drawn if drawn.source else fact
+            generator = effects.fallback_generator(self._cutter, target)
+            fact = drawn._replace(generator=generator) if drawn.source else fact
         if fact.source == "DET201" and not fact.seed and self._can_be_seeded(target.owner):
             fact = fact._replace(generator=facts.OWN_GENERATOR)
         elif not seed and fact.generator != facts.OWN_GENERATOR and _may_be_fallback(target, fact):

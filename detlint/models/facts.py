@@ -23,6 +23,7 @@ class Fact(NamedTuple):
     """Arguments are written as in the model files: "1|seed"."""
 
     returns: str = ""  # a shape with a set in it: "set[str]", or "tuple[any,list[set[any]]]"
+    # A rule's code in a shape stands for a list in an unstable order: "tuple[DET102,DET102]".
     instance: str = ""  # or else the class that it gives, or a shape with one: "list[kit.Rule]"
     source: str = ""  # the rule whose label the result gets
     level: int = 0  # of that label

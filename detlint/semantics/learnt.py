@@ -124,6 +124,8 @@ def _source(frame: Frame, fact: Fact, call: Call, owner: Value | None) -> Labels
         return learnt.source_labels(frame, fact, call.node)
     if any(_is_given(frame, call, word) for word in sorted(frame.models.words["seeds"])):
         return ()  # a decorator may take it under an earlier name
+    if any(tag == v.TOOL for each in call.everything() for tag, _ in each.value.refs):
+        return ()  # a generator, which is reported where it is made
     if fact.generator == facts.OWN_GENERATOR:
         if owner is None or owner.field(learnt.SEEDED) or not owner.field(learnt.NEW):
             return ()

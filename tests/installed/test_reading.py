@@ -99,6 +99,10 @@ KIT = {
             def seed(self, seed=None):
                 self._generator = random.Random(seed)
 
+            def restart(self, seed=None) -> list:
+                self._generator = random.Random(seed) if seed else self._generator
+                return self.first()
+
             def generator(self):
                 if self._generator is None:
                     self._generator = random.Random()
@@ -187,9 +191,14 @@ KIT = {
                 rows = seed.sample(rows, sample)
             return rows
 
+        def listed(path):
+            import os
+            return [name for name in os.listdir(path)], ["."]
+
         def settle(seed):
             random.seed(seed)
     """,
+    "kit/arrays.py": "import numpy\ndef mix(rows, seed=None):\n    return as_state(seed).mix(rows)",
     "other.py": "def labels():\n    return {'a', 'b'}\nclass Shelf:\n    tags: set[str]",
 }
 SHOW = "\nprint(list(found))"
@@ -310,6 +319,21 @@ TWINS = {
         "DET203",
         "table = kit.Table()\ntable.entries()\nprint(table.made)",
         "table = kit.Table()\ntable.date(1)\nprint(table.made)",
+    ),
+    "listing in a tuple": (
+        "DET102",
+        "names, _ = kit.listed('.')\nprint(names)",
+        "names, rest = kit.listed('.')\nprint(sorted(names), rest)",
+    ),
+    "method that seeds and draws": (
+        "DET201",
+        "print(kit.make('a').moves.restart())",
+        "moves = kit.make('a').moves\nprint(moves.restart(1), moves.restart())",
+    ),
+    "the other shared generator": (
+        "DET201",
+        "import kit.arrays, random\nrandom.seed(1)\nprint(kit.arrays.mix([]))",
+        "import kit.arrays, numpy\nnumpy.random.seed(1)\nprint(kit.arrays.mix([]))",
     ),
     "function that seeds": (
         "DET201",

@@ -3,18 +3,20 @@
 from typing import Final
 
 from detlint.domain import values as v
-from detlint.domain.labels import STAMPED, Labels, as_data, union
+from detlint.domain.labels import STAMPED, Labels, as_data, frozen, union
 from detlint.domain.shapes import carried_labels
 from detlint.domain.values import ANYTHING, Value, make
 from detlint.heap import declared, places
+from detlint.ir import nodes as n
 from detlint.ir.module import MODULE_BODY
-from detlint.ir.walk import texts_among, walk
+from detlint.ir.walk import callee_name, texts_among, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.semantics import outputs, seeding, sources, templating
+from detlint.semantics import derivation, library, outputs, rendering, seeding, sources, templating
 from detlint.semantics.primitives import streams
 from detlint.semantics.primitives.general import subject
+from detlint.semantics.primitives.orders import without_any_order
 from detlint.semantics.registry import primitive
 
 _STAMP: Final = "^<stamp>"  # only what saves the document shows it
@@ -22,11 +24,11 @@ _PATH: Final = "^<path>"
 _DATED_FORMATS: Final = ("svg", "svgz", "pdf", "ps", "eps")
 
 
-def _stamp(frame: Frame, call: Call, pinned: Argument | None) -> Labels:
+def _stamp(frame: Frame, call: Call, pinned: Argument | None, code: str = "") -> Labels:
     if pinned and seeding.is_seed(frame, pinned) and pinned.value.constant not in (False, 0):
         return carried_labels(pinned.value)
     is_open = call.star_keywords or _mentions(frame, "SOURCE_DATE_EPOCH")
-    return () if is_open else sources.source_labels(frame, "DET206", call.node, "", STAMPED)
+    return () if is_open else sources.source_labels(frame, code or "DET206", call.node, "", STAMPED)
 
 
 def _mentions(frame: Frame, text: str) -> bool:
@@ -37,8 +39,10 @@ def _mentions(frame: Frame, text: str) -> bool:
 
 @primitive("document", typed=True)
 def _document(frame: Frame, call: Call, model: Model) -> Value:
-    stamp = make(v.UNKNOWN, labels=_stamp(frame, call, call.role(model, "pinned")))
+    """`option` is the rule for what it is stamped with, if that is not the time."""
+    stamp = make(v.UNKNOWN, labels=_stamp(frame, call, call.role(model, "pinned"), model.option))
     made = v.with_field(declared.named_type(frame.models, model.returns), _STAMP, stamp)
+    made = v.labelled(made, carried_labels(call.receiver.value)) if call.receiver else made
     path = call.role(model, "path")
     return v.with_field(made, _PATH, path.value) if path else made
 
@@ -50,21 +54,31 @@ def _pin_document(frame: Frame, call: Call, model: Model) -> Value:
     time = given and given.value
     if time and model.option and time.kind == v.DICT and time.item is None:
         time = time.field(f"[{model.option}")
-    if time is not None:
-        stamp = make(v.UNKNOWN, labels=carried_labels(time))
-        places.mutate(frame, document.node, v.with_field(document.value, _STAMP, stamp))
-    return ANYTHING
+    if time is None:
+        return ANYTHING
+    pinned = v.with_field(document.value, _STAMP, make(v.UNKNOWN, labels=carried_labels(time)))
+    places.mutate(frame, document.node, pinned)
+    return pinned
 
 
 @primitive("save-document")
 def _save_document(frame: Frame, call: Call, model: Model) -> Value:
     document = subject(call, model).value
     frame.want(document, v.LIBRARY_TYPE)
-    labels = as_data(union(carried_labels(document), (document.field(_STAMP) or ANYTHING).labels))
+    pinned = call.role(model, "pinned")
+    stamp = pinned.value if pinned else document.field(_STAMP) or ANYTHING
+    labels = as_data(union(carried_labels(document), stamp.labels))
     kept = document.field(_PATH)
     return _saved(
         frame, call, call.role(model, "path") or (call.made(kept) if kept else None), labels
     )
+
+
+@primitive("save-stamped")
+def _save_stamped(frame: Frame, call: Call, model: Model) -> Value:
+    content = rendering.render(frame, subject(call, model), rendering.DATA)
+    labels = union(content, _stamp(frame, call, call.role(model, "pinned")))
+    return _saved(frame, call, call.role(model, "path"), as_data(labels))
 
 
 def _saved(frame: Frame, call: Call, path: Argument | None, labels: Labels) -> Value:
@@ -86,6 +100,21 @@ def _save_figure(frame: Frame, call: Call, model: Model) -> Value:
             labels = union(labels, sources.source_labels(frame, "DET202", call.node, "", STAMPED))
     if labels:
         _saved(frame, call, path, as_data(labels))
+    return ANYTHING
+
+
+@primitive("plot")
+def _plot(frame: Frame, call: Call, model: Model) -> Value:
+    """Drawn into a file, if the function saves a figure. `option` says that order does not show."""
+    if model.option:
+        call = call.with_arguments([without_any_order(each) for each in call.arguments])
+    saves = (
+        node[0] == n.CALL and callee_name(node) == "savefig" for node in walk(frame.function.body)
+    )
+    if not any(saves):
+        return library.call_unknown(frame, call, call.receiver)
+    labels = frozen(derivation.derive(frame, call).labels)
+    outputs.emit(frame, "files", labels, call.node, f"is drawn by {call.name}()", not model.option)
     return ANYTHING
 
 

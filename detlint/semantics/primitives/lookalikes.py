@@ -39,6 +39,15 @@ def _relate(frame: Frame, call: Call, model: Model) -> Value:
     return library.call_unknown(frame, rest, call.receiver)
 
 
+@primitive("shuffled")
+def _shuffled(frame: Frame, call: Call, model: Model) -> Value:
+    """`rows.shuffle()` gives them in a new order, unless it is told more than how to seed that."""
+    seed = call.role(model, "seed")
+    if frame.discarded is call.node or any(each is not seed for each in call.everything()):
+        return library.call_unknown(frame, call, call.receiver)
+    return TABLE["draw"](frame, call, model)
+
+
 @primitive("compare")
 def _compare(frame: Frame, call: Call, model: Model) -> Value:
     """Unmodelled code, but for hashes and ids, which compare in the same way in every run."""

@@ -31,7 +31,9 @@ def _rows(frame: Frame, call: Call, model: Model) -> Value:
         labels = union(labels, made)
     elif model.option == "sorts" and (columns is None or keys <= {_KEY + name for name in columns}):
         labels = levels.of_content(labels)
-    return v.changed(table, labels=labels, fields=v.sorted_fields(dict.fromkeys(keys, v.ANYTHING)))
+    column = v.labelled(table, levels.of_content(labels))  # what indexing gives
+    fields = v.sorted_fields(dict.fromkeys(keys, v.ANYTHING))
+    return v.changed(table, labels=labels, item=column, fields=fields)
 
 
 def _columns(call: Call) -> list[str] | None:

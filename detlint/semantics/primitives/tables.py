@@ -8,13 +8,14 @@ from typing import Final
 
 from detlint.domain import values as v
 from detlint.domain.labels import ORDER, Labels, at_level, frozen, of_content, of_order, union
-from detlint.domain.shapes import carried_labels, without_order
+from detlint.domain.shapes import carried_labels, parts, without_order
 from detlint.domain.values import Value, make
 from detlint.heap import places
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.semantics import containers, sources
+from detlint.semantics.derivation import is_own_function
 from detlint.semantics.primitives.general import subject
 from detlint.semantics.primitives.orders import gathered, without_any_order
 from detlint.semantics.primitives.records import written_names
@@ -131,10 +132,13 @@ def _column(frame: Frame, call: Call, model: Model) -> Value:
 def _computed(frame: Frame, call: Call, model: Model) -> Labels:
     """The labels on cells that the `function` argument makes."""
     function = call.role(model, "function")
-    if function is None or not function.value.refs:
-        return ()
+    functions = [function] if function and function.value.refs else []
+    if call.name.startswith("agg"):  # which also takes one for each column
+        inner = [part for each in call.everything() for part in (each.value, *parts(each.value))]
+        functions = functions or [call.made(each) for each in inner if is_own_function(each)]
     given = _build(model, (), ()) if model.option == "each" else v.ANYTHING
-    return frozen(carried_labels(frame.call_back(function, call.passing(given))))
+    results = [frame.call_back(each, call.passing(given)) for each in functions]
+    return frozen(carried_labels(v.join_all(results)))
 
 
 def _named_columns(call: Call, model: Model, source: Argument) -> list[tuple[str, Argument]]:
