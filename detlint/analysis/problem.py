@@ -7,9 +7,17 @@ from typing import Any
 
 from detlint.causes import Options
 from detlint.domain import stored
-from detlint.domain.summary import ATTRIBUTE_CELL, GLOBAL_CELL, Cell, Context, Facts, Summary
-from detlint.domain.values import BOOL, NONE, NOTHING, Value
-from detlint.engine import function, news, signatures
+from detlint.domain.summary import (
+    ATTRIBUTE_CELL,
+    CALLED_CELL,
+    GLOBAL_CELL,
+    Cell,
+    Context,
+    Facts,
+    Summary,
+)
+from detlint.domain.values import BOOL, NONE, NOTHING, PRESENT, Value
+from detlint.engine import function, news, popular, signatures
 from detlint.engine.interpreter import Interpreter
 from detlint.heap import cells
 from detlint.ir import templates
@@ -104,11 +112,14 @@ class Program:
         return facts.writes
 
     def merge(self, cell: Cell, written: list[Value]) -> Value:
-        return cells.merge(written)
+        return popular.merge(written) if cell[0] == CALLED_CELL else cells.merge(written)
 
     def pass_on(self, cell: int, known: Value | None, current: Round, rounds: int) -> Value | None:
         written = current.written.get(cell)
-        is_late = self.solver.keys[cell][0] in (ATTRIBUTE_CELL, GLOBAL_CELL)
+        sort = self.solver.keys[cell][0]
+        if sort == CALLED_CELL:
+            return written if written is PRESENT and rounds <= 1 else known
+        is_late = sort in (ATTRIBUTE_CELL, GLOBAL_CELL)
         if rounds <= 0:  # who reads the cell is not known yet
             return news.without_unstable(written) if written and is_late else written
         if written and is_late and news.is_news(known or NOTHING, written, rounds):

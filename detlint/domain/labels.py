@@ -1,6 +1,7 @@
 """A label says how a value is unstable, where to report that, and how sure it is."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from detlint.rules.doubts import AS_DATA, GUESSES, LOW_WEIGHT, ONE_OVERRIDE, weight_of, with_doubt
@@ -98,7 +99,12 @@ def normalise(labels: Iterable[Label]) -> Labels:
 def union(first: Labels, second: Labels) -> Labels:
     if not first or first == second:
         return second
-    return normalise(first + second) if second else first
+    return _joined(first, second) if second else first
+
+
+@lru_cache(maxsize=4096)
+def _joined(first: Labels, second: Labels) -> Labels:
+    return normalise(first + second)
 
 
 def of_order(labels: Labels) -> Labels:

@@ -42,6 +42,7 @@ TOUCHED_CELL: Final = "touched"
 MENDED_CELL: Final = "mended"  # a function leaves stable a global that another does not
 RESULT_CELL: Final = "result"  # what is unstable in the results of a method's overrides
 WRAPPER_CELL: Final = "wrapper"  # a function under some of its decorators
+CALLED_CELL: Final = "called"  # many functions call this heavy one
 SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code
 SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
 

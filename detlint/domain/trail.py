@@ -66,15 +66,24 @@ class Route(NamedTuple):
 class Trail:
     """The edges of one evaluation. The first way in which a label took a step is kept."""
 
-    __slots__ = ("_edges",)
+    __slots__ = ("_edges", "_unlinked")
 
     def __init__(self, packed: bytes = b"") -> None:
         self._edges: dict[tuple[Any, ...], list[Any]] = marshal.loads(packed) if packed else {}
+        # Steps of whole values, by site. Most lead nowhere, and a large table has many labels.
+        self._unlinked: dict[int, dict[tuple[Value, int, str, int], None]] = {}
 
     def link(self, label: Label, edge: Edge, sink: Sink | None = None) -> None:
+        if label.step in self._unlinked:
+            self._link_all(label.step)
         edges = self._edges.setdefault((label.step, *label[1:4], sink), [])
-        if not any(each[0] == edge.doubts for each in edges):
+        if not edges or edge.doubts not in [each[0] for each in edges]:
             edges.append(edge)
+
+    def _link_all(self, site: int) -> None:
+        for value, kind, name, guess in self._unlinked.pop(site, ()):
+            for label in every_label(value):
+                self.step(label, site, kind, name, guess)
 
     def step(self, label: Label, site: int, kind: int, name: str = "", guess: int = 0) -> Label:
         moved = label.moved(site, guess)
@@ -85,8 +94,7 @@ class Trail:
     def step_all(self, value: Value, site: int, kind: int, name: str = "", guess: int = 0) -> Value:
         if not value.tainted:
             return value
-        for label in every_label(value):
-            self.step(label, site, kind, name, guess)
+        self._unlinked.setdefault(site, {})[value, kind, name, guess] = None
         return _moved(value, site, guess)
 
     def edge_to(self, label: Label, sink: Sink | None = None) -> Edge | None:
@@ -102,7 +110,7 @@ class Trail:
 
     def packed(self, hits: Iterable[Hit], labels: Iterable[Label]) -> bytes:
         """Only the edges that lead to these."""
-        if not self._edges:
+        if not self._edges and not self._unlinked:
             return b""
         wanted: list[tuple[Label, Sink | None]] = [*hits, *[(label, None) for label in labels]]
         kept = {}
@@ -110,6 +118,7 @@ class Trail:
             key = (label.step, *label[1:4], sink and tuple(sink))
             if key in kept or label.step == NO_STEP:
                 continue
+            self._link_all(label.step)
             if key not in self._edges:
                 wanted += [(label, None)] if sink else []
                 continue

@@ -21,8 +21,8 @@ from detlint.domain.shapes import (
 from detlint.domain.slots import Slots
 from detlint.domain.summary import LIGHT, MAX_WEIGHT, Context, Summary
 from detlint.domain.values import Value
-from detlint.engine import fuel
-from detlint.heap import exits, identity
+from detlint.engine import fuel, popular
+from detlint.heap import exits, identity, latest
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, CallSite
 from detlint.machine.frame import Frame
@@ -49,6 +49,8 @@ def context_for(
     twice = _given_twice(entries) if generic.mutations or generic.appends else 0
     for position, entry in enumerate(entries):
         value, orders, others = entry.value, False, False
+        if position == len(entries) - 1:
+            value = latest.worth_telling(value)
         if value.tainted:
             value = without_crowds(value)
             if generic.weight > LIGHT or not frame.generic:
@@ -79,6 +81,10 @@ def context_for(
             told[position] = value
     if not told:
         return ()
+    if has_flow and popular.is_popular(frame, site.identifier, generic):
+        told, wants = popular.outlines(frame, site, told), 0
+        flags &= told.keys()
+        reach = min(reach, order_limit)
     left = fuel.paid(frame, generic, site, reach)
     is_kept = not generic.is_recursive and any(value.offers & v.KEPT for value in told.values())
     if (has_flow or is_kept) and frame.is_on_chain:

@@ -22,7 +22,7 @@ from detlint.domain.summary import (
     Summary,
 )
 from detlint.domain.values import ANYTHING, Value, join, labelled
-from detlint.engine import contexts, exceptions, sequences, shortcut, signatures
+from detlint.engine import contexts, exceptions, popular, sequences, shortcut, signatures
 from detlint.heap import exits, identity, places
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call, CallSite, bind
@@ -50,6 +50,7 @@ def invoke(
             return ANYTHING
     elif identifier not in frame.consulted:
         frame.weight += generic.weight + 4
+        popular.note_call(frame, identifier, generic)
     if generic.effects:
         sequences.note_effects(frame, generic, call)
     if generic.signature.is_stub and not frame.has_overrides:
@@ -198,10 +199,10 @@ def _pass_wants_up(frame: Frame, wants: int, entries: list[Argument]) -> None:
 def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> None:
     before = entry.value
     if entry.node[0] == n.LOCAL and entry.node[2] == SEEDS:
-        if not was_told:  # what it wrote last replaces what was written before
-            writes = [field for field in (*before.fields, *after.fields) if field[0][0] == "."]
-            after = join(before, after)
-            after = v.changed(after, fields=v.sorted_fields(dict((*after.fields, *writes))))
+        # What it wrote last replaces what was written before.
+        writes = [field for field in (*before.fields, *after.fields) if field[0][0] == "."]
+        after = after if was_told else join(before, after)
+        after = v.changed(after, fields=v.sorted_fields(dict((*after.fields, *writes))))
         seeding.set_state(frame, v.changed(after, kind=v.OBJECT))
         return
     if was_told:

@@ -85,13 +85,14 @@ def next_echo(known: Summary | None, summary: Summary | None, rounds: int) -> Su
     if summary is known or summary is None:
         return known
     is_early = rounds <= REVISING
-    old, new = _effects(known, is_early) if known else set(), _effects(summary, is_early)
+    far = 2 if rounds <= 1 else 1  # or one memo would take a round for each call round a cycle
+    old, new = _effects(known, is_early, far) if known else set(), _effects(summary, is_early, far)
     if len(new) > len(old) or (is_early and new != old):
         return summary._replace(wants=0, raises=(), weight=MAX_WEIGHT, effects=0)
     return known
 
 
-def _effects(summary: Summary, with_guesses: bool) -> set[object]:
+def _effects(summary: Summary, with_guesses: bool, far: int) -> set[object]:
     values = [summary.result, *[value for _, value in (*summary.mutations, *summary.writes)]]
     found: set[object] = {
         (position, label[:4])
@@ -108,5 +109,5 @@ def _effects(summary: Summary, with_guesses: bool) -> set[object]:
         ]
     )
     found.update([sink.kind for sink, _, _ in summary.emits if sink.evidence == OUTPUT])
-    found.update([target for target, distance in summary.appends if distance < 2])
+    found.update([target for target, distance in summary.appends if distance < far])
     return found

@@ -1,7 +1,5 @@
 """Functions that return or store the next number, which depends on the order of their calls."""
 
-from itertools import islice
-
 from detlint.domain.summary import RETURNS_NUMBERS, STORES_NUMBERS
 from detlint.ir import nodes as n
 from detlint.ir.module import Function
@@ -19,7 +17,7 @@ def numbering_of(function: Function, packed: bytes) -> int:
         return 0
     if b"len" not in packed and b"next" not in packed and not any(map(_adds, body)):
         return 0  # much quicker than looking
-    nodes = list(islice(walk(body), _MAX_NODES + 1))
+    nodes = list(walk(body))
     if len(nodes) > _MAX_NODES:
         return 0
     counters = [counter for node in nodes if (counter := _counter(node, nodes))]

@@ -24,6 +24,7 @@ from detlint.domain.summary import (
     Hit,
     Signature,
     Summary,
+    Target,
 )
 from detlint.domain.values import ANYTHING, NOTHING, Value
 from detlint.engine import contexts
@@ -31,6 +32,7 @@ from detlint.heap import cells, declared, exits
 from detlint.ir import nodes as n
 from detlint.ir.module import STAR_ARGS, STAR_KWARGS
 from detlint.machine.frame import SEEDS, Frame
+from detlint.names.index import ATTRIBUTE_NAMES
 from detlint.rules.doubts import GUESSES, LOW_WEIGHT, weight_of
 from detlint.semantics import outputs
 
@@ -78,6 +80,19 @@ def _mutations(frame: Frame) -> list[tuple[int, Value]]:
                 ARGUMENT,
             )
     return sorted(found, key=lambda mutation: mutation[0])
+
+
+def _appends(frame: Frame) -> tuple[tuple[Target, int], ...]:
+    """In one order and only what outlives the call, since any change has all callers redone."""
+    appends = sorted(frame.appends.items(), key=repr)
+    if frame.function.owner and frame.key.endswith(".__init__"):
+        own = frame.ask((ATTRIBUTE_NAMES, f"{frame.path}::{frame.function.owner}"))
+        appends = [
+            ((root, steps), distance)
+            for (root, steps), distance in appends
+            if root != 0 or not steps or steps[0][1:] not in own
+        ]
+    return tuple(appends)
 
 
 def _distinct_hits(frame: Frame) -> tuple[Hit, ...]:
@@ -136,7 +151,7 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         wants,
         tuple(mutations),
         tuple(frame.emits.values()),
-        tuple(frame.appends.items()),
+        _appends(frame) if frame.appends else (),
         tuple(frame.raised.items()),
         frame.suspends,
         weight,

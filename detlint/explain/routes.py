@@ -72,9 +72,7 @@ class Routes:
         queue: list[tuple[Site, Label | None, tuple[RouteStep, ...]]] = [(stand_in, None, ())]
         seen: set[tuple[Site, Site]] = {(stand_in, NOWHERE)}
         for site, placed, later in queue:
-            self._memo.rests_on(site)
-            for task, label in self._stored.get(site, ()):
-                source, steps = self._leg(task, label, trail.IN_A_CELL, set())
+            for label, (source, steps) in self._ways_into(site):
                 cause = placed or (None if stored.is_stand_in(label.place) else label)
                 earlier = _stand_in(source)
                 if earlier is None:
@@ -87,6 +85,14 @@ class Routes:
         for cause, leg in found[:1] if stand_in[1] == SET else found:
             distinct.setdefault(cause.place, (cause, leg))
         return list(distinct.values())
+
+    def _ways_into(self, stand_in: Site) -> list[tuple[Label, _Leg]]:
+        def work() -> list[tuple[Label, _Leg]]:
+            self._memo.rests_on(stand_in)
+            stores = self._stored.get(stand_in, ())
+            return [(each, self._leg(task, each, trail.IN_A_CELL, set())) for task, each in stores]
+
+        return self._memo.result((stand_in,), work, _causes_from)
 
     def _leg(self, task: int, label: Label, sink: Sink | None, seen: set[object]) -> _Leg:
         identifier, edges = self._trail(task)

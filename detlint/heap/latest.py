@@ -4,18 +4,20 @@ A cell holds what any function wrote. Where one of them sorts or replaces a glob
 leaves unstable, each call is told which did so last, in the variable that also tells of seeds.
 """
 
+from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.shapes import keep_labels, map_labels
+from detlint.domain.shapes import every_label, keep_labels, map_labels
 from detlint.domain.summary import MENDED_CELL, Cell
 from detlint.domain.values import Value
 from detlint.machine.frame import SEEDS, Frame
 from detlint.rules.doubts import SORTED_ELSEWHERE
 
 _STABLE: Final = v.constant_value(True)
-_UNSTABLE: Final = v.constant_value(False)
+_UNSORTED: Final = v.constant_value(False)  # though its cell says that it is sorted somewhere
+_AS_IN_ITS_CELL: Final = v.A_BOOL
 
 
 def note_write(frame: Frame, cell: Cell, value: Value) -> None:
@@ -25,11 +27,26 @@ def note_write(frame: Frame, cell: Cell, value: Value) -> None:
         if not (frame.world.cell(cell) or v.NOTHING).unstable:
             return
         frame.write(mended, v.PRESENT)
+        latest = _STABLE
     elif frame.world.cell(mended) is None:
         return
+    else:
+        held = every_label(frame.world.cell(cell) or v.NOTHING)
+        is_sorted = any(label.doubts & SORTED_ELSEWHERE for label in held)
+        latest = _UNSORTED if is_sorted else _AS_IN_ITS_CELL
     state = v.changed(frame.env.get(SEEDS, v.ANYTHING), kind=v.OBJECT)
-    state = v.with_field(state, _field(cell), _UNSTABLE if value.unstable else _STABLE)
-    frame.env[SEEDS] = frame.mutated[SEEDS] = state
+    frame.env[SEEDS] = frame.mutated[SEEDS] = v.with_field(state, _field(cell), latest)
+
+
+@cache
+def worth_telling(state: Value) -> Value:
+    """Without the globals of which a callee's own reading of the cell says as much."""
+    fields = tuple(
+        [each for each in state.fields if each[0][0] != "." or each[1].constant is not v.VARIES]
+    )
+    if len(fields) == len(state.fields):
+        return state
+    return v.changed(state, fields=fields) if fields else v.ANYTHING
 
 
 def as_left(frame: Frame, cell: Cell, value: Value) -> Value:

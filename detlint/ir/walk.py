@@ -1,23 +1,37 @@
 """Searching nodes without knowing their layouts."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Final
 
 from detlint.ir.nodes import ATTRIBUTE, CONSTANT, GLOBAL, LOCAL, TUPLE, Node
 
+# A loop's body is searched again in each pass and context. By identity, since 1 equals True.
+_walked: Final[dict[int, tuple[Any, tuple[Node, ...]]]] = {}
+_MOST_KEPT: Final = 4096
 
-def walk(tree: tuple[Any, ...]) -> Iterator[Node]:
+
+def walk(tree: tuple[Any, ...]) -> tuple[Node, ...]:
     """Every node in a node or a tuple of nodes, parents first. Only nodes start with an int."""
-    stack = [tree]
+    known = _walked.get(id(tree))
+    if known is None:
+        if len(_walked) >= _MOST_KEPT:
+            _walked.clear()
+        known = _walked[id(tree)] = tree, _nodes(tree)
+    return known[1]
+
+
+def _nodes(tree: tuple[Any, ...]) -> tuple[Node, ...]:
+    found, stack = [], [tree]
     while stack:
         item = stack.pop()
         if item and type(item[0]) is int:
-            yield item
+            found.append(item)
             if item[0] <= GLOBAL:  # half of all nodes, and they hold no others
                 continue
         for part in item[::-1]:
             if type(part) is tuple and part:
                 stack.append(part)
+    return tuple(found)
 
 
 def name_of(node: Node) -> str | None:

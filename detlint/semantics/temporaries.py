@@ -34,7 +34,12 @@ _Known = dict[str, _Definition]
 def resolved(frame: Frame, node: Node, function: str = "") -> Node:
     """The node, with each variable that has one sure definition replaced by that."""
     function = function or frame.identifier
-    reaching = _reaching(frame.ask((index.CODE, function)), function.endswith(MODULE_BODY))
+    return _resolved(frame.ask((index.CODE, function)), function.endswith(MODULE_BODY), node)
+
+
+@lru_cache(maxsize=1024)
+def _resolved(packed: bytes, is_module: bool, node: Node) -> Node:
+    reaching = _reaching(packed, is_module)
 
     def written_out(variable: Node) -> Node:
         source = reaching.get((variable[1], variable[2]))

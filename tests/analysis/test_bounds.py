@@ -88,3 +88,30 @@ def test_a_recursive_rewrite_of_a_document_takes_few_evaluations():
     causes = analysis.update({"main.py": lower_source(REWRITER)}, [])
     assert [cause.code for cause in causes] == ["DET101"]
     assert len(analysis._program.solver.rounds[-1].evaluations) < 70
+
+
+def many_callers(count, shown):
+    padding = "    done = None\n" * 120
+    callers = [
+        f"def report{n}(names):\n    show({{'part{n}': list(set(names)), 'title': 'a'}})\n"
+        for n in range(count)
+    ]
+    return f"def show(record):\n{padding}    print({shown})\n" + "".join(callers)
+
+
+def test_a_popular_function_is_evaluated_once_for_all_keys_and_says_so():
+    analysis = Analysis(OPTIONS)
+    causes = analysis.update({"main.py": lower_source(many_callers(40, "record"))}, [])
+    assert [cause.exits[0].doubts for cause in causes] == [("value-collapsed",)] * 40
+    solver = analysis._program.solver
+    needed = [task for task in solver.rounds[-1].evaluations if solver.keys[task][1]]
+    assert sum(solver.is_needed(task, solver.rounds[-1]) for task in needed) == 1
+
+
+def test_a_function_with_few_callers_tells_the_keys_apart():
+    assert exits(many_callers(10, "record")) == [("DET101", "output", ())] * 10
+    assert exits(many_callers(10, "record['title']")) == []
+
+
+def test_a_popular_function_that_only_counts_is_silent():
+    assert exits(many_callers(40, "len(record)")) == []
