@@ -1,7 +1,7 @@
 """What the rest of a package says about a clock, a draw or an id that it lets out."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Final
 
@@ -19,24 +19,26 @@ _HABIT: Final = 3  # places in one package
 
 class Habits:
     def __init__(
-        self, program: Program, scripts: Scripts, memo: Memo, routes: Iterable[Route]
+        self, program: Program, scripts: Scripts, memo: Memo, routes: Sequence[Route]
     ) -> None:
         self._memo = memo
         self._program = program
         self._scripts = scripts
         places = {route.label.place for route in routes if is_asked_for(route.label)}
         self._sources = Counter(scripts.package_of(path_of(each)) for each, _ in places)
+        self._stamped = {route.sink.site for route in routes if route.label.code == "DET206"}
         self._pins_time = cache(self._reads_source_date_epoch)
 
     def marks(self, route: Route, identifier: str) -> int:
         """`identifier` is the function in which the value was seen to get out."""
-        if route.label.code == "DET206":
-            return ON_PURPOSE * self._is_a_site  # its downloads, uploads and backups are not builds
+        if route.sink.site in self._stamped:  # a site's downloads and backups are not builds
+            return ON_PURPOSE * self._is_a_site
         if not is_asked_for(route.label):
             return 0
         package = self._scripts.package_of(path_of(identifier))
         is_pinned = route.label.code == "DET203" and self._pins_time(package)
-        return A_HABIT * (self._sources[package] >= _HABIT) | PINNED_ELSEWHERE * is_pinned
+        is_a_habit = self._sources[package] >= _HABIT or self._is_a_site
+        return A_HABIT * is_a_habit | PINNED_ELSEWHERE * is_pinned
 
     @cached_property
     def _is_a_site(self) -> bool:

@@ -38,6 +38,8 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
         return d.ONLY_STEERS
     if sink.evidence == sinks.OUTPUT or sink.kind in _WRITTEN:
         return 0
+    if sink.kind == "network" and label.doubts & d.RENDERED:  # a page shows it
+        return 0
     if label.doubts & d.AS_DATA or _drops_repeats(route, syntax):
         return 0
     return _without_an_output(route, syntax)

@@ -56,7 +56,7 @@ def _hashes_as_key(frame: Frame, owner: str) -> bool:
 
 
 def is_related_row(frame: Frame, node: Node) -> bool:
-    """An attribute whose name most of the project's classes use for a foreign key."""
+    """An attribute whose name the project's classes use for a foreign key as often as not."""
     if node[0] != n.ATTRIBUTE or not uses_django(frame):
         return False
     owners = frame.ask((index.DECLARERS, frame.island, node[3]))
@@ -68,4 +68,4 @@ def is_related_row(frame: Frame, node: Node) -> bool:
         if each[0] == n.ASSIGN and each[3] and name_of(each[2][0]) == node[3]
     ]
     fields = [callee_name(each) for each in made if each[0] == n.CALL]
-    return 2 * sum(name in _RELATIONS for name in fields) > len(fields)
+    return 2 * sum(name in _RELATIONS for name in fields) >= max(len(fields), 1)

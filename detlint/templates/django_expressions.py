@@ -8,7 +8,7 @@ from jinja2 import nodes
 from detlint.templates.tree import Tree
 
 STRING: Final = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-_ATOM: Final = re.compile(rf"(?:_\()?({STRING})\)?|([-+]?\d[\d.e]*(?!\w))|(\w+(?:\.\w+)*)")
+_ATOM: Final = re.compile(rf"(?:_\()?({STRING})\)?|([-+]?\d[\d.e]*(?!\w))|(\w[\w.]*)")
 _FILTER: Final = re.compile(r"\s*\|\s*(\w+)(:?)")
 _CONSTANTS: Final = {"True": True, "False": False, "None": None}
 _COMPARISONS: Final = {

@@ -38,6 +38,7 @@ class _Parser(Parser):
     def __init__(self, environment: Environment, tree: Tree) -> None:
         super().__init__(environment, "")
         self._tree = tree
+        self._has_other_tags = False
         self._tokens: list[Extent] = []
         self.stream = TokenStream(environment.lexer.wrap(self._numbered()), None, None)
         for name in _MEASURED:
@@ -46,11 +47,12 @@ class _Parser(Parser):
     def parse_statement(self) -> nodes.Node | list[nodes.Node]:
         token = self.stream.current
         is_known = token.value in self.extensions or token.value.removeprefix("end") in _BUILT_IN
+        is_known &= not (self._has_other_tags and token.value in ("elif", "else"))  # of one of them
         return super().parse_statement() if is_known or token.type != "name" else self._other_tag()
 
     def _other_tag(self) -> nodes.Node:
         """An extension's: like a filter of its arguments. What it encloses is read as usual."""
-        first = next(self.stream)
+        first, self._has_other_tags = next(self.stream), True
         arguments = []
         while self.stream.current.type not in ("block_end", "eof"):
             before = self.stream.current
