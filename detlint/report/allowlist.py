@@ -9,6 +9,7 @@ from typing import Final
 from detlint.causes import Cause, Exit, Step
 from detlint.config.paths import rebase
 from detlint.config.settings import AllowEntry, Settings
+from detlint.ir.module import Span
 from detlint.report.excerpts import Excerpts
 from detlint.report.expressions import syntax_key
 from detlint.report.renames import Definitions, old_names
@@ -61,6 +62,16 @@ def _is_direct(way_out: Exit) -> bool:
     return len(functions) <= (_DIRECT_FUNCTIONS if way_out.evidence == "output" else 1)
 
 
+def _sources(cause: Cause) -> set[tuple[str, Span]]:
+    return {(way_out.trace[0].path, way_out.trace[0].span) for way_out in cause.exits}
+
+
+def _is_remote_twin(case: Case, other: Case) -> bool:
+    """How many remote findings one source gives differs between releases, so they count once."""
+    is_remote = bool(case.exits) and not any(map(_is_direct, case.exits))
+    return is_remote and not _sources(case.cause).isdisjoint(_sources(other.cause))
+
+
 def _covers_some(entry: AllowEntry, exits: tuple[Exit, ...]) -> bool:
     return not exits or _uncovered(entry, exits) != exits
 
@@ -97,7 +108,9 @@ class Allowlist:
                     left = _uncovered(entry, case.exits)
                     if (wholly and left) or not _covers_some(entry, case.exits):
                         continue
-                    unit = self._rendered_argument(entry, case.cause) or number
+                    twins = (each for each in taken[index] if type(each) is int)
+                    twin = [each for each in twins if _is_remote_twin(case, cases[each])]
+                    unit = self._rendered_argument(entry, case.cause) or min(twin, default=number)
                     if entry.limit is None or len(taken[index] | {unit}) <= entry.limit:
                         taken[index].add(unit)
                         if left:

@@ -44,6 +44,17 @@ def test_matches_past_the_count_are_findings(workspace):
     assert places(workspace, FILES, [cause(SECOND), FLOW], entry("count=1")) == ["a.py:3 DET101"]
 
 
+@pytest.mark.parametrize(
+    ("source", "calls", "expected"),
+    [(MADE, 2, []), (MADE, 0, ["a.py:3 DET101"]), (SECOND, 2, ["a.py:3 DET101"])],
+    ids=["remote", "direct", "another-source"],
+)
+def test_a_remote_finding_of_the_same_source_is_not_counted(workspace, source, calls, expected):
+    between = [PRINTED._replace(function=f"relay{number}") for number in range(calls)]
+    twin = cause(SECOND, way_out("b.show", source, SECOND, *between, PRINTED))
+    assert places(workspace, FILES, [FLOW, twin], entry("count=1")) == expected
+
+
 def test_a_new_way_out_is_reported_by_its_own_trace(workspace):
     both = cause(FIRST, TO_SHOW, way_out("a.save", FIRST, SECOND, evidence="escape"))
     settings = entry('reaches=["b.show"]')
