@@ -5,14 +5,10 @@ from typing import Final
 from detlint.domain import summary as sinks
 from detlint.domain.labels import ORDER_CODES
 from detlint.domain.trail import Route
-from detlint.ir import nodes as n
-from detlint.ir.module import MODULE_BODY
-from detlint.ir.walk import walk
-from detlint.judge import orders, purpose
+from detlint.judge import asides, orders, purpose
 from detlint.judge.syntax import Syntax
 from detlint.rules import doubts as d
 
-_ENVIRONMENT: Final = ("environ", "getenv")
 _AT_SINK: Final = {
     sinks.PUBLIC_RESULT: 0,
     sinks.PUBLIC_TEXT: 0,
@@ -28,6 +24,7 @@ _AT_SINK: Final = {
     sinks.MANY_READERS: d.WIDELY_READ,
     sinks.CUT_OFF: d.NOT_FOLLOWED,
 }
+_OUT_OF_SIGHT: Final = (sinks.UNKNOWN_CODE, sinks.UNREAD, sinks.MANY_READERS)
 # Read by people, or by who knows whom. Whatever else is an output holds data.
 _FOR_PEOPLE: Final = ("stdout", "stderr", "logging", "exceptions", sinks.HELP, *_AT_SINK)
 # Most damaging first. The user's own outputs come before all of these.
@@ -46,46 +43,28 @@ def weighed(route: Route, syntax: Syntax) -> Route:
         return route
     if d.weight_of(doubts_of(route)) >= d.LOW_WEIGHT:
         return route
-    if route.sink.kind == "stdout" and _is_behind_a_switch(route, syntax):
-        label = label.doubted(d.DEBUG_OUTPUT)
     doubts_on = orders.doubts_on if label.code in ORDER_CODES else purpose.doubts_on
-    return route._replace(label=label.doubted(doubts_on(route, syntax)))
-
-
-def _is_behind_a_switch(route: Route, syntax: Syntax) -> bool:
-    """A function prints it only if a global or a variable of the environment is set."""
-    site = route.sink.site
-    if site[0].endswith(MODULE_BODY):
-        return False
-    branchings = [node for node in syntax.around(site) if node[0] == n.IF and not node[3]]
-    return any(
-        test[0] == n.GLOBAL or any(each[-1] in _ENVIRONMENT for each in walk(test))
-        for node in branchings
-        for test, _ in node[2][:1]
-        if len(node[2]) == 1 and test[0] != n.UNARY
-    )
+    doubts = asides.doubts_on(route, syntax) | doubts_on(route, syntax)
+    return route._replace(label=label.doubted(doubts))
 
 
 def doubts_of(route: Route) -> int:
-    label, sink = route.label, route.sink
-    doubts = label.doubts | _AT_SINK.get(sink.kind, 0)
-    if label.code == "DET103" and sink.kind in (
-        sinks.UNKNOWN_CODE,
-        sinks.UNREAD,
-        sinks.MANY_READERS,
-    ):
-        doubts |= d.JOBS
-    if sink.kind == sinks.MANY_READERS and _guesses_only_the_store(route):
+    doubts, kind = route.label.doubts | _of_the_way_out(route), route.sink.kind
+    if kind == sinks.MANY_READERS and _guesses_only_the_store(route):
         doubts &= ~d.ATTRIBUTE_BY_NAME  # it is left in that attribute, whatever the class
-    if sink.kind == sinks.UNKNOWN_CODE and doubts & d.AS_DATA:
-        doubts = doubts & ~d.ENDS_IN_UNKNOWN | d.CALLER_UNSEEN  # nothing can reorder a digest
-    if sink.kind == "network" and sink.evidence == sinks.ESCAPE:
-        doubts |= d.CALLER_UNSEEN
-    if sink.kind == "exit" and doubts & d.IN_AN_ERROR:
-        return doubts  # a status that is read from the error, whose text is what varies
-    if sink.kind not in (*_FOR_PEOPLE, sinks.FILE_NAME):
-        doubts &= ~d.PASSING_NAME
-    return doubts if sink.kind in _FOR_PEOPLE else doubts | d.AS_DATA
+    # An exit status may be read from an error, whose text is what varies.
+    if kind in _FOR_PEOPLE or (kind == "exit" and doubts & d.IN_AN_ERROR):
+        return doubts
+    return (doubts if kind == sinks.FILE_NAME else doubts & ~d.PASSING_NAME) | d.AS_DATA
+
+
+def _of_the_way_out(route: Route) -> int:
+    label, sink = route.label, route.sink
+    jobs = d.JOBS * (label.code == "DET103" and sink.kind in _OUT_OF_SIGHT)
+    is_digest = sink.kind == sinks.UNKNOWN_CODE and label.doubts & d.AS_DATA  # nothing reorders it
+    if is_digest or (sink.kind == "network" and sink.evidence == sinks.ESCAPE):
+        return jobs | d.CALLER_UNSEEN
+    return jobs | _AT_SINK.get(sink.kind, 0)
 
 
 def _guesses_only_the_store(route: Route) -> bool:

@@ -4,7 +4,6 @@ Most of a package's sets and listings meet code that cannot be read sooner or la
 little, so it counts only while the route shows a sequence that somebody may rely on.
 """
 
-from itertools import pairwise, takewhile
 from typing import Final
 
 from detlint.domain import labels, trail
@@ -27,8 +26,6 @@ _FEW_FUNCTIONS: Final = 2
 
 def doubts_on(route: Route, syntax: Syntax) -> int:
     label, sink = route.label, route.sink
-    if doubt := _of_lines_in_turn(route, syntax):
-        return doubt
     is_stored = any(step.kind == trail.READ for step in route.steps)
     if label.detail == labels.SHARED and is_stored and sink.kind not in _PUBLIC:
         return d.AS_THEY_FINISH
@@ -43,18 +40,6 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     if label.doubts & d.AS_DATA or _drops_repeats(route, syntax):
         return 0
     return _without_an_output(route, syntax)
-
-
-def _of_lines_in_turn(route: Route, syntax: Syntax) -> int:
-    """Where nothing that is written varies, but only when it is."""
-    if not route.steps or route.steps[-1].kind != trail.REPEATED:
-        return 0
-    if route.label.code == "DET103":
-        return d.AS_THEY_FINISH
-    if _is_a_side_effect(route, syntax):
-        return d.SIDE_EFFECT
-    around = syntax.around(route.steps[-1].site)
-    return d.PROGRESS * (route.sink.kind == "stdout" and _is_about_a_skipped_item(around))
 
 
 def _without_an_output(route: Route, syntax: Syntax) -> int:
@@ -90,25 +75,6 @@ def _is_used_up(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> b
     return sum(step.kind == trail.PASSED for step in steps) > has_helper
 
 
-def _is_a_side_effect(route: Route, syntax: Syntax) -> bool:
-    """The loop calls for a result, and somewhere below that something is written too."""
-    site = route.steps[-1].site
-    call, holder, *_ = syntax.around(site)
-    is_dropped = holder[0] in (n.EXPRESSION, n.AWAIT, n.COMPREHENSION, n.OPAQUE)
-    return call[0] == n.CALL and site[0] != route.sink.site[0] and not is_dropped
-
-
-def _is_about_a_skipped_item(around: list[Node]) -> bool:
-    """`if unfit(item): print(...); continue`."""
-    inside_loop = takewhile(lambda node: node[0] not in (n.FOR, n.WHILE), around)
-    return any(
-        inner in branch and branch[-1][0] == n.CONTINUE
-        for inner, node in pairwise(inside_loop)
-        if node[0] == n.IF
-        for _, branch in node[2]
-    )
-
-
 def _is_only_converted(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> bool:
     """`client.revoke(list(names))`, unlike `query = query.group_by(*names)`, which builds on it."""
     if route.label.code != "DET101" or route.label.level != labels.ORDER:
@@ -116,7 +82,7 @@ def _is_only_converted(route: Route, steps: tuple[RouteStep, ...], syntax: Synta
     if any(step.kind in _TAKING_EFFECT for step in steps):
         return False
     _, holder, *outer = syntax.around(route.sink.site)
-    is_spread = holder[0] == n.STARRED and len(outer) > 1 and outer[1][0] != n.EXPRESSION
+    is_spread = holder[0] == n.STARRED and len(outer) > 1 and outer[1][0] == n.ASSIGN
     return not is_spread
 
 
@@ -157,6 +123,8 @@ def _fills_a_table(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -
         return False
     if effects and effects[-1].kind == trail.ADDED:
         return bool(node[0] == n.SUBSCRIPT)
+    if holder[0] == n.CALL:
+        return callee_name(holder) == "fromkeys"
     return bool(holder[0] == n.COMPREHENSION and holder[2] == "dict")
 
 
@@ -165,7 +133,7 @@ def _takes_the_first(route: Route, syntax: Syntax) -> bool:
     if any(step.kind in _TAKING_EFFECT for step in route.steps):
         return False
     listing, *holders = syntax.around(route.label.place)
-    while holders[0][0] == n.CALL and name_of(holders[0][2]) in ("list", "tuple", "iter"):
+    while _passes_on(holders[0]) and len(holders) > 1:
         listing, *holders = holders
     if holders[0][0] != n.ASSIGN:
         return _picks_from(holders[0], listing)
@@ -173,6 +141,11 @@ def _takes_the_first(route: Route, syntax: Syntax) -> bool:
     body = list(walk(syntax.body(route.label.place)))
     uses = [each for each in body if name and name_of(each) == name]
     return any(_picks_from(node, use) for node in body for use in uses)
+
+
+def _passes_on(node: Node) -> bool:
+    is_conversion = node[0] == n.CALL and name_of(node[2]) in ("list", "tuple", "iter")
+    return is_conversion or (node[0] == n.COMPREHENSION and node[2] in ("list", "generator"))
 
 
 def _picks_from(node: Node, listing: Node) -> bool:

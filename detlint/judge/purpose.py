@@ -43,7 +43,8 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
         return 0
     if _is_fallback(syntax.around(label.place)):
         return d.A_DEFAULT
-    if label.level == labels.SCRATCH or label.detail == labels.SECRET:
+    is_a_duration = label.doubts & d.ELAPSED_TIME
+    if is_a_duration or label.level == labels.SCRATCH or label.detail == labels.SECRET:
         return d.ON_PURPOSE
     is_generated_text = kind == "files" and not label.doubts & d.AS_DATA
     if label.doubts & d.A_HABIT:

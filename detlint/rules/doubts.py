@@ -284,7 +284,7 @@ AS_THEY_FINISH: Final = _doubt(
 SIDE_EFFECT: Final = _doubt(
     "written-in-passing",
     3,
-    "The loop calls a function for its result, and only reorders what that writes on the way",
+    "The loop only reorders what its callees write or leave behind on the way to a result",
     _READ_THE_ROUTE,
 )
 ONLY_STEERS: Final = _doubt(

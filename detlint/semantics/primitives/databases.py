@@ -6,6 +6,7 @@ from typing import Final
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, at_level, union
+from detlint.domain.shapes import without_order
 from detlint.domain.values import ANYTHING, Value
 from detlint.heap import exits, places
 from detlint.ir import nodes as n
@@ -55,8 +56,12 @@ def _sql(frame: Frame, call: Call, model: Model) -> Value:
         database = None
     order: Labels = ()
     if database is not None and _WRITING.search(outline):
-        written = rendering.render_all(frame, call.everything(), rendering.DATA)
-        if _KEYED.search(outline) and _is_on_disk(frame, database.value):
+        is_keyed = _KEYED.search(outline) and _is_on_disk(frame, database.value)
+        given = call.everything()
+        if is_keyed and call.name == "executemany":
+            given = [Argument(without_order(each.value), each.node) for each in given]
+        written = rendering.render_all(frame, given, rendering.DATA)
+        if is_keyed:
             outputs.emit(frame, "files", written, call.node, f"reaches {call.name}()", False)
         else:
             outputs.write(frame, database.value, database.node, written, call.node, call.name)
