@@ -225,7 +225,7 @@ class Solver:
         self._begin(current, earlier, self._callers_of(direct, current.evaluations))
         added = roots - current.roots.keys()
         pending = self._pending
-        pending += direct | added
+        pending += sorted(direct | added)
         while pending:
             task = pending.pop()
             if task in roots:
@@ -337,7 +337,7 @@ class Solver:
         """Merge again the cells that a changed, new or removed root writes."""
         writes = self.problem.writes
         touched = set()
-        for task in (visited & roots) | (current.roots.keys() - roots):
+        for task in sorted((visited & roots) | (current.roots.keys() - roots)):
             old = current.roots.pop(task, None)
             new = current.evaluations[task] if task in roots else None
             if new is not None:
