@@ -3,11 +3,13 @@
 A script is taken for a step of a build or an analysis, all of whose output should repeat.
 """
 
-import posixpath
-from functools import cache, cached_property
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
 
 from detlint.analysis.problem import Program
-from detlint.ir.module import MODULE_BODY, Outline, path_of
+from detlint.ir import nodes as n
+from detlint.ir.module import MODULE_BODY, Module, Outline, path_of, unpack_function
+from detlint.ir.walk import walk
 
 
 class Scripts:
@@ -37,25 +39,60 @@ class Scripts:
     def _namespaces(self) -> list[str]:
         """Folders with no `__init__.py` whose files import one another as parts of a package."""
         modules = self._program.modules
-        paths = [p for p in self._loose_files if _imports_own_folder(p, modules[p].outline)]
-        return sorted(set(map(posixpath.dirname, paths)))
+        found = {_own_package(path, modules[path].outline) for path in self._loose_files}
+        return sorted(found - {""})
 
     @cached_property
     def _loaded(self) -> set[str]:
-        modules = self._program.modules
-        return self._program.names.imports.loaded_by(
-            [
-                path
-                for path in self._loose_files
-                if not self.package_of(path) or b"__main__" in modules[path].code[MODULE_BODY]
-            ]
-        )
+        scripts = list(filter(self._is_script, self._loose_files))
+        return self._program.names.imports.loaded_by(scripts)
+
+    def _is_script(self, path: str) -> bool:
+        module = self._program.modules[path]
+        if self.package_of(path):
+            return b"__main__" in module.code[MODULE_BODY]
+        return not self._only_reads_metadata(path, module)
+
+    def _only_reads_metadata(self, path: str, module: Module) -> bool:
+        """As `setup.py` and a `conf.py` do with `package.__version__`, which runs none of it."""
+        if b"__version__" not in module.code[MODULE_BODY] or module.outline.star_imports:
+            return False
+        find = self._program.names.finder.find
+        taken = {
+            name
+            for name, level, source, member in _imports(module.outline)
+            if not _is_special(member or "") and find(path, level, source)
+        }
+        return all(taken.isdisjoint(_names_used(code)) for code in module.code.values())
 
 
-def _imports_own_folder(path: str, outline: Outline) -> bool:
-    folder = posixpath.basename(posixpath.dirname(path))
-    bindings = [each for bound in outline.names.values() for each in bound if each[0] == "import"]
-    return bool(folder) and any(
-        level or (module.partition(".")[0] == folder and ("." in module or name))
-        for _, level, module, name in bindings
-    )
+def _imports(outline: Outline) -> Iterator[tuple[str, int, str, str | None]]:
+    """The name that each binds, its level, its module, and the member that it takes."""
+    for name, bindings in outline.names.items():
+        yield from ((name, *each[1:]) for each in bindings if each[0] == "import")
+
+
+def _own_package(path: str, outline: Outline) -> str:
+    """The folder through which the file imports its neighbours, or nothing."""
+    folders = path.split("/")[:-1]
+    for _, level, source, member in _imports(outline):
+        top, _, rest = source.partition(".")
+        if level:
+            return "/".join(folders)
+        if top in folders and (rest or member):
+            return "/".join(folders[: folders.index(top) + 1])
+    return ""
+
+
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+@lru_cache(maxsize=256)
+def _names_used(code: bytes) -> frozenset[str]:
+    """The globals that a function does more with than bind by an import or ask for metadata."""
+    nodes = list(walk(unpack_function(code).body))
+    idle = [each[2] for each in nodes if each[0] == n.ATTRIBUTE and _is_special(each[3])]
+    idle += [each[2][0] for each in nodes if each[0] == n.ASSIGN]
+    sites = {each[1] for each in idle}
+    return frozenset(each[2] for each in nodes if each[0] == n.GLOBAL and each[1] not in sites)

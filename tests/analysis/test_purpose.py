@@ -70,5 +70,23 @@ def test_a_file_of_a_namespace_package_is_no_script_unless_it_says_so(workspace,
     assert doubts(workspace, SLIPS[0], others, path="plugins/stamp.py") == expected
 
 
+def test_a_namespace_package_may_be_nested(workspace):
+    others = {"acme/plugins/clock.py": f"from acme.plugins import stamp\n{HABIT}"}
+    found = doubts(workspace, SLIPS[0], others, path="acme/plugins/stamp.py")
+    assert found == ("varies-on-purpose",)
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("import app\nrelease = app.__version__\n", ("varies-on-purpose",)),
+        ("from app import __version__\nprint(__version__)\n", ("varies-on-purpose",)),
+        ("import app\nrelease = app.__version__\napp.run(None)\n", ()),
+    ],
+)
+def test_asking_for_a_version_runs_no_package(workspace, script, expected):
+    assert doubts(workspace, SLIPS[0], {"app/clock.py": HABIT, "docs/conf.py": script}) == expected
+
+
 def test_an_ignored_seed_is_never_on_purpose(workspace):
     assert doubts(workspace, "print(random.random())", {"app/clock.py": HABIT}, "seed") == ()
