@@ -33,11 +33,15 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
         return d.ONLY_MATCH
     if label.level == labels.CHOICE and functions_on(route) > 1:
         return d.ONLY_STEERS
-    if sink.evidence == sinks.OUTPUT or sink.kind in _WRITTEN:
+    if sink.evidence == sinks.OUTPUT or label.doubts & d.AS_DATA:
         return 0
     if sink.kind == "network" and label.doubts & d.RENDERED:  # a page shows it
         return 0
-    if label.doubts & d.AS_DATA or _drops_repeats(route, syntax):
+    around = syntax.around(label.place)
+    if label.code == "DET101" and sink.kind not in _PUBLIC and _shows_its_repr(around):
+        return d.SHOWN_AS_A_SET
+    is_a_search = label[:2] == (labels.VALUE, "DET101") and _stops_at_a_match(around)
+    if sink.kind in _WRITTEN or is_a_search or _drops_repeats(around):
         return 0
     return _without_an_output(route, syntax)
 
@@ -95,9 +99,21 @@ def _is_joined(around: list[Node]) -> bool:
     return around[1][0] == n.FIELD or (around[1][0] == n.CALL and callee_name(around[1]) == "join")
 
 
-def _drops_repeats(route: Route, syntax: Syntax) -> bool:
+def _shows_its_repr(around: list[Node]) -> bool:
+    holder = around[1]
+    is_formatted = holder[0] == n.BINARY and holder[2][0] == n.CONSTANT and holder[3][0][0] == "%"
+    return bool(is_formatted or holder[0] == n.FIELD)
+
+
+def _stops_at_a_match(around: list[Node]) -> bool:
+    """The first of several matches wins, so that the order decides what the program does."""
+    loop = around[1]
+    return loop[0] == n.FOR and any(each[0] in (n.BREAK, n.RETURN) for each in walk(loop[4]))
+
+
+def _drops_repeats(around: list[Node]) -> bool:
     """`list(set(items))`: what was a sequence is meant to be one again."""
-    made, holder, *_ = syntax.around(route.label.place)
+    made, holder, *_ = around
     if made[0] == n.CALL:
         is_fresh = callee_name(made) in _SETS and bool(made[3])
     else:

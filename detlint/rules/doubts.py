@@ -36,6 +36,7 @@ PINNED_ELSEWHERE: Final = 1 << 59  # it honours SOURCE_DATE_EPOCH somewhere
 
 def _doubt(name: str, weight: int, summary: str, advice: str) -> int:
     DOUBTS[name] = Doubt(name, 16 << len(DOUBTS), weight, summary, advice)
+    assert DOUBTS[name].bit < PINNED_ELSEWHERE, "the doubts have reached the bits of the marks"
     return DOUBTS[name].bit
 
 
@@ -310,6 +311,12 @@ ONLY_CONVERTED: Final = _doubt(
     "only-made-a-list",
     3,
     "No output is seen, and a set is only turned into a list for code that cannot be read",
+    _NAME_THE_OUTPUT,
+)
+SHOWN_AS_A_SET: Final = _doubt(
+    "shown-as-a-set",
+    3,
+    "No output is seen, and a text shows the set in its braces, as an error or a trace would",
     _NAME_THE_OUTPUT,
 )
 USED_UP: Final = _doubt(
