@@ -4,11 +4,13 @@ import ast
 from typing import Final
 
 from detlint.installed.excerpts import Cutter, unquoted
-from detlint.installed.parameters import Parameter
+from detlint.installed.parameters import Parameter, parameters_of
 from detlint.installed.probing import models_of
-from detlint.installed.sources import Definition, Function, Sources, dotted_name, statements
+from detlint.installed.sources import Definition, Function, Sources, Target, dotted_name, statements
 from detlint.models import facts
 
+_MAX_HANDOVERS: Final = 2
+_MAX_PATHS: Final = 2  # leading parameters
 _ADDING: Final = ("append", "extend")
 _UNORDERED: Final = frozenset({"set", "frozenset", "Set", "FrozenSet", "AbstractSet", "Container"})
 
@@ -28,6 +30,40 @@ def shared_generators(cutter: Cutter, target: Definition) -> tuple[str, ...]:
         return ()
     models = [each for each in models_of(cutter.piece(target).outside) if each.does == "seed"]
     return tuple(sorted({name for each in models for name in each.option.split()}))
+
+
+def written_to(
+    sources: Sources, target: Definition, depth: int = _MAX_HANDOVERS
+) -> Parameter | None:
+    """The parameter that names a file that it writes, or has the package's own code write."""
+    parameters = {each.name: each for each in parameters_of(target)[:_MAX_PATHS]}
+    for call in [each for each in ast.walk(target.node) if isinstance(each, ast.Call)]:
+        given = [parameters.get(dotted_name(each)) for each in call.args]
+        if given and given[0] and _saves(call):
+            return given[0]
+        callee = _own_callee(sources, target, call) if depth and any(given) else None
+        inner = written_to(sources, callee, depth - 1) if callee else None
+        if inner and inner.position is not None and any(given[inner.position : inner.position + 1]):
+            return given[inner.position]
+    return None
+
+
+def _saves(call: ast.Call) -> bool:
+    """It opens its first argument for writing, or saves an image or an array there."""
+    name = call.func.attr if isinstance(call.func, ast.Attribute) else dotted_name(call.func)
+    modes = [*call.args[1:2], *[each.value for each in call.keywords if each.arg == "mode"]]
+    is_writing = any(str(getattr(each, "value", ""))[:1] in ("w", "a", "x") for each in modes)
+    is_elsewhere = name == "save" and not dotted_name(call.func).startswith("self.")
+    return is_elsewhere or (name == "open" and is_writing)
+
+
+def _own_callee(sources: Sources, target: Definition, call: ast.Call) -> Definition | None:
+    written = dotted_name(call.func)
+    if target.owner and written.startswith("self."):
+        found: Target | None = sources.member(target.owner, written.removeprefix("self."))
+    else:
+        found = sources.resolve(target.file, written)
+    return found if isinstance(found, Definition) and found.function else None
 
 
 def fallback_generator(cutter: Cutter, target: Definition) -> str:

@@ -11,6 +11,7 @@ from detlint.installed.sources import Definition, Sources, Target, dotted_name, 
 
 SELF: Final = "<self>"  # in place of a class: the receiver's
 _FOR_TYPING: Final = ("typing_extensions", "_typeshed")
+_MAX_DELEGATIONS: Final = 3
 _MAX_NEIGHBOURS: Final = 40  # modules that are searched for overrides
 
 
@@ -18,11 +19,11 @@ def type_name(sources: Sources, target: Target | None) -> str:
     return sources.public_name(target) if isinstance(target, Definition) and target.is_class else ""
 
 
-def returned_by(sources: Sources, target: Definition) -> str:
+def returned_by(sources: Sources, target: Definition, depth: int = _MAX_DELEGATIONS) -> str:
     if annotation := getattr(target.node, "returns", None):
         return _annotated(sources, target, annotation)
     values = [each.value for each in statements(target.node) if isinstance(each, ast.Return)]
-    return _only({_made(sources, target, each) for each in values})
+    return _only({_made(sources, target, each, depth) for each in values})
 
 
 def held_in(sources: Sources, providers: list[Definition], name: str) -> str:
@@ -58,11 +59,27 @@ def overrides_of(sources: Sources, method: Definition) -> Iterator[Definition]:
                     yield member
 
 
-def _made(sources: Sources, place: Definition, value: ast.expr | None) -> str:
+def _made(sources: Sources, place: Definition, value: ast.expr | None, depth: int = 1) -> str:
+    value = _assigned_once(place, value) or value
     callee = dotted_name(value.func) if isinstance(value, ast.Call) else ""
     if place.owner and (callee == "cls" or dotted_name(value) == "self"):
         return SELF
-    return type_name(sources, sources.resolve(place.file, callee))
+    if place.owner and callee.startswith("self."):
+        method = sources.member(place.owner, callee.removeprefix("self."))
+        return (
+            returned_by(sources, method, depth - 1) if method and method.function and depth else ""
+        )
+    target = sources.resolve(place.file, callee)
+    if isinstance(target, Definition) and target.function and not target.owner and depth:
+        return returned_by(sources, target, depth - 1)
+    return type_name(sources, target)
+
+
+def _assigned_once(place: Definition, variable: ast.expr | None) -> ast.expr | None:
+    name = variable.id if isinstance(variable, ast.Name) else ""
+    assignments = [each for each in statements(place.node) if isinstance(each, ast.Assign)]
+    values = [each.value for each in assignments if name and dotted_name(each.targets[0]) == name]
+    return values[0] if len(values) == 1 else None
 
 
 def _annotated(sources: Sources, place: Definition, annotation: ast.expr | None) -> str:

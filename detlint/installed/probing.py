@@ -11,7 +11,7 @@ from detlint.domain import labels as levels
 from detlint.domain import stored
 from detlint.domain import values as v
 from detlint.domain.labels import Label
-from detlint.domain.shapes import all_labels, items_of, values_of
+from detlint.domain.shapes import all_labels, carried_labels, items_of, values_of
 from detlint.domain.summary import MODULE_CELL
 from detlint.domain.values import Value
 from detlint.installed.excerpts import Excerpt
@@ -22,6 +22,7 @@ from detlint.models.knowledge import Knowledge
 from detlint.rules.doubts import AS_DATA, SHARED_ONCE
 
 _PROBE: Final = "probe_"
+_COLLECTIONS: Final = ("list(items)", "items", f"[{_PROBE}clock.ctime()]")
 _MAX_OPTIONS: Final = 12
 # Surest first. An address or a hash inside a package is nearly always there for a lookup.
 _CODES: Final = ("DET201", "DET202", "DET203", "DET102", "DET101")
@@ -87,16 +88,18 @@ class Probe:
         return tuple(entries)
 
     def orders(self, parameters: Sequence[Parameter]) -> Fact:
-        """Each is given a list in a set's order, and then the set."""
-        trials = [{each: given} for each in parameters for given in ("list(items)", "items")]
+        """Each is given a list in a set's order, then the set, and last a list that varies.
+
+        If even that leaves no trace, the engine has lost the argument, and nothing is known of it.
+        """
+        trials = [{each: given} for each in parameters for given in _COLLECTIONS]
         outcomes = self._run(trials)
         ignores, shows = [], []
-        for at, each in enumerate(parameters):
-            as_list, as_set = outcomes[2 * at : 2 * at + 2]
-            if not _of_probe([*all_labels(as_list.result), *as_list.elsewhere], 2 * at):
+        for at, each in zip(range(0, len(trials), len(_COLLECTIONS)), parameters, strict=True):
+            as_list, as_set, varying = outcomes[at : at + len(_COLLECTIONS)]
+            if _traces(varying, at + 2) and not _traces(as_list, at):
                 ignores.append(each.spec)
-            taken = _of_probe(as_set.result.labels, 2 * at + 1)
-            if any(_is_sure(label) and label.level != levels.SET for label in taken):
+            if any(map(_is_sure, _of_probe(carried_labels(as_set.result), at + 1))):
                 shows.append(each.spec)
         return Fact(ignores=tuple(ignores), shows=tuple(shows))
 
@@ -110,7 +113,9 @@ class Probe:
         from detlint.lower import lower_source
 
         probes = [self._function(at, given) for at, given in enumerate(trials)]
-        module = lower_source(self._excerpt.text + "".join(probes))
+        module = lower_source(
+            f"import time as {_PROBE}clock\n{self._excerpt.text}{''.join(probes)}"
+        )
         return behaviours(module, [f"{_PROBE}{at}" for at in range(len(trials))])
 
     def _function(self, number: int, given: dict[Parameter, str]) -> str:
@@ -130,6 +135,10 @@ def _another_value(parameter: Parameter) -> str:
     if parameter.defaults_to(True):
         return "False"
     return "True" if parameter.defaults_to(False) else "1"
+
+
+def _traces(outcome: Behaviour, number: int) -> list[Label]:
+    return _of_probe([*all_labels(outcome.result), *outcome.elsewhere], number)
 
 
 def _of_probe(labels: Iterable[Label], number: int) -> list[Label]:

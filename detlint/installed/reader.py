@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from detlint.analysis.problem import STRICT
 from detlint.domain import labels as levels
-from detlint.installed import effects, instances, namesakes
+from detlint.installed import drawing, effects, instances, namesakes
 from detlint.installed import parameters as signatures
 from detlint.installed.excerpts import CONSTRUCTORS, Cutter, flat_name, is_abstract
 from detlint.installed.parameters import Parameter, parameters_of
@@ -81,6 +81,9 @@ class View:
             return self._of_variable(target)
         if question == facts.ORDERS:
             return self._orders(target)
+        if question == facts.WRITES:
+            path = effects.written_to(self.sources, target) if target.function else None
+            return Fact(path=path.spec if path else "")
         if target.is_class:
             return self._of_class(target)
         return self.fact(facts.METHOD, name) if target.owner else self._of_function(target)
@@ -152,6 +155,8 @@ class View:
                 generator = effects.fallback_generator(self._cutter, makers[-1])
                 fact = drawn._replace(unless=tuple(unless), generator=generator)
             fact = fact._replace(seed=seed.spec)
+        if makers and not fact.source and (replaced := self._of_fallback(makers[-1])):
+            fact = replaced._replace(seed=replaced.unless[0])
         return fact._replace(instance=instances.type_name(self.sources, target))
 
     def _seed_of(self, functions: list[Definition]) -> Parameter | None:
@@ -159,6 +164,21 @@ class View:
             if seed := signatures.seed_among(parameters_of(each), self._seeds):
                 return effects.with_plain_default(self.sources, each, seed)
         return None
+
+    def _of_fallback(self, target: Definition) -> Fact | None:
+        """It makes an unseeded generator, unless it is given one."""
+        parameters = parameters_of(target)
+        given = drawing.generator_parameter(self.sources, target, parameters)
+        if given is None:
+            return None
+        seeds = [each for each in parameters if each.name in self._seeds and each != given]
+        unless = [given, *seeds, *signatures.flags_tested([target.node], parameters)]
+        return Fact(source="DET201", level=levels.VALUE, unless=tuple(e.spec for e in unless))
+
+    def _drawn_unseen(self, target: Definition) -> Fact | None:
+        if shared := drawing.always_drawn_from(self.sources, target):
+            return Fact(source="DET201", level=levels.VALUE, generator=shared)
+        return self._of_fallback(target)
 
     def _born(
         self, target: Definition, makers: list[Definition], parameters: list[Parameter]
@@ -208,6 +228,8 @@ class View:
             fact = fact._replace(generator=facts.OWN_GENERATOR)
         elif not seed and fact.generator != facts.OWN_GENERATOR and _may_be_fallback(target, fact):
             fact = Fact()
+        if not (fact.plain() or seed) and effects.gives_a_result(function):
+            fact = self._drawn_unseen(target) or fact
         fact = fact._replace(appends=bool(target.owner) and effects.appends(function))
         return (
             fact

@@ -11,6 +11,7 @@ TYPE: Final = "type"  # a class in an annotation
 METHOD: Final = "method"  # "type.name"
 ATTRIBUTE: Final = "attribute"  # "type.name"
 ORDERS: Final = "orders"  # what a function or "type.name" does with the order of its arguments
+WRITES: Final = "writes"  # whether a function or "type.name" saves what it has to a file
 SET_NAMES: Final = "set-names"  # of a package: the members that may be sets in all its classes
 ANY_METHOD: Final = "any-method"  # "package.name", for one of those
 ANY_ATTRIBUTE: Final = "any-attribute"
@@ -34,6 +35,7 @@ class Fact(NamedTuple):
     seeds: tuple[str, ...] = ()  # the shared generators that this argument seeds instead
     born: tuple[str, ...] = ()  # attributes that vary in a new object: "made DET203 2 1|made"
     appends: bool = False  # it adds to the end of a list in its receiver
+    path: str = ""  # the argument that names the file that it writes
     ignores: tuple[str, ...] = ()  # arguments whose order does not matter
     shows: tuple[str, ...] = ()  # arguments whose order, a set's too, the result takes
     is_common: bool = False  # several of the package's classes agree on it

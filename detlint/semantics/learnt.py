@@ -13,13 +13,14 @@ from detlint.machine.frame import Frame
 from detlint.models import facts
 from detlint.models.facts import Fact
 from detlint.rules.doubts import READ_FROM_PACKAGE
-from detlint.semantics import containers, derivation, effects, seeding
+from detlint.semantics import containers, derivation, effects, outputs, seeding
 
 Otherwise = Callable[[Call], Value]
 
 
 def call_function(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> Value:
     result = _minding_orders(frame, name, call, otherwise)
+    _note_saving(frame, name, call, None)
     fact = frame.models.fact(facts.CALL, name)
     if fact is None:
         return result
@@ -44,6 +45,7 @@ def call_method(
     """Of an object whose class is known."""
     member = f"{learnt.class_of(receiver.value)}.{name}"
     result = _minding_orders(frame, member, call, otherwise)
+    _note_saving(frame, member, call, receiver)
     fact = frame.models.fact(facts.METHOD, member) or Fact()
     # It may be what sets the time or the id that the object was born with.
     if call.everything() and any(
@@ -81,6 +83,17 @@ def of_namesake(frame: Frame, receiver: Argument, name: str, call: Call, result:
     if fact is None or any(_is_given(frame, call, spec) for spec in fact.unless):
         return result
     return learnt.shaped(frame, fact.returns, call.node, result.labels, learnt.doubt_on(fact))
+
+
+def _note_saving(frame: Frame, name: str, call: Call, receiver: Argument | None) -> None:
+    given = [*call.everything(), *[receiver] * bool(receiver)]
+    is_unstable = any(each and each.value.unstable for each in given)
+    fact = frame.models.fact(facts.WRITES, name) if is_unstable else None
+    if fact and (path := call.get(fact.path)):
+        saved = [carried_labels(each.value) for each in given if each and each is not path]
+        labels = frozen(levels.normalise(label for each in saved for label in each))
+        labels = levels.as_data(levels.doubted(labels, READ_FROM_PACKAGE))
+        outputs.emit(frame, "files", labels, call.node, f"is saved by {call.name}()", ordered=False)
 
 
 def _minding_orders(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> Value:

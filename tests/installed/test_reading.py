@@ -148,6 +148,13 @@ KIT = {
             def row(self, text):
                 self.rows.append(text)
 
+            def tagged(self):
+                return self._tagged()
+
+            def _tagged(self):
+                route = Route([])
+                return route
+
             def mark(self, text):
                 self.marks.add(text)
 
@@ -194,6 +201,37 @@ KIT = {
         def listed(path):
             import os
             return [name for name in os.listdir(path)], ["."]
+
+        def search(space, state=None):
+            if state is None:
+                state = random.Random()
+            return _native.search(space, state)
+
+        def grown(count):
+            tree = _native.Tree()
+            for _ in range(count):
+                _native.graft(tree, random.random())
+            return tree
+
+        def fetched(url):
+            time.sleep(random.random())
+            return _native.get(url)
+
+        def _store(target):
+            with open(target, "w") as stream:
+                _native.fill(stream)
+
+        def export(table, path):
+            _store(path)
+
+        def restore(table, path):
+            _native.take(open(path))
+
+        def grouped(items):
+            adders = {"all": [].append}
+            for item in items:
+                adders["all"](item)
+            return adders["all"].__self__
 
         def settle(seed):
             random.seed(seed)
@@ -334,6 +372,27 @@ TWINS = {
         "DET201",
         "import kit.arrays, random\nrandom.seed(1)\nprint(kit.arrays.mix([]))",
         "import kit.arrays, numpy\nnumpy.random.seed(1)\nprint(kit.arrays.mix([]))",
+    ),
+    "generator under any name": (
+        "DET201",
+        "print(kit.search([]))",
+        "print(kit.search([], state=1))",
+    ),
+    "draw that is lost on the way": ("DET201", "print(kit.grown(3))", "print(kit.fetched('a'))"),
+    "saved to a file": (
+        "DET201",
+        "kit.export(kit.scatter(3), 'a')",
+        "kit.restore(kit.scatter(3), 'a')",
+    ),
+    "order that is lost on the way": (
+        "DET101",
+        "print(kit.grouped(list({'a', 'b'})))",
+        "print(kit.grouped(sorted({'a', 'b'})))",
+    ),
+    "class from a helper": (
+        "DET101",
+        "found = kit.Table().tagged().verbs" + SHOW,
+        "found = kit.Table().tagged().rows" + SHOW,
     ),
     "function that seeds": (
         "DET201",

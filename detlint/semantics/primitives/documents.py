@@ -77,7 +77,7 @@ def _save_document(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("save-stamped")
 def _save_stamped(frame: Frame, call: Call, model: Model) -> Value:
     content = rendering.render(frame, subject(call, model), rendering.DATA)
-    labels = union(content, _stamp(frame, call, call.role(model, "pinned")))
+    labels = union(content, _stamp(frame, call, call.role(model, "pinned"), model.option))
     return _saved(frame, call, call.role(model, "path"), as_data(labels))
 
 
