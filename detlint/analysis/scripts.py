@@ -69,7 +69,7 @@ class Scripts:
 def _imports(outline: Outline) -> Iterator[tuple[str, int, str, str | None]]:
     """The name that each binds, its level, its module, and the member that it takes."""
     for name, bindings in outline.names.items():
-        yield from ((name, *each[1:]) for each in bindings if each[0] == "import")
+        yield from ((name, each[1], each[2], each[3]) for each in bindings if each[0] == "import")
 
 
 def _own_package(path: str, outline: Outline) -> str:

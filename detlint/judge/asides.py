@@ -31,7 +31,7 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
         return d.AS_THEY_FINISH
     site = route.steps[-1].site
     around = syntax.around(site)
-    if site[0] != sink.site[0] and _is_for_its_result(around):
+    if sink.kind in _PRINTED and site[0] != sink.site[0] and _is_for_its_result(around):
         return d.SIDE_EFFECT
     return d.PROGRESS * (sink.kind == "stdout" and _is_about_a_skipped_item(around))
 

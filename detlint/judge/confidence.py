@@ -24,6 +24,11 @@ _AT_SINK: Final = {
     sinks.MANY_READERS: d.WIDELY_READ,
     sinks.CUT_OFF: d.NOT_FOLLOWED,
 }
+# Not a prompt, a definition or an output of the user's own, which are known to have to repeat.
+_ORDINARY: Final = (
+    "stdout", "stderr", "logging", "exceptions", "exit", "files", "network", sinks.FILE_NAME,
+    sinks.DOCUMENT, sinks.HELP,
+)  # fmt: skip
 _OUT_OF_SIGHT: Final = (sinks.UNKNOWN_CODE, sinks.UNREAD, sinks.MANY_READERS)
 # Read by people, or by who knows whom. Whatever else is an output holds data.
 _FOR_PEOPLE: Final = ("stdout", "stderr", "logging", "exceptions", sinks.HELP, *_AT_SINK)
@@ -41,7 +46,8 @@ def weighed(route: Route, syntax: Syntax) -> Route:
     label = route.label
     if not label.doubts & d.OFFERED or route.sink.evidence == sinks.ASSERTION:
         return route
-    if d.weight_of(doubts_of(route)) >= d.LOW_WEIGHT:
+    has_to_repeat = route.sink.evidence == sinks.OUTPUT and route.sink.kind not in _ORDINARY
+    if has_to_repeat or d.weight_of(doubts_of(route)) >= d.LOW_WEIGHT:
         return route
     doubts_on = orders.doubts_on if label.code in ORDER_CODES else purpose.doubts_on
     doubts = asides.doubts_on(route, syntax) | doubts_on(route, syntax)

@@ -8,6 +8,7 @@ from typing import Final
 
 from detlint.domain import labels, trail
 from detlint.domain import summary as sinks
+from detlint.domain.labels import Site
 from detlint.domain.trail import Route, RouteStep
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -41,7 +42,7 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     if label.code == "DET101" and sink.kind not in _PUBLIC and _shows_its_repr(around):
         return d.SHOWN_AS_A_SET
     is_a_search = label[:2] == (labels.VALUE, "DET101") and _stops_at_a_match(around)
-    if sink.kind in _WRITTEN or is_a_search or _drops_repeats(around):
+    if sink.kind in _WRITTEN or is_a_search or _drops_repeats(label.place, syntax):
         return 0
     return _without_an_output(route, syntax)
 
@@ -111,14 +112,15 @@ def _stops_at_a_match(around: list[Node]) -> bool:
     return loop[0] == n.FOR and any(each[0] in (n.BREAK, n.RETURN) for each in walk(loop[4]))
 
 
-def _drops_repeats(around: list[Node]) -> bool:
+def _drops_repeats(place: Site, syntax: Syntax) -> bool:
     """`list(set(items))`: what was a sequence is meant to be one again."""
-    made, holder, *_ = around
+    holder = syntax.around(place)[1]
+    if holder[0] != n.CALL or callee_name(holder) not in _SEQUENCES:
+        return False
+    made = syntax.meant(place)
     if made[0] == n.CALL:
-        is_fresh = callee_name(made) in _SETS and bool(made[3])
-    else:
-        is_fresh = made[0] == n.COMPREHENSION and made[2] == "set"
-    return is_fresh and holder[0] == n.CALL and callee_name(holder) in _SEQUENCES
+        return callee_name(made) in _SETS and bool(made[3])
+    return bool(made[0] == n.COMPREHENSION and made[2] == "set")
 
 
 def _is_written_out(made: Node) -> bool:

@@ -18,11 +18,6 @@ from detlint.judge.placing import functions_on
 from detlint.judge.syntax import Syntax
 from detlint.rules import doubts as d
 
-# Not a prompt, a definition or an output of the user's own, which are known to have to repeat.
-_ORDINARY: Final = (
-    "stdout", "stderr", "logging", "exceptions", "exit", "files", "network", sinks.FILE_NAME,
-    sinks.DOCUMENT, sinks.HELP,
-)  # fmt: skip
 _FEW_FUNCTIONS: Final = 2
 
 
@@ -35,7 +30,7 @@ def is_asked_for(label: Label) -> bool:
 
 def doubts_on(route: Route, syntax: Syntax) -> int:
     label, kind = route.label, route.sink.kind
-    if kind not in _ORDINARY:
+    if route.sink.evidence != sinks.OUTPUT and kind != "network":
         return 0
     if label.detail == labels.DEFAULT_REPR:
         return d.STRAY_REPR * (functions_on(route) > _FEW_FUNCTIONS)

@@ -8,6 +8,7 @@ from detlint.domain.labels import Site
 from detlint.ir import nodes as n
 from detlint.ir.module import unpack_function
 from detlint.ir.nodes import Body, Node
+from detlint.ir.walk import name_of
 
 _NOTHING: Node = (n.OPAQUE, -1)
 
@@ -24,6 +25,16 @@ class Syntax:
 
     def node(self, site: Site) -> Node:
         return self.around(site)[0]
+
+    def meant(self, site: Site) -> Node:
+        """The node, or what it stands for if it is a temporary: assigned once and read once."""
+        node = self.node(site)
+        if node[0] != n.LOCAL:
+            return node
+        places = _places(self._code(site[0])).values()
+        others = [up for each, up in places if each is not node and name_of(each) == node[2]]
+        holder = others[0][0] if len(others) == 1 and others[0] else _NOTHING
+        return holder[3] or node if holder[0] == n.ASSIGN else node
 
     def around(self, site: Site) -> list[Node]:
         """The node, and then those that hold it. At least three, of which some may be OPAQUE."""
