@@ -9,9 +9,12 @@ from detlint.names import index
 from detlint.names.index import Question
 
 _PLAIN: Final = ("def", "variable", "constant", "import")
-_ABOUT_IMPORTS: Final = (
-    *(index.ISLAND, index.METHODS_NAMED, index.OWNERS_OF, index.DECLARED_INT),
-    *(index.PACKAGES, index.PACKAGES_OF),
+# Any other kind may go by which files import which.
+_BLIND_TO_OTHER_IMPORTS: Final = frozenset(
+    {
+        *(index.GLOBAL_NAME, index.MODULE_ATTRIBUTE, index.IMPORTED, index.GLOBAL_TYPE),
+        *(index.CLASS_FACTS, index.MEMBER, index.INHERITED),
+    }
 )
 _ABOUT_A_WHOLE_CLASS: Final = (index.ATTRIBUTE_NAMES, index.METHODS_STARTING, index.METHODS_UNDER)
 
@@ -22,6 +25,7 @@ def doubts(
     """A test for the questions to ask again. None if that is all of them."""
     names: set[str] = set()
     kinds = {index.REGISTERED, index.DECLARED_AS}
+    imports_differ = False
     for old, new in edits:
         if _frame_of(old) != _frame_of(new):
             return None
@@ -37,7 +41,7 @@ def doubts(
                 sorts = {binding[0] for binding in (*earlier.get(name, ()), *later.get(name, ()))}
                 if not sorts.issubset(_PLAIN):
                     return None
-                kinds.update(_ABOUT_IMPORTS if "import" in sorts else ())
+                imports_differ |= "import" in sorts
                 names.add(name)
     if any(not names.isdisjoint(_mentioned(outline)) for outline in outlines):
         return None
@@ -45,6 +49,8 @@ def doubts(
     def is_doubtful(question: Question) -> bool:
         if question[0] == index.TYPE:
             return not names.isdisjoint(_words(question[2]))
+        if imports_differ and question[0] not in _BLIND_TO_OTHER_IMPORTS:
+            return True
         return question[-1] in names or question[0] in kinds
 
     return is_doubtful

@@ -32,7 +32,7 @@ VERSIONS = [
 PATHS = [*FILES, "edited.py"]
 NAMES = ["apart", "Apart", "numpy", "tidy", "run", "size", "first", "second"]
 BY_NAME = (index.GLOBAL_NAME, index.MODULE_ATTRIBUTE)
-BY_ISLAND = (index.METHODS_NAMED, index.OWNERS_OF, index.DECLARED_INT)
+BY_ISLAND = (index.METHODS_NAMED, index.OWNERS_OF, index.DECLARERS, index.DECLARED_INT)
 QUESTIONS = [
     *product((*BY_NAME, *BY_ISLAND), PATHS, NAMES),
     *product([index.MEMBER, index.METHODS_UNDER], ["edited.py::Own"], [*NAMES, "hook"]),
