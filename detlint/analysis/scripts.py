@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 
 from detlint.analysis.problem import Program
 from detlint.ir import nodes as n
-from detlint.ir.module import MODULE_BODY, Module, Outline, path_of, unpack_function
+from detlint.ir.module import MODULE_BODY, Module, Outline, is_notebook, path_of, unpack_function
 from detlint.ir.walk import walk
 
 
@@ -48,6 +48,8 @@ class Scripts:
         return self._program.names.imports.loaded_by(scripts)
 
     def _is_script(self, path: str) -> bool:
+        if is_notebook(path):  # it mostly shows how a package is used, and builds nothing with it
+            return False
         module = self._program.modules[path]
         if self.package_of(path):
             return b"__main__" in module.code[MODULE_BODY]

@@ -74,6 +74,12 @@ def fallback_generator(cutter: Cutter, target: Definition) -> str:
     return found.pop() if len(found) == 1 else facts.SOME_GENERATOR
 
 
+def works_in_place(target: Definition) -> bool:
+    """It gives nothing back, or only its first argument."""
+    first = [each.name for each in parameters_of(target)[:1]]
+    return bool(first and target.function and _returns_nothing(target.function, first[0]))
+
+
 def gives_a_result(function: Function) -> bool:
     if function.returns is not None:
         return ast.unparse(function.returns) != "None"

@@ -230,6 +230,8 @@ class View:
             fact = Fact()
         if not (fact.plain() or seed) and effects.gives_a_result(function):
             fact = self._drawn_unseen(target) or fact
+        if fact.source == "DET201" and not target.owner:
+            fact = fact._replace(in_place=effects.works_in_place(target))
         fact = fact._replace(appends=bool(target.owner) and effects.appends(function))
         return (
             fact

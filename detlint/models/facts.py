@@ -34,6 +34,7 @@ class Fact(NamedTuple):
     seed: str = ""  # the argument that seeds the receiver, or the new object
     seeds: tuple[str, ...] = ()  # the shared generators that this argument seeds instead
     born: tuple[str, ...] = ()  # attributes that vary in a new object: "made DET203 2 1|made"
+    in_place: bool = False  # its first argument takes what it draws
     appends: bool = False  # it adds to the end of a list in its receiver
     path: str = ""  # the argument that names the file that it writes
     ignores: tuple[str, ...] = ()  # arguments whose order does not matter

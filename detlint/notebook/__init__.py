@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final
 
 from detlint.ir.module import Span
+from detlint.ir.module import is_notebook as is_notebook
 from detlint.source import UnreadableSource, split_lines
 
 if TYPE_CHECKING:
@@ -21,10 +22,6 @@ CELL_MARK: Final = "#\f cell\n"
 _INDENTED: Final = "if 1: "  # before the mark of a cell whose lines IPython would move left
 _SYNTAX_ERRORS: Final = ("SyntaxError", "IndentationError", "TabError")
 _FIRST_CODE: Final = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
-
-
-def is_notebook(path: str) -> bool:
-    return path.lower().endswith(".ipynb")
 
 
 def as_saved(sources: Mapping[int, str]) -> str:

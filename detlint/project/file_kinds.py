@@ -36,6 +36,12 @@ def is_scaffolding(path: str) -> bool:
     return _PLACEHOLDER.search(path) is not None
 
 
+def is_unfilled(name: str, content: bytes | str) -> bool:
+    """A generator's template for Python code, which is named like the file that it makes."""
+    text = content if isinstance(content, str) else content.decode("latin-1")
+    return "templates" in name.split("/")[:-1] and _PLACEHOLDER.search(text) is not None
+
+
 def holds_tags(text: str) -> bool:
     return "{{" in text or "{%" in text
 

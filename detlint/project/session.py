@@ -15,7 +15,7 @@ from detlint.project import stubs
 from detlint.project.analyser import Analyser, Content, Progress, Tests
 from detlint.project.cache import Cache
 from detlint.project.discovery import Listing, discover, is_excluded
-from detlint.project.file_kinds import is_scaffolding, is_template
+from detlint.project.file_kinds import is_scaffolding, is_template, is_unfilled
 from detlint.project.members import combined, review_member
 from detlint.project.outcome import Outcome
 from detlint.project.packages import InstalledPackages
@@ -273,7 +273,11 @@ class Session:
         problems = [(name, f"cannot be read: {why}", 1, 1) for name, why in folders]
         problems += [(name, e.reason, e.line, e.column) for name, e in self._read_errors.items()]
         refusals = self._outcomes[0].refusals.items()
-        problems += [(name, *refusal[:3]) for name, refusal in refusals if name in self._contents]
+        problems += [
+            (name, *refusal[:3])
+            for name, refusal in refusals
+            if name in self._contents and not is_unfilled(name, self._contents[name].data)
+        ]
         return [
             Cause(
                 "DET901",

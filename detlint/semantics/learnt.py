@@ -27,7 +27,7 @@ def call_function(frame: Frame, name: str, call: Call, otherwise: Otherwise) -> 
     for generator in fact.seeds:
         seeding.seed_shared(frame, generator, call.get(fact.seed) or call.made(v.AN_INT))
     result = _refined(frame, fact, call, result, None)
-    if fact.source == "DET201" and frame.discarded is call.node and call.arguments:
+    if fact.in_place and call.arguments:
         drawn = tuple([each for each in result.labels if each.place == frame.site(call.node)])
         places.update(frame, call.arguments[0].node, lambda old: labelled(old, drawn))  # in place
     for attribute, code, level, *unless in map(str.split, fact.born):

@@ -20,6 +20,7 @@ from detlint.rules.doubts import COLLAPSED, CROWDED
 from detlint.semantics import containers
 
 _MAX_DEPTH: Final = 5
+_FEW_ATTRIBUTES: Final = 12
 _PERCENT_KEY: Final = re.compile(r"%\((\w+)\)")
 
 
@@ -130,10 +131,12 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
 def _of_public_attributes(frame: Frame, shown: Argument) -> Labels:
     """What unseen code is likely to show of an instance."""
     labels: Labels = ()
-    for name, part in attributes.as_dict(frame, shown, shown.node).fields:
+    fields = attributes.as_dict(frame, shown, shown.node).fields
+    for name, part in fields:
         if part.tainted and not name.startswith("[_"):
             labels = union(labels, containers.order_of(frame, part, shown.node))
             labels = union(labels, carried_labels(part))
+    labels = levels.doubted(labels, CROWDED * (len(fields) > _FEW_ATTRIBUTES))
     return tuple([label for label in labels if label.code != "DET205"])  # ids are for bookkeeping
 
 

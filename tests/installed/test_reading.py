@@ -350,7 +350,7 @@ TWINS = {
     "draw in place": (
         "DET201",
         "rows = [1]\nkit.stir(rows)\nprint(rows)",
-        "rows = [1]\nkit.stir(rows, 1)\nprint(rows)",
+        "rows = [1]\nkit.stir(rows, 1)\nkit.scatter(rows)\nprint(rows)",
     ),
     "option that draws": ("DET201", "print(kit.estimate([], 5))", "print(kit.estimate([]))"),
     "time that is set later": (

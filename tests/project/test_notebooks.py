@@ -46,6 +46,8 @@ def places(workspace, *arguments):
         ("print('%s'\n% list(tags))", 2),
         ("x = '''\n%s'''\ntime = 1\ntime - 1\nlist(tags)", 5),
         ("print('R = %s' % list(tags))", 1),
+        ("from sklearn.cluster import KMeans\nKMeans().fit([])", None),
+        ("import matplotlib.pyplot as plt\nplt.savefig('a.pdf')", None),
         ("%time print(tags)", 1),
         ("%timeit max(1,\n    2)\nlist(tags)", 3),
         ("%%time\nlist(tags)", 2),
@@ -165,3 +167,11 @@ def test_fix_leaves_all_other_bytes(workspace, saved):
         walk % "    folders.sort()\n    names.sort()\n",
     )
     assert (workspace.root / "nb.ipynb").read_bytes() == saved(TAGS, *fixed)
+
+
+def test_a_notebook_does_not_make_a_build_step_of_the_package_that_it_uses(workspace):
+    ids = "import uuid\n" + "".join(f"def f{n}(): print(uuid.uuid4())\n" for n in range(4))
+    workspace.write({"kit/__init__.py": ids, "nb.ipynb": notebook("import kit")})
+    assert workspace.places() == []
+    workspace.write({"build.py": "import kit"})
+    assert len(workspace.places()) == 4

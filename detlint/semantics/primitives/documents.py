@@ -3,16 +3,17 @@
 from typing import Final
 
 from detlint.domain import values as v
-from detlint.domain.labels import STAMPED, Labels, as_data, frozen, union
+from detlint.domain.labels import STAMPED, Labels, as_data, doubted, frozen, union
 from detlint.domain.shapes import carried_labels
 from detlint.domain.values import ANYTHING, Value, make
 from detlint.heap import declared, places
 from detlint.ir import nodes as n
-from detlint.ir.module import MODULE_BODY
+from detlint.ir.module import MODULE_BODY, is_notebook
 from detlint.ir.walk import callee_name, texts_among, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
+from detlint.rules.doubts import ON_PURPOSE
 from detlint.semantics import derivation, library, outputs, rendering, seeding, sources, templating
 from detlint.semantics.primitives import streams
 from detlint.semantics.primitives.general import subject
@@ -99,6 +100,8 @@ def _save_figure(frame: Frame, call: Call, model: Model) -> Value:
         if metadata and suffix.startswith("svg") and not _mentions(frame, "svg.hashsalt"):
             labels = union(labels, sources.source_labels(frame, "DET202", call.node, "", STAMPED))
     if labels:
+        # A notebook's figures are for looking at, and they look the same.
+        labels = doubted(labels, ON_PURPOSE * is_notebook(frame.path))
         _saved(frame, call, path, as_data(labels))
     return ANYTHING
 
