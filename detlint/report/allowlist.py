@@ -53,8 +53,8 @@ def _uncovered(entry: AllowEntry, exits: tuple[Exit, ...]) -> tuple[Exit, ...]:
     left = tuple(e for e in exits if e.reaches not in names and e.rendered_in not in names)
     if len(names) >= _WIDELY_ALLOWED and len(left) < len(exits):
         return ()
-    # Which remote ways out are seen differs between releases, and an entry has to outlast that.
-    return tuple(filter(_is_direct, left))
+    # Which remote or doubtful ways out are seen differs between releases; an entry outlasts that.
+    return tuple(each for each in left if _is_direct(each) and each.confidence != "low")
 
 
 def _is_direct(way_out: Exit) -> bool:

@@ -55,6 +55,13 @@ def test_a_remote_finding_of_the_same_source_is_not_counted(workspace, source, c
     assert places(workspace, FILES, [FLOW, twin], entry("count=1")) == expected
 
 
+@pytest.mark.parametrize(("level", "expected"), [("low", []), ("medium", [OPEN])])
+def test_a_doubtful_way_out_reopens_nothing(workspace, level, expected):
+    new = way_out("a.save", FIRST, SECOND, evidence="escape")._replace(confidence=level)
+    settings = 'confidence="low"\n' + entry('reaches=["b.show"]')
+    assert places(workspace, FILES, [cause(FIRST, TO_SHOW, new)], settings) == expected
+
+
 def test_a_new_way_out_is_reported_by_its_own_trace(workspace):
     both = cause(FIRST, TO_SHOW, way_out("a.save", FIRST, SECOND, evidence="escape"))
     settings = entry('reaches=["b.show"]')
