@@ -1,12 +1,16 @@
 """Methods whose receiver is unknown, recognised by their keywords."""
 
 from detlint.domain.labels import TOKEN
-from detlint.domain.shapes import keep_labels
+from detlint.domain.shapes import keep_labels, map_labels
 from detlint.domain.values import Value
+from detlint.heap import namespaces
+from detlint.ir import nodes as n
+from detlint.ir.walk import walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.semantics import derivation, library, queries
+from detlint.rules.doubts import SEEDED_ELSEWHERE
+from detlint.semantics import library, queries
 from detlint.semantics.primitives.orders import without_any_order
 from detlint.semantics.registry import TABLE, primitive
 
@@ -33,10 +37,25 @@ def _query(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("relate")
 def _relate(frame: Frame, call: Call, model: Model) -> Value:
-    """Django's `rows.set(others)` ignores their order. A cache's `set` has two arguments."""
-    is_relation = len(call.everything()) == 1 and queries.uses_django(frame)
+    """Django stores rows, whose order nobody reads. A cache's `set` has two arguments."""
+    is_relation = (len(call.everything()) == 1 or model.option == "bulk") and queries.uses_django(
+        frame
+    )
     rest = call.with_arguments([without_any_order(a) if is_relation else a for a in call.arguments])
     return library.call_unknown(frame, rest, call.receiver)
+
+
+@primitive("draw-later")
+def _draw_later(frame: Frame, call: Call, model: Model) -> Value:
+    """An object that draws only when it is used, by when the function may have seeded."""
+    result = TABLE["draw"](frame, call, model)
+    calls = [each for each in walk(frame.function.body) if each[0] == n.CALL] * result.unstable
+    symbols = [symbol for each in calls for symbol in namespaces.static_symbols(frame, each[2])]
+    models = [frame.models.function(each[1]) for each in symbols if each[0] == "external"]
+    if not any(each and each.does == "seed" and model.option in each.option for each in models):
+        return result
+    site = frame.site(call.node)
+    return map_labels(result, lambda each: (each.doubted(SEEDED_ELSEWHERE * (each.place == site)),))
 
 
 @primitive("shuffled")
@@ -60,7 +79,7 @@ def _compare(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("overlook")
 def _overlook(frame: Frame, call: Call, model: Model) -> Value:
-    """As unstable as its arguments, but for the order of its roles."""
+    """The primitive that `option` names, or `derive`, but for the order of its roles."""
     ignored = [call.role(model, role) for role in model.roles]
     rest = call.with_arguments(
         [without_any_order(a) if a in ignored else a for a in call.arguments]
@@ -68,7 +87,8 @@ def _overlook(frame: Frame, call: Call, model: Model) -> Value:
     rest.keywords = {
         k: without_any_order(a) if a in ignored else a for k, a in call.keywords.items()
     }
-    return derivation.derive(frame, rest, call.receiver)
+    rest.receiver = call.receiver
+    return TABLE[model.option or "derive"](frame, rest, model._replace(option="", roles={}))
 
 
 @primitive("lookup")

@@ -30,5 +30,5 @@ def _display(frame: Frame, call: Call, model: Model) -> Value:
 
 def _is_a_fitted_model(frame: Frame, node: n.Node) -> bool:
     """scikit-learn's `fit` gives the model back, which only shows its settings."""
-    is_fitted = node[0] == n.CALL and callee_name(node) == "fit"
+    is_fitted = node[0] == n.CALL and callee_name(node) in ("fit", "partial_fit")
     return is_fitted and "sklearn" in (frame.ask((index.PACKAGES_OF, frame.path)) or ())
