@@ -46,6 +46,8 @@ def weighed(route: Route, syntax: Syntax) -> Route:
     label = route.label
     if not label.doubts & d.OFFERED or route.sink.evidence == sinks.ASSERTION:
         return route
+    if orders.is_a_list_cut_off(route, syntax):
+        return route._replace(label=label.doubted(d.LIST_NOT_FOLLOWED))
     has_to_repeat = route.sink.evidence == sinks.OUTPUT and route.sink.kind not in _ORDINARY
     if has_to_repeat or d.weight_of(doubts_of(route)) >= d.LOW_WEIGHT:
         return route
@@ -70,6 +72,8 @@ def _of_the_way_out(route: Route) -> int:
     is_digest = sink.kind == sinks.UNKNOWN_CODE and label.doubts & d.AS_DATA  # nothing reorders it
     if is_digest or (sink.kind == "network" and sink.evidence == sinks.ESCAPE):
         return jobs | d.CALLER_UNSEEN
+    if label.doubts & d.LIST_NOT_FOLLOWED:
+        return 0
     return jobs | _AT_SINK.get(sink.kind, 0)
 
 

@@ -47,6 +47,17 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     return _without_an_output(route, syntax)
 
 
+def is_a_list_cut_off(route: Route, syntax: Syntax) -> bool:
+    """`list(set(items))`, on its way into a call that a bound leaves unread, like unknown code."""
+    label, site = route.label, route.sink.site
+    if route.sink.kind != sinks.CUT_OFF or label[:2] != (labels.ORDER, "DET101"):
+        return False
+    if d.weight_of(label.doubts) or not _drops_repeats(label.place, syntax):
+        return False
+    argument, call, *_ = syntax.around(site)
+    return call[0] == n.CALL and argument is not call[2]
+
+
 def _without_an_output(route: Route, syntax: Syntax) -> int:
     label, kind = route.label, route.sink.kind
     steps = _once_ordered(route)

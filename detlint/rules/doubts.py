@@ -301,6 +301,12 @@ STRAY_REPR: Final = _doubt(
     "Defining `__repr__` settles it.",
 )
 _NAME_THE_OUTPUT: Final = "If the order matters there, list that function under `outputs`."
+LIST_NOT_FOLLOWED: Final = _doubt(
+    "list-not-followed-further",
+    2,
+    "A package drops repeats through a set, and detlint stopped following the list into a call",
+    "docs/architecture.md lists the places where it stops.",
+)
 LOOK_UP_TABLE: Final = _doubt(
     "order-of-a-table",
     3,
@@ -373,4 +379,4 @@ def main_doubt(names: tuple[str, ...]) -> str:
     return max(names, key=lambda name: DOUBTS[name].weight)
 
 
-OF_BOUNDS: Final = names_of(COLLAPSED | CROWDED | NOT_FOLLOWED | WIDELY_READ)
+OF_BOUNDS: Final = names_of(COLLAPSED | CROWDED | NOT_FOLLOWED | LIST_NOT_FOLLOWED | WIDELY_READ)

@@ -68,3 +68,21 @@ def test_statistics_count_the_flows_that_met_a_bound_though_they_are_hidden(work
 def test_every_doubt_is_explained_and_listed(workspace, name):
     assert workspace.run("explain", name).out.startswith(f"# {name}\n")
     assert f"`{name}`" in RULES_PAGE
+
+
+@pytest.mark.parametrize(
+    ("made", "level", "doubt"),
+    [
+        ("list(set(paths))", "medium", "list-not-followed-further"),
+        ("list(set(paths) - {'a'})", "low", "not-followed-further"),
+    ],
+)
+def test_a_list_without_repeats_is_shown_though_it_meets_a_bound(workspace, made, level, doubt):
+    work = "    len(paths)\n" * 120  # of two costly calls, only the first is followed for free
+    branching = "def _{}(paths):\n    _decoy(paths)\n    _{}(paths)\n"
+    steps = "".join(branching.format(number, number + 1) for number in range(8))
+    end = f"def _decoy(paths):\n{work}def _8(paths):\n{work}    print(paths)\n"
+    end += f"def run(paths):\n    _0({made})\n"
+    workspace.write({"app/__init__.py": steps + end})
+    [finding] = detlint.check(["."], confidence="low")
+    assert (finding.confidence, finding.doubts) == (level, (doubt,))
