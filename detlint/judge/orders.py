@@ -54,6 +54,8 @@ def is_a_list_cut_off(route: Route, syntax: Syntax) -> bool:
         return False
     if d.weight_of(label.doubts) or not _drops_repeats(label.place, syntax):
         return False
+    if functions_on(route) == 1:
+        return False  # no bound on depth stopped it, but the number of a method's overrides
     argument, call, *_ = syntax.around(site)
     return call[0] == n.CALL and argument is not call[2]
 
