@@ -17,6 +17,7 @@ from detlint.names.index import MEMBER
 from detlint.rules.doubts import CROWDED
 from detlint.solve.solver import Round
 
+_INTERNAL: Final = (s.RESULT_CELL, s.WRAPPER_CELL, s.YIELDED_CELL)
 _CROWD: Final = 12
 
 
@@ -29,7 +30,7 @@ def routes(
     for number, value in final.written.items():
         cell = program.solver.keys[number]
         # Of `__all__`, which names it holds is all that counts.
-        if not value.unstable or cell[2] == "__all__" or cell[0] in (s.RESULT_CELL, s.WRAPPER_CELL):
+        if not value.unstable or cell[2] == "__all__" or cell[0] in _INTERNAL:
             continue
         kind, phrase = _fate(program, reach, number, variables_read)
         followed = {label.place for label in every_label(final.cells.get(number, NOTHING))}

@@ -56,7 +56,7 @@ class Encoder:
                 (names, kinds, tuple(map(self.value, defaults)), *rest),
                 self.value(summary.result),
                 summary.result_parameters,
-                summary.returns_entry,
+                summary.returns,
                 summary.wants,
                 summary.mutations and self._pairs(summary.mutations),
                 summary.emits and [(tuple(sink), *rest) for sink, *rest in summary.emits],

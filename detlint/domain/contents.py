@@ -14,6 +14,14 @@ def field_name(index: Value) -> str | None:
     return f"#{index.constant}" if type(index.constant) is int and index.kind == v.INT else None
 
 
+def positions(value: Value) -> list[Value]:
+    """The parts of a tuple whose length is known, and else none."""
+    if value.kind != v.TUPLE or value.item or value.labels:
+        return []
+    found = [value.field(f"#{position}") for position in range(len(value.fields))]
+    return [v.part_of(part, value.parameters) for part in found if part] if all(found) else []
+
+
 @cache
 def with_item(owner: Value, index: Value, value: Value) -> Value:
     name = field_name(index)

@@ -8,6 +8,7 @@ from detlint.domain import labels as levels
 from detlint.domain.labels import Label, Labels, frozen, normalise, of_content, union
 from detlint.domain.values import (
     ANYTHING,
+    BOOL,
     BURIED,
     CONTAINER,
     DEFAULTING,
@@ -251,7 +252,7 @@ def portable(value: Value, constants: bool = False) -> Value:
     constants = constants or any(tag in (TOOL, PARTIAL) for tag, _ in value.refs)
     fields = tuple(
         [
-            (name, portable(part, constants or is_seed_name(name) or "::" in name))
+            (name, portable(part, constants or _keeps_its_constant(name, part)))
             for name, part in value.fields
             if name[0] != "~" and (name[0] != "." or _is_telling(value, name, part))
         ]
@@ -271,6 +272,10 @@ def portable(value: Value, constants: bool = False) -> Value:
         return result
     # Keys with nothing to tell would only make equal cases look different.
     return _fold_fields(result, lambda name, part: name[0] == "[" and not part.notable)
+
+
+def _keeps_its_constant(name: str, part: Value) -> bool:
+    return is_seed_name(name) or "::" in name or (name[0] == "." and part.kind == BOOL)
 
 
 @cache

@@ -42,6 +42,8 @@ TOUCHED_CELL: Final = "touched"
 MENDED_CELL: Final = "mended"  # a function leaves stable a global that another does not
 RESULT_CELL: Final = "result"  # what is unstable in the results of a method's overrides
 WRAPPER_CELL: Final = "wrapper"  # a function under some of its decorators
+YIELDED_CELL: Final = "yielded"  # what the bodies of `with` did to what a manager gave them
+SWITCH_CELL: Final = "switch"  # an attribute that decides whether a method in this file sorts
 CALLED_CELL: Final = "called"  # many functions call this heavy one
 SEED_CELL: Final = "seed"  # the shared generators that a module's body seeds; owner "": any code
 SEEDED_ANYWHERE: Final[Cell] = (SEED_CELL, "", "")
@@ -86,7 +88,7 @@ class Summary(NamedTuple):
     signature: Signature
     result: Value = ANYTHING
     result_parameters: int = 0  # the parameters that the result may be part of
-    returns_entry: int = -1  # the one that the result is, on every path
+    returns: Target | None = None  # the object that the result is, on every path
     wants: int = 0  # WANT_BITS bits a context entry: what it would pay to know
     mutations: tuple[tuple[int, Value], ...] = ()  # context entries as the call leaves them
     emits: tuple[Emit, ...] = ()

@@ -8,20 +8,19 @@ from detlint.domain.values import ANYTHING, Value, labelled
 from detlint.heap import declared, identity, places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import callee_name, contains, name_of, names_in, shape
+from detlint.ir.walk import callee_name, contains, name_of, names_in, shape, texts_among
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
 from detlint.semantics import (
     containers,
     dependence,
+    displays,
     effects,
     helpers,
     operators,
     sorting,
     temporaries,
 )
-
-_IN_PLACE = {"+": "__iadd__", "|": "__ior__"}
 
 
 def run_assign(frame: Frame, node: Node) -> None:
@@ -70,7 +69,7 @@ def bind(frame: Frame, target: Node, source: Argument) -> None:
     elif opcode == n.ATTRIBUTE:
         _note_sorting(frame, target, source)
         places.forget_paths(frame, target)
-        places.put(frame, target, source.value)
+        places.set_attribute(frame, target, source)
         _note_sharing(frame, source, target)
     elif opcode == n.SUBSCRIPT:
         _store_item(frame, target, source)
@@ -91,7 +90,9 @@ def _bind_variable(frame: Frame, name: str, source: Argument) -> None:
         frame.lent.pop(name, None)
     if frame.holders:
         frame.holders.pop(name, None)
-    place = places.as_place(node)
+    if frame.mirrors:
+        frame.mirrors.pop(name, None)
+    place = places.located(frame, node) or places.as_place(node)
     if place is not None and _root_name(place) != name:
         frame.aliases[name] = place
     elif frame.aliases:
@@ -141,18 +142,27 @@ def _unpack(frame: Frame, targets: tuple[Node, ...], source: Argument) -> None:
     node = source.node
     has_star = any(target[0] == n.STARRED for target in targets)
     if has_star:
-        item = containers.picked(frame, source)
-        parts = [v.sequence(item) if target[0] == n.STARRED else item for target in targets]
-        for position, target in enumerate(targets):
-            if target[0] == n.STARRED:
-                break
-            parts[position] = source.value.field(f"#{position}") or item
+        parts = _round_a_star(
+            frame, [target[0] for target in targets].index(n.STARRED), targets, source
+        )
     else:
         parts = containers.unpacked(frame, source, len(targets))
     written = node[2] if node[0] == n.TUPLE and len(node[2]) == len(targets) else None
     for position, (target, part) in enumerate(zip(targets, parts, strict=True)):
         origin = written[position] if written and not has_star else (n.OPAQUE, node[1])
         bind(frame, target[2] if target[0] == n.STARRED else target, Argument(part, origin))
+
+
+def _round_a_star(
+    frame: Frame, star: int, targets: tuple[Node, ...], source: Argument
+) -> list[Value]:
+    known, after = contents.positions(source.value), len(targets) - star - 1
+    if known and len(known) >= len(targets) - 1:
+        end = len(known) - after
+        return [*known[:star], v.sequence(v.join_all(known[star:end])), *known[end:]]
+    item = containers.picked(frame, source)
+    before = [source.value.field(f"#{position}") or item for position in range(star)]
+    return [*before, v.sequence(item), *[item] * after]
 
 
 def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = False) -> None:
@@ -209,6 +219,7 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
         changed = messages.first_rewritten(owner.value, changed)
     if changed is not owner.value:
         places.mutate(frame, container, changed)
+    places.note_entry(frame, target, value)
     places.remember_holder(frame, source.node, target)
 
 
@@ -257,7 +268,7 @@ def run_augment(frame: Frame, node: Node) -> None:
     _, _, target, symbol, operand = node
     old = Argument(places.peek(frame, target), target)
     right = Argument(frame.evaluate(operand), operand)
-    if old.value.refs and frame.call_special(old, _IN_PLACE.get(symbol, "?"), right):
+    if old.value.refs and operators.in_place(frame, symbol, old, right):
         return
     extends = symbol == "+" and (old.value.kind & v.LIST or right.value.kind & (v.LIST | v.SET))
     if extends:
@@ -278,12 +289,23 @@ def run_augment(frame: Frame, node: Node) -> None:
     else:
         for loop in effects.active_loops(frame) if frame.unordered else ():
             effects.update(loop, name, symbol, operand, result)
+        if symbol == "+" and name in frame.function.nonlocals and _starts_as_text(frame, name):
+            effects.note_append(frame, (frame.entries[name], ()))
+        elif symbol == "+" and result.kind & v.TEXT and target[0] == n.GLOBAL:
+            effects.growth(frame, target, node)
     if result.kind & (v.SET | v.DICT) and name is not None:
         places.mutate(frame, target, result)
     elif target[0] == n.SUBSCRIPT:
         _store_item(frame, target, Argument(result, node), existing=True)
     else:
         bind(frame, target, Argument(result, node))
+
+
+def _starts_as_text(frame: Frame, name: str) -> bool:
+    """Of a variable of the enclosing function."""
+    outer = frame.world.function(frame.identifier.rpartition(".")[0])
+    bindings = temporaries.bindings(outer.body) if outer else []
+    return bool(texts_among([source for target, source, _ in bindings if name_of(target) == name]))
 
 
 def _accumulated(frame: Frame, target: Node, symbol: str, result: Value, node: Node) -> Labels:
@@ -301,6 +323,10 @@ def run_delete(frame: Frame, node: Node) -> None:
             frame.env.pop(name, None)
         elif target[0] == n.SUBSCRIPT and target[3][0] == n.CONSTANT:
             places.remove_key(frame, target[2], frame.evaluate(target[3]))
+        elif target[0] == n.SUBSCRIPT and name_of(target[3]):
+            places.note_entry(frame, target, v.NOTHING)
+            for key in displays.choices(frame, target[3]) or ():
+                places.remove_key(frame, target[2], v.constant_value(key))
         elif target[0] == n.SUBSCRIPT and target[3][0] == n.SLICE and target[3][2:] == (None,) * 3:
             places.update(frame, target[2], contents.emptied)
         elif target[0] == n.ATTRIBUTE:

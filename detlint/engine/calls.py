@@ -6,8 +6,8 @@ from detlint.domain.labels import of_comparison
 from detlint.domain.shapes import portable, values_of
 from detlint.domain.summary import WRAPPER_CELL
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled
-from detlint.engine import instances, invocation
-from detlint.heap import attributes, cells, classes, declared, places
+from detlint.engine import dispatch, instances, invocation
+from detlint.heap import attributes, cells, classes, declared, identity, places
 from detlint.ir import nodes as n
 from detlint.ir.module import DECORATION
 from detlint.ir.nodes import Node
@@ -192,15 +192,15 @@ def call_function(
             arguments = [receiver, *call.arguments] if receiver else call.arguments
             return call_value(frame, call.made(wrapper), call.with_arguments(arguments))
         if registered := frame.ask((index.REGISTERED, identifier)):
-            choices = (identifier, *registered)
-            return v.join_all([invocation.invoke(frame, each, call, receiver) for each in choices])
+            return dispatch.call(frame, identifier, registered, call, receiver)
     return invocation.invoke(frame, identifier, call, receiver, closure)
 
 
 def _call_partial(frame: Frame, partial: Value, call: Call) -> Value:
-    given = [call.made(part) for name, part in partial.fields if name[0] == "#"]
+    bound = {name: identity.as_argument(frame, part, call.node) for name, part in partial.fields}
+    given = [each for name, each in bound.items() if name[0] == "#"]
     complete = call.with_arguments([*given, *call.arguments])
-    keywords = {name[1:]: call.made(part) for name, part in partial.fields if name[0] == "["}
+    keywords = {name[1:]: each for name, each in bound.items() if name[0] == "["}
     complete.keywords = keywords | call.keywords
     return call_value(frame, call.made(partial.field(v.WRAPPED) or ANYTHING), complete)
 
@@ -212,6 +212,8 @@ def decorate(frame: Frame, node: Node) -> Value:
     function = Argument(frame.evaluate(inner), inner)
     decorator = Argument(frame.evaluate(written), written)
     if not any(tag in _PROJECT_CALLABLES for tag, _ in decorator.value.refs):
+        if wrapper := _wrapped_by_an_object(frame, decorator, function, node):
+            return wrapper
         return frameworks.decorated(frame, decorator.value, function, node)
     if function.value.depth > 1 and frame.key.endswith(DECORATION):
         # A name in its place, or a stack of wrappers would be deeper than a value can be.
@@ -222,6 +224,21 @@ def decorate(frame: Frame, node: Node) -> Value:
     wrappers = tuple(ref for ref in result.refs if ref[0] == v.FUNCTION)
     is_followed = len(wrappers) == 1 and len(result.refs) == 1 and result.kind == v.OBJECT
     return result if is_followed else function.value
+
+
+def _wrapped_by_an_object(
+    frame: Frame, decorator: Argument, function: Argument, node: Node
+) -> Value | None:
+    """A class whose instances are called in the function's place, or such an instance."""
+    refs = decorator.value.refs
+    if len(refs) != 1 or refs[0][0] not in (v.CLASS, v.EXACT) or function.value.depth > 1:
+        return None
+    made = v.reference(v.EXACT, refs[0][1])
+    if not classes.defines(frame, made, "__call__") or classes.defines(frame, made, "__get__"):
+        return None
+    result = call_value(frame, decorator, Call(node, "a decorator", [function]))
+    kept = [part for _, part in result.fields if part.refs == function.value.refs]
+    return result if kept and len(result.refs) == 1 and result.kind == v.OBJECT else None
 
 
 def class_receiver(receiver: Argument) -> Argument:

@@ -9,7 +9,7 @@ from detlint.domain.labels import (
 )
 from detlint.domain.shapes import bounded
 from detlint.domain.values import NOTHING, Value, join, labelled
-from detlint.engine import conditions, loops, narrowing
+from detlint.engine import conditions, entries, loops, narrowing
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import walk
@@ -45,6 +45,8 @@ def comprehension(frame: Frame, node: Node) -> Value:
             frame.unordered.append(frame.loops[-1])
         labels = union(labels, of_comparison(iterable.value.labels))
         loops.bind_item(frame, target, source, item)
+        if tests and (iterable.value.tainted or source[0] == n.CALL):
+            entries.begin_pass(frame, frame.loops[-1], item)
         for test in tests:
             labels = union(labels, conditions.choice(conditions.evaluate_test(frame, test)))
             narrowing.narrow(frame, test, True)
@@ -63,6 +65,9 @@ def comprehension(frame: Frame, node: Node) -> Value:
             if key_node and effects.may_collide(frame, loop, key_node, element):
                 item = labelled(item, frozen(loop.labels))
     frame.condition = outer[0]
+    for loop in frame.loops[outer[1] :]:
+        if loop.table:
+            entries.leave(frame, loop.table)
     del frame.loops[outer[1] :], frame.unordered[outer[2] :], frame.guards[outer[3] :]
     if form == "set":
         return containers.new_set(frame, item, node, labels)

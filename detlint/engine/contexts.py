@@ -85,7 +85,7 @@ def context_for(
         told, wants = popular.outlines(frame, site, told), 0
         flags &= told.keys()
         reach = min(reach, order_limit)
-    left = fuel.paid(frame, generic, site, reach)
+    left = fuel.paid(frame, generic, site, reach, list(told.values()))
     is_kept = not generic.is_recursive and any(value.offers & v.KEPT for value in told.values())
     if (has_flow or is_kept) and frame.is_on_chain:
         left = fuel.along_a_chain(frame, generic, site, left, list(told.values()))

@@ -10,7 +10,7 @@ from detlint.domain.labels import SCRATCH, Labels, of_comparison, of_content, un
 from detlint.domain.shapes import bounded, keep_labels
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, make
 from detlint.engine import assignment, calls, comprehensions, conditions, narrowing
-from detlint.heap import attributes, classes, places, variables
+from detlint.heap import attributes, classes, lending, places, switches, variables
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
@@ -40,6 +40,9 @@ def _subscript(frame: Frame, node: Node) -> Value:
     ):
         if key[2] is None and key[3] is None:
             return v.changed(owner.value, parameters=0)
+        known = contents.positions(owner.value) if owner.value.tainted else []
+        if known and key[4] is None and all(not each or _is_number(each) for each in key[2:4]):
+            return _record(*known[slice(*[each and each[2] for each in key[2:4]])])
         part = containers.sliced(frame, owner, index.labels)
         # From a computed start to the end of a path is what lies below its folder.
         is_tail = key[2] is not None and key[2][0] != n.CONSTANT and key[3] is None
@@ -54,7 +57,19 @@ def _subscript(frame: Frame, node: Node) -> Value:
     if value.kind & v.DEFAULTING and key[0] != n.CONSTANT and frame.adding:
         order = effects.key_order(frame, base, node)
         places.mutate(frame, base, labelled(contents.with_item(value, index, NOTHING), order))
+    if value.fields and value.offers & v.CALLEE:  # a table of functions
+        frame.might_want |= index.parameters * v.CONSTANTS
+    if value.tainted and _is_number(key) and -len(known := contents.positions(value)) <= key[2] < 0:
+        return known[int(key[2])]
+    if value.tainted and key[0] != n.CONSTANT:
+        if frame.mirrors and (entry := places.mirror_of(frame, node)):
+            return labelled(frame.env[entry], of_comparison(index.labels))
+        return containers.item_under(frame, owner, Argument(index, key))
     return containers.item_at(frame, owner, index)
+
+
+def _is_number(node: Node) -> bool:
+    return node[0] == n.CONSTANT and type(node[2]) is int
 
 
 def _slice(frame: Frame, node: Node) -> Value:
@@ -181,6 +196,7 @@ def _when(value: Value, is_true: bool) -> Value:
 
 
 def _conditional(frame: Frame, node: Node) -> Value:
+    switches.note_test(frame, node[2], node)
     tested = frame.evaluate(node[2])
     known = conditions.truth(frame, tested)
     if known is not None:
@@ -218,6 +234,9 @@ def _yield(frame: Frame, node: Node) -> Value:
     produced = frame.trail.step_all(produced, node[1], trail.YIELDED)
     outputs.expose(frame, produced, node, "is yielded by")
     frame.yielded = bounded(join(frame.yielded, produced))
+    if frame.function.is_manager and node[2] is not None:
+        frame.returned.add(places.handed_back(frame, node[2], value))
+        lending.note_yield(frame, Argument(value, node[2]))
     return ANYTHING
 
 

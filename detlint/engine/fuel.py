@@ -5,6 +5,7 @@ evaluated for its arguments costs fuel, the more the more code it runs. But a pl
 simply handed on costs none: a chain of calls is followed to its end, however long it is.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Final
 
@@ -32,14 +33,21 @@ def limits(callee: Summary) -> tuple[int, int, int]:
     return 2, 2 if writes else 0, 0
 
 
-def paid(frame: Frame, callee: Summary, site: CallSite, reach: int) -> int:
+def paid(frame: Frame, callee: Summary, site: CallSite, reach: int, told: list[Value]) -> int:
     """What the callee gets, or -1 if the call cannot be afforded."""
+    is_inwards = site.identifier == frame.identifier and 0 < depth_of(told) < frame.depth_told
+    if is_inwards and all(map(_is_plain, told)):
+        return frame.fuel  # a recursion into the parts of a document ends by itself
     left = min(reach, frame.fuel) - 1
     if site.identifier == frame.identifier and frame.generic:
         return 0
     if site.identifier == frame.identifier or callee.is_recursive:
         return left - 2 if left > 2 else min(left, 0)
     return left
+
+
+def depth_of(told: Iterable[Value | None]) -> int:
+    return max([each.depth + 1 for each in told if each and each.tainted], default=0)
 
 
 def along_a_chain(

@@ -39,7 +39,8 @@ def evaluate(frame: Frame, context: Context) -> tuple[Summary, Facts]:
     frame.execute(function.body)
     if not frame.dead:
         frame.result = v.join(frame.result, v.NONE_VALUE)
-        frame.returned.add(-1)
+        if not function.is_manager:
+            frame.returned.add(None)
         statements.leave(frame)
     if frame.closures:
         _run_uncalled_closures(frame)
@@ -66,6 +67,7 @@ def _enter(frame: Frame, context: Context) -> Signature:
     frame.fuel = context[-1] & ~fuel.ON_A_CHAIN if context else fuel.FULL
     frame.is_on_chain = bool(context[-1] & fuel.ON_A_CHAIN) if context else not frame.is_test
     if context:
+        frame.depth_told = fuel.depth_of(context[:-1])
         return _NO_SIGNATURE  # callers go by the generic one
     defaults = [
         None if parameter[2] is None else signatures.as_default(frame.evaluate(parameter[2]))

@@ -20,6 +20,7 @@ from detlint.domain.summary import (
     Context,
     Signature,
     Summary,
+    Target,
 )
 from detlint.domain.values import ANYTHING, Value, join, labelled
 from detlint.engine import contexts, exceptions, popular, sequences, shortcut, signatures
@@ -62,6 +63,8 @@ def invoke(
     guess, frame.guess = frame.guess, 0  # it is about this call, not those that it leads to
     bound = bind(generic.signature, call, receiver)
     entries = _entries(frame, generic.signature, bound, call, closure)
+    if generic.appends and None in bound:
+        _share_defaults(frame, generic, identifier, bound, entries)
     site = CallSite(identifier, call, entries, receiver is not None, guess)
     result = _apply(frame, generic, site)
     if frame.takes_seed:
@@ -117,6 +120,8 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
     elif summary.emits or summary.appends:
         sequences.apply(frame, summary, site)
     result = slots.restore_from(generic, summary.result, call.node[1], trail.RESULT)
+    if result.reach:
+        result = identity.from_callee(frame, result, call.node)
     take_over(frame, summary, slots, call)
     if summary.wants:
         _pass_wants_up(frame, summary.wants, entries)
@@ -128,15 +133,26 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
     for position, entry in enumerate(entries if summary.result_parameters else ()):
         if summary.result_parameters >> position * v.WANT_BITS & 1:
             result = v.part_of(result, entry.value.parameters)
-    if summary.returns_entry >= 0:
-        same = entries[summary.returns_entry]
-        addresses = identity.of_variable(frame, same.node) or same.value.addresses
-        result = v.changed(result, addresses=addresses)
+    if summary.returns:
+        result = _as_same_object(frame, result, summary.returns, site)
     numbers = generic.signature.numbers
     if frame.unordered and numbers & STORES_NUMBERS:
         sequences.number_entries(frame, summary, site)
     if frame.unordered and (numbers & RETURNS_NUMBERS or seeding.draws_in_turn(generic, result)):
         result = labelled(result, frozen(effects.sequence_labels(frame, call.node)))
+    return result
+
+
+def _as_same_object(frame: Frame, result: Value, target: Target, site: CallSite) -> Value:
+    root, steps = target
+    call = site.call
+    if isinstance(root, int) and not steps:
+        same = site.entries[root]
+        addresses = identity.of_variable(frame, same.node) or same.value.addresses
+        return v.changed(result, addresses=addresses)
+    place = sequences.place_of(frame, target, [entry.node for entry in site.entries], call)
+    if place is not None and not frame.has_overrides and not site.guess:
+        frame.located[call.node[1]] = call.node, place
     return result
 
 
@@ -182,6 +198,22 @@ def _entries(
             entries.append(Argument(v.part_of(captured, closure.value.parameters), node))
     entries.append(Argument(seeding.state(frame), (n.LOCAL, call.node[1], SEEDS)))
     return entries
+
+
+def _share_defaults(
+    frame: Frame,
+    generic: Summary,
+    identifier: str,
+    bound: list[Argument | None],
+    entries: list[Argument],
+) -> None:
+    """A default such as `[]` is one object for all calls, so it is kept like a variable."""
+    for position, given in enumerate(bound):
+        is_filled = any(target == (position, ()) for target, _ in generic.appends)
+        if given is None and is_filled and entries[position].value.kind in (v.LIST, v.DICT):
+            name = f"<default {position} of {identifier}>"
+            value = frame.env.setdefault(name, entries[position].value)
+            entries[position] = Argument(value, (n.LOCAL, entries[position].node[1], name))
 
 
 def _pass_wants_up(frame: Frame, wants: int, entries: list[Argument]) -> None:

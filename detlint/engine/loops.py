@@ -18,7 +18,7 @@ from detlint.domain.shapes import without_order
 from detlint.domain.summary import MODULE_CELL
 from detlint.domain.trail import LOOPED
 from detlint.domain.values import Value, labelled
-from detlint.engine import assignment, conditions, narrowing
+from detlint.engine import assignment, conditions, entries, narrowing
 from detlint.heap import places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Body, Node
@@ -26,10 +26,11 @@ from detlint.ir.walk import callee_name, contains, name_of, names_in, walk
 from detlint.machine.arguments import Argument
 from detlint.machine.environments import Environment, merge, possible_changes
 from detlint.machine.frame import Frame, Loop
-from detlint.semantics import containers, dependence, effects, outputs, passes
+from detlint.semantics import containers, dependence, displays, effects, outputs, passes
 
 _MAX_PASSES: Final = 3
 _STEPS_BEFORE_SINGLE_PASSES: Final = 400
+_MAX_STAGES: Final = 32
 _NESTED_WEIGHT: Final = 2
 _TAKING: Final = ("pop", "popleft", "popitem", "get", "get_nowait")
 _VIEWS: Final = ("values", "items")
@@ -57,14 +58,29 @@ def run_for(frame: Frame, node: Node) -> None:
     elif frame.unordered:
         passes.note_inner_items(frame, target)
 
+    stages = [] if order else _stages(frame, iterable, item)
+
     def run_body() -> None:
-        bind_item(frame, target, source, item)
+        bind_item(frame, target, source, stages.pop(0) if stages else item)
+        if iterable.value.tainted or source[0] == n.CALL:
+            entries.begin_pass(frame, loop, item)
         frame.execute(body)
 
     # How many passes there are is unstable if the iterable's content is.
     extent = iterable.value.labels
     condition = at_level(of_comparison(extent), levels.CHOICE) if extent else ()
-    _repeat(frame, loop, run_body, otherwise, condition)
+    is_written_down = iterable.value.kind & v.CONTAINER and item.kind == v.TEXT
+    sure = len(stages) or bool(is_written_down and displays.texts(frame, source))
+    _repeat(frame, loop, run_body, otherwise, condition, sure_passes=sure)
+
+
+def _stages(frame: Frame, iterable: Argument, item: Value) -> list[Value]:
+    """The functions of a pipeline that is written down. A later one may sort, or undo a sort."""
+    if len(item.refs) < 2 or item.kind != v.OBJECT or not item.offers & v.CALLEE:
+        return []
+    stages = [frame.evaluate(each) for each in displays.names(frame, iterable.node)]
+    is_all = v.join_all(stages).refs == item.refs
+    return stages if is_all and len(stages) <= _MAX_STAGES else []
 
 
 def bind_item(frame: Frame, target: Node, source: Node, item: Value) -> None:
@@ -161,6 +177,7 @@ def _repeat(
     otherwise: Body,
     condition: Labels,
     endless: bool = False,
+    sure_passes: int = 0,
 ) -> None:
     outer_condition = frame.condition
     frame.loops.append(loop)
@@ -168,7 +185,7 @@ def _repeat(
         frame.unordered.append(loop)
     guards = len(frame.guards)
     head, acts, hits, steps = frame.env, frame.acts, len(frame.hits), frame.steps
-    for _ in range(_MAX_PASSES):
+    for done in range(1, max(_MAX_PASSES, sure_passes) + 1):
         frame.env, frame.dead = head.copy(), False
         frame.condition = union(outer_condition, condition)
         folds = frame.folds
@@ -181,10 +198,11 @@ def _repeat(
         if loop.labels:
             _carry(frame, loop, end)
         before = head
-        head = merge(before.copy(), end)
-        if frame.steps > _STEPS_BEFORE_SINGLE_PASSES or _has_settled(
-            before, head, frame.folds > folds
-        ):
+        head = end if done <= sure_passes else merge(before.copy(), end)
+        if done < sure_passes:
+            continue
+        is_last = sure_passes > 1 or frame.steps > _STEPS_BEFORE_SINGLE_PASSES
+        if is_last or _has_settled(before, head, frame.folds > folds):
             break
     frame.loops.pop()
     if frame.loops:  # with labels, each loop round this one would run it several times
@@ -196,6 +214,8 @@ def _repeat(
         if frame.acts > acts:
             outputs.note_progress(frame, loop.labels, hits)
     frame.env, frame.dead = head, endless
+    if loop.table:
+        entries.end_loop(frame, loop)
     if otherwise and not endless:
         frame.execute(otherwise)
     if loop.breaks is not None:

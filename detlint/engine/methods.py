@@ -8,7 +8,7 @@ from detlint.domain.labels import doubted, of_content
 from detlint.domain.summary import RESULT_CELL
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled
 from detlint.engine import calls, fuel, instances
-from detlint.heap import attributes, cells, classes, exits, places
+from detlint.heap import accessors, attributes, cells, classes, exits, places
 from detlint.heap.learnt import class_of
 from detlint.ir import nodes as n
 from detlint.ir.module import Function, parameters_of
@@ -84,6 +84,9 @@ def _call_member(
         stored = attributes.load(frame, receiver, name, call.node)
         return calls.call_value(frame, call.made(stored), call)
     if not found:
+        forwarded = accessors.forwarded(frame, receiver, name, call.node)
+        if forwarded is not None and forwarded.refs:
+            return calls.call_value(frame, call.made(forwarded), call)
         return _call_inherited(frame, receiver, target, name, call)
     result = NOTHING
     outer = frame.has_overrides, frame.guess

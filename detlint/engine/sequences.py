@@ -33,7 +33,7 @@ def _add_in_turn(frame: Frame, summary: Summary, site: CallSite) -> None:
     for (root, steps), distance in summary.appends:
         frame.distance = distance + step
         frame.growth_doubt = site.guess | IN_A_MEMO * _is_named_a_memo(memos, (root, steps))
-        if place := _place_of(frame, (root, steps), nodes, call):
+        if place := place_of(frame, (root, steps), nodes, call):
             outputs.grow(frame, place, call.node)
         elif not isinstance(root, int) and not any(each[0] == "#" for each in steps):
             _grow_global(frame, root, steps, call)
@@ -56,7 +56,7 @@ def number_entries(frame: Frame, summary: Summary, site: CallSite) -> None:
     """The callee numbers what it adds to its tables, so that sorting them later does not help."""
     call, nodes = site.call, [entry.node for entry in site.entries]
     for target, distance in summary.appends:
-        place = None if distance else _place_of(frame, target, nodes, call)
+        place = None if distance else place_of(frame, target, nodes, call)
         if place is None:
             continue
         table = places.peek(frame, place)
@@ -65,7 +65,7 @@ def number_entries(frame: Frame, summary: Summary, site: CallSite) -> None:
             places.mutate(frame, place, effects.with_entries_labelled(table, order))
 
 
-def _place_of(frame: Frame, target: Target, nodes: list[Node], call: Call) -> Node | None:
+def place_of(frame: Frame, target: Target, nodes: list[Node], call: Call) -> Node | None:
     """What the callee adds to, as this function would name it; None for another file's global."""
     root, steps = target
     if isinstance(root, int):

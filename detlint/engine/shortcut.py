@@ -22,7 +22,7 @@ def plain_call(
     if (
         result.tainted or generic.mutations or generic.emits or generic.appends or generic.raises
         or signature.free or signature.numbers or call.star or call.star_keywords
-        or generic.returns_entry >= 0
+        or generic.returns or result.reach
     ):  # fmt: skip
         return None
     given = call.arguments if receiver is None else [receiver, *call.arguments]

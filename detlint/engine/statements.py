@@ -1,4 +1,4 @@
-"""Running statements, and joining the branches of `if`, `try` and `with`."""
+"""Running statements, and joining the branches of `if`."""
 
 from collections.abc import Callable
 from typing import Final
@@ -12,14 +12,13 @@ from detlint.engine import (
     conditions,
     exceptions,
     loops,
+    managers,
     narrowing,
     searches,
 )
-from detlint.heap import places
+from detlint.heap import places, switches
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of
-from detlint.machine.arguments import Argument, Call
 from detlint.machine.environments import Environment, merge
 from detlint.machine.frame import Frame
 from detlint.semantics import effects, guards, outputs, seeding
@@ -45,8 +44,7 @@ def _return(frame: Frame, node: Node) -> None:
         where = node[2] or node
         value = frame.trail.step_all(value, where[1], trail.RETURNED)
         outputs.expose(frame, value, where, "is returned by")
-    name = (node[2] and name_of(node[2])) or ""
-    frame.returned.add(-1 if name in frame.rebound else frame.entries.get(name, -1))
+    frame.returned.add(node[2] and places.handed_back(frame, node[2], value))
     frame.result = join(frame.result, value)
     leave(frame)
 
@@ -62,6 +60,7 @@ def _if(frame: Frame, node: Node) -> None:
     skips_rest_of_pass = False
     frame.branches += 1
     for test, body in node[2]:
+        switches.note_test(frame, test, node)
         tested = conditions.evaluate_test(frame, test)
         known = conditions.truth(frame, tested)
         if known is False or (tested.constant == 0 and conditions.is_switched_off(frame, test)):
@@ -96,27 +95,6 @@ def _if(frame: Frame, node: Node) -> None:
         frame.condition = outer_condition
 
 
-def _with(frame: Frame, node: Node) -> None:
-    managers: list[Node | Argument] = []
-    for source, target in node[2]:
-        manager = Argument(frame.evaluate(source), source)
-        if manager.value.refs:
-            entered = frame.call_special(manager, "__enter__")
-            entered = entered or frame.call_special(manager, "__aenter__")
-            if entered is not None:
-                is_itself = target is not None and entered.refs == manager.value.refs
-                managers.append(target if is_itself and target[0] <= n.GLOBAL else manager)
-            manager = Argument(entered or manager.value, source)
-        if target is not None:
-            assignment.bind(frame, target, manager)
-    frame.execute(node[3])
-    for each in () if frame.dead else managers:
-        manager = each if isinstance(each, Argument) else Argument(places.peek(frame, each), each)
-        call = Call(node[2][0][0], "__exit__", [])
-        call.star = call.made(v.sequence(v.ANYTHING))
-        frame.call_special(manager, "__exit__", call=call)
-
-
 def _assert(frame: Frame, node: Node) -> None:
     frame.check_assertion(node[2])
     if node[3] is not None and node[3][0] != n.CONSTANT:
@@ -134,7 +112,7 @@ HANDLERS: Final[dict[int, Callable[[Frame, Node], None]]] = {
     n.IF: _if,
     n.FOR: loops.run_for,
     n.WHILE: loops.run_while,
-    n.WITH: _with,
+    n.WITH: managers.run_with,
     n.TRY: exceptions.run_try,
     n.RAISE: exceptions.run_raise,
     n.ASSERT: _assert,

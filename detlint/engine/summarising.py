@@ -28,7 +28,7 @@ from detlint.domain.summary import (
 )
 from detlint.domain.values import ANYTHING, NOTHING, Value
 from detlint.engine import contexts
-from detlint.heap import cells, declared, exits
+from detlint.heap import cells, declared, exits, identity
 from detlint.ir import nodes as n
 from detlint.ir.module import STAR_ARGS, STAR_KWARGS
 from detlint.machine.frame import SEEDS, Frame
@@ -42,7 +42,7 @@ def _result(frame: Frame) -> Value:
     result = frame.result
     if function.is_generator:
         result = v.join(frame.yielded, v.make(v.LIST))
-        if any(decorator.endswith("contextmanager") for decorator in function.decorators):
+        if function.is_manager:
             return values_of(result)
     if function.returns is not None:
         result = declared.refine(
@@ -80,6 +80,11 @@ def _mutations(frame: Frame) -> list[tuple[int, Value]]:
                 ARGUMENT,
             )
     return sorted(found, key=lambda mutation: mutation[0])
+
+
+def _returned(frame: Frame) -> Target | None:
+    is_sequence = frame.function.is_generator and not frame.function.is_manager
+    return next(iter(frame.returned)) if len(frame.returned) == 1 and not is_sequence else None
 
 
 def _appends(frame: Frame) -> tuple[tuple[Target, int], ...]:
@@ -145,9 +150,11 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     own = (hits, writes, cells_read)
     summary = Summary(
         signature,
-        _for_callers(result),
+        identity.for_callers(result, _for_callers(result))
+        if result.reach
+        else _for_callers(result),
         result.parameters,
-        min(frame.returned) if len(frame.returned) == 1 and not frame.function.is_generator else -1,
+        _returned(frame),
         wants,
         tuple(mutations),
         tuple(frame.emits.values()),

@@ -9,7 +9,7 @@ from detlint.domain.labels import Label, of_content
 from detlint.domain.shapes import bounded, is_seed_name, keep_labels
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL, Cell
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, part_of
-from detlint.heap import cells, classes, declared, exits, learnt, namespaces
+from detlint.heap import accessors, cells, classes, declared, exits, learnt, namespaces, switches
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, DECORATION, path_of
 from detlint.ir.nodes import Node
@@ -150,7 +150,10 @@ def _load_member(
     ):  # set from outside, or by a library's base
         result = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
         bases = frame.ask((index.CLASS_FACTS, target))[1]
-        result = join(result, learnt.member(frame, bases, name, node) or ANYTHING)
+        found = accessors.forwarded(frame, owner, name, node)
+        result = join(result, found or learnt.member(frame, bases, name, node) or ANYTHING)
+        if name == "data" and owner.value.kind & v.CONTAINER:  # of a UserList or a UserDict
+            result = v.changed(owner.value, kind=owner.value.kind & v.CONTAINER, refs=())
         if name == "value":
             result = join(result, _enum_values(frame, target, node))
     elif not definitions and not holders:
@@ -306,11 +309,22 @@ def attribute_cells(frame: Frame, owner: Value, name: str) -> list[Cell]:
     return [(ATTRIBUTE_CELL, holder, name) for holder in holders]
 
 
+def _is_shared(frame: Frame, cell: Cell) -> bool:
+    """A container in the class's body, which no method replaces with one of its own."""
+    held = frame.world.cell((CLASS_CELL, *cell[1:]))
+    is_container = held is not None and held.kind in (v.LIST, v.DICT) and not held.depth
+    return is_container and cell[2] not in frame.ask((index.ATTRIBUTE_NAMES, cell[1]))
+
+
 def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Value:
     """The owner as it is afterwards."""
     if name[0] == "^":
         return v.with_field(owner, name, value)
     if name == "__dict__":
+        known = declared_names(frame, owner)
+        for key, part in value.fields:
+            if key[0] == "[" and key[1:].isidentifier() and key[1:] not in known and part.tainted:
+                owner = store(frame, owner, key[1:], part, node)
         return owner
     if (
         value.labels
@@ -330,7 +344,10 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
     in_constructor = frame.key.endswith("__init__")
     is_key = in_constructor and name == "id"  # as often an int as a text, so callers are asked
     frame.want(value, v.NUMBERS * is_key)
-    is_telling = in_constructor and value.kind & (v.CONTAINER | v.INT * is_key)
+    # An empty text is there to be added to, and `+=` does not show that it is no count.
+    is_telling = in_constructor and (
+        value.kind & (v.CONTAINER | v.INT * is_key) or value.constant == ""
+    )
     if value.notable or value.kind & v.DEFAULTING or is_telling:
         for cell in attribute_cells(frame, owner, name):
             if (
@@ -341,7 +358,7 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
                 continue  # what an exception holds is for whoever catches it
             if cell[1] and (tags or value.tainted or value.offers & v.KEPT):
                 cells.write(frame, cell, value, node, 0 if tags else ATTRIBUTE_BY_NAME)
-                if v.CLASS in tags and value.tainted:  # so that every instance sees it
+                if value.tainted and (v.CLASS in tags or _is_shared(frame, cell)):
                     frame.write((TOUCHED_CELL, cell[1], name), cells.TOUCHED)
             elif value.tainted and not cell[1]:
                 loose = keep_labels(
@@ -350,7 +367,9 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
                 is_common = not tags and frame.ask((index.OWNERS_OF, frame.island, name)) != ()
                 cells.write(frame, cell, loose, node, ATTRIBUTE_BY_NAME * is_common)
     is_instance = bool(tags & {v.INSTANCE, v.CLASS})
-    if value.unstable or value.offers & v.KEPT or is_seed_name(name):
+    is_switch = bool(in_constructor and value.parameters) and switches.is_switch(frame, name)
+    frame.want(value, v.FLAGS * is_switch)
+    if value.unstable or value.offers & v.KEPT or is_switch or is_seed_name(name):
         frame.want(owner, v.IDENTITY)
         frame.touched_unstable |= value.unstable
         own = not is_instance

@@ -1,13 +1,14 @@
-"""Lists and buffers that are handed to a constructor, and filled by the object that keeps them."""
+"""Lists and buffers that are filled by the object, or the body of a `with`, that gets them."""
 
 from detlint.domain import values as v
+from detlint.domain.summary import YIELDED_CELL, Cell
 from detlint.domain.values import Value
 from detlint.heap import attributes, cells
 from detlint.ir import nodes as n
 from detlint.ir.module import Function
 from detlint.ir.nodes import Node
 from detlint.ir.walk import assigned_pairs, name_of
-from detlint.machine.arguments import Call
+from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
 
@@ -19,6 +20,16 @@ def note_loans(frame: Frame, instance: Value, identifier: str, call: Call) -> No
         given = call.find((position, (parameter,)))
         if given is not None and _is_lendable(given.value, given.node):
             frame.lent[given.node[2]] = attributes.attribute_cells(frame, instance, attribute)[0]
+
+
+def note_yield(frame: Frame, given: Argument) -> None:
+    """A manager lends what it yields to the body of the `with`."""
+    if _is_lendable(given.value, given.node) and not given.value.refs:
+        frame.lent[given.node[2]] = yielded_cell(frame.identifier)
+
+
+def yielded_cell(identifier: str) -> Cell:
+    return YIELDED_CELL, identifier, identifier.rpartition("::")[2]
 
 
 def _is_lendable(value: Value, node: Node) -> bool:

@@ -36,7 +36,7 @@ def external(frame: Frame, name: str, node: Node) -> Value:
     matters = model is not None and (
         model.source
         or model.output
-        or model.does[:3] in ("set", "dra", "has")
+        or model.does[:3] in ("set", "dra", "has", "lis", "tup", "sor")
         or model.option == "set"
     )
     ref = (v.MODELLED if matters else v.EXTERNAL, canonical)

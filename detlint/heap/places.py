@@ -8,7 +8,7 @@ from detlint.domain import values as v
 from detlint.domain.shapes import bounded, shared, without_order
 from detlint.domain.summary import GLOBAL_CELL, TOUCHED_CELL, Target
 from detlint.domain.values import ANYTHING, Value
-from detlint.heap import attributes, cells, classes, exits, identity, latest, namespaces
+from detlint.heap import accessors, attributes, cells, classes, exits, identity, latest, namespaces
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, name_of, shape
@@ -29,9 +29,36 @@ def as_place(node: Node) -> Node | None:
         return None if node[3][0] == n.SLICE else node
     if opcode == n.CALL and node[2][0] == n.ATTRIBUTE and node[2][3] in _LOOKUPS and node[3]:
         return (n.SUBSCRIPT, node[1], node[2][2], node[3][0])
+    if opcode == n.NAMED:
+        return as_place(node[2])
     if opcode == n.CALL and len(node[3]) == 2 and callee_name(node) == "cast":
         return as_place(node[3][1])
     return None
+
+
+def located(frame: Frame, node: Node) -> Node | None:
+    """Where the object lies that this call of a getter has handed out."""
+    found = frame.located.get(node[1])
+    return found[1] if found and found[0] is node else None
+
+
+def handed_back(frame: Frame, node: Node, value: Value) -> Target | None:
+    """An argument, or a collection that the caller can reach in another way too."""
+    name = name_of(node)
+    if name in frame.entries and node[0] == n.LOCAL:
+        return None if name in frame.rebound else (frame.entries[name], ())
+    return target_of(frame, node) if value.kind & (v.LIST | v.DICT) else None
+
+
+def mirror_of(frame: Frame, node: Node) -> str | None:
+    """The variable for the entry that a loop is at, if the node names that entry."""
+    entry = frame.mirrors.get(shape(node) if node[0] == n.SUBSCRIPT else name_of(node))
+    return entry if entry in frame.env else None
+
+
+def note_entry(frame: Frame, node: Node, value: Value) -> None:
+    if frame.mirrors and (entry := mirror_of(frame, node)):
+        frame.env[entry] = value
 
 
 def any_item(node: Node) -> Node:
@@ -59,12 +86,16 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
     """The object that the node names has become this value."""
     value = bounded(value)
     name = name_of(node)
+    if hops == _MAX_ALIAS_HOPS:
+        note_entry(frame, node, value)
     if name is None and hops == _MAX_ALIAS_HOPS:
         _update_other_names(frame, node, value)
     if node[0] == n.FUNCTION or name in frame.function.local_functions:
         _write_back_captures(frame, node, value)
     elif name is not None:
         _mutate_variable(frame, node, name, value, hops)
+    elif frame.located and (source := located(frame, node)):
+        mutate(frame, source, value, hops)
     elif node[0] == n.TUPLE:
         for position, part in enumerate(node[2]):
             after = value.field(f"#{position}")
@@ -97,7 +128,16 @@ def _is_method(value: Value, name: str) -> bool:
 
 def put(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) -> None:
     """Store into an attribute or an item."""
-    owner = peek(frame, node[2])
+    _put(frame, peek(frame, node[2]), node, value, hops)
+
+
+def set_attribute(frame: Frame, target: Node, source: Argument) -> None:
+    owner = Argument(peek(frame, target[2]), target[2])
+    if not owner.value.refs or not accessors.run_setter(frame, owner, target, source):
+        _put(frame, owner.value, target, source.value, _MAX_ALIAS_HOPS)
+
+
+def _put(frame: Frame, owner: Value, node: Node, value: Value, hops: int) -> None:
     if node[0] == n.SUBSCRIPT:
         if (
             owner.refs
@@ -232,7 +272,7 @@ def mark_sorted(frame: Frame, node: Node, entries: bool = False) -> None:
 
 def resolved(frame: Frame, node: Node) -> Node:
     for _ in range(_MAX_ALIAS_HOPS):
-        alias = frame.aliases.get(name_of(node) or "")
+        alias = frame.aliases.get(name_of(node) or "") or located(frame, node)
         if alias is None:
             break
         node = alias

@@ -35,7 +35,8 @@ def load_global(frame: Frame, node: Node) -> Value:
             if value.offers & v.IDENTITY and frame.world.cell((TOUCHED_CELL, frame.path, name)):
                 value = join(value, shared(value))
             cell = (GLOBAL_CELL, frame.path, name)
-            return join(value, latest.as_left(frame, cell, cells.read(frame, cell, node)))
+            stored = latest.as_left(frame, cell, cells.read(frame, cell, node))
+            return v.changed(join(value, stored), addresses=value.addresses)
     elif GLOBAL_VIEW + name in frame.env:
         return frame.env[GLOBAL_VIEW + name]
     return namespaces.of_symbols(frame, frame.ask((index.GLOBAL_NAME, frame.path, name)), node)
@@ -48,7 +49,8 @@ def load_import(frame: Frame, node: Node) -> Value:
 def declare_globals(frame: Frame) -> None:
     """Hand what a module's body leaves behind to the functions that read it."""
     for name, value in (frame.exit_env or {}).items():
-        if "." in name or name[0] == "<" or (value.constant is not v.VARIES and not value.tainted):
+        is_literal = value.constant not in (v.VARIES, "") and not value.tainted
+        if "." in name or name[0] == "<" or is_literal:
             continue
         declaration = frame.ask((index.GLOBAL_TYPE, frame.path, name))
         if declaration is not None:

@@ -1,4 +1,4 @@
-"""`match`, rewritten as an assignment and one `if`.
+"""`match`, rewritten as one `if`.
 
 A pattern becomes a list of tests that must all hold, on *paths* such as `subject[0].name`. Code
 that has no text of its own is placed at the subject.
@@ -36,14 +36,16 @@ class Patterns(Visitor):
         start = self.take("match")
         value = self.expression(node.subject)
         self.end_header(start)
-        subject = self._node(ir.LOCAL, value, self.scope.fresh_name("<subject>"))
-        assignment = (ir.ASSIGN, self.site(start), (subject,), value, None)
+        subject, setting_up = value, []
+        if value[0] not in (ir.LOCAL, ir.GLOBAL):  # the cases say more of a variable itself
+            subject = self._node(ir.LOCAL, value, self.scope.fresh_name("<subject>"))
+            setting_up.append((ir.ASSIGN, self.site(start), (subject,), value, None))
         site = self.site(start)
         branches = []
         otherwise: Body = ()
         for case in node.cases:
             start = self.take("case")
-            tests = self._tests(case.pattern, self._node(ir.LOCAL, subject, subject[2]))
+            tests = self._tests(case.pattern, self._node(subject[0], subject, subject[2]))
             is_irrefutable = not case.guard and all(test[0] == ir.NAMED for test in tests)
             if case.guard:
                 self.take("if")
@@ -55,8 +57,8 @@ class Patterns(Visitor):
             else:
                 branches.append((self._all(tests, subject, guard), self.block(case.body)))
         if not branches:
-            return assignment, *otherwise
-        return assignment, (ir.IF, site, tuple(branches), otherwise)
+            return *setting_up, *otherwise
+        return *setting_up, (ir.IF, site, tuple(branches), otherwise)
 
     def _node(self, opcode: int, place: Node, *fields: Any) -> Node:
         return opcode, self.site_like(place), *fields

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from sys import intern
-from typing import Any, Final, Protocol
+from typing import Any, Final, NamedTuple, Protocol
 
 from detlint.causes import Options
 from detlint.domain.labels import Label, Labels, Site
@@ -35,6 +35,16 @@ class World(Protocol):
     def function(self, identifier: str) -> Function | None: ...
 
 
+class Table(NamedTuple):
+    """What a loop runs over, if that holds anything unstable."""
+
+    place: Node
+    key: str | None  # the variable that holds the key or position
+    # Variables that are written nowhere: this pass's entry, and those that it may still be.
+    entry: str
+    candidates: str
+
+
 class Loop:
     """A loop being run. The rest only matters if `labels` says that its order is unstable."""
 
@@ -42,6 +52,7 @@ class Loop:
         self.target = target
         self.body = body
         self.source: Node | None = None  # what a `for` runs over
+        self.table: Table | None = None
         self.sieve: Node | None = None  # a test past which all passes do the same
         self.labels: Labels = ()
         self.breaks: Environment | None = None
@@ -86,6 +97,7 @@ class Frame:
         "contexts",
         "copied",
         "dead",
+        "depth_told",
         "discarded",
         "distance",
         "emits",
@@ -110,8 +122,10 @@ class Frame:
         "is_test",
         "key",
         "lent",
+        "located",
         "loops",
         "might_want",
+        "mirrors",
         "models",
         "mutated",
         "nesting",
@@ -167,6 +181,7 @@ class Frame:
         self.folds = 0
         self.contexts: set[tuple[str, Context]] = set()  # those that it has asked for
         self.fuel = 0
+        self.depth_told = 0  # of the deepest unstable argument
         self.is_on_chain = False
         self.free_calls: dict[bool, list[str]] = {}  # light and costly links of a chain
         self.nesting = 0
@@ -191,11 +206,13 @@ class Frame:
         self.holders: dict[str, list[Node]] = {}  # where it has been put
         self.wrapped: dict[int | str, Node] = {}  # under a wrapper or a method, by site or name
         self.parents: dict[int, Node] = {}  # where a call put the object that it also returned
+        self.located: dict[int, tuple[Node, Node]] = {}  # a getter's call, and what it gave
         self.lent: dict[str, Cell] = {}  # variables whose object an instance keeps, and where
+        self.mirrors: dict[Any, str] = {}  # by name or shape: the `Table.entry` that it is
         self.closures: dict[str, Node | None] = {}  # made here; None once called
 
         self.result = NOTHING
-        self.returned: set[int] = set()  # the entry that each `return` gives back, or -1
+        self.returned: set[Target | None] = set()  # what each `return` gives back
         self.yielded = NOTHING
         self.exit_env: Environment | None = None
         self.mutated: dict[str, Value] = {}

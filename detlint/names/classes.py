@@ -135,6 +135,14 @@ class Classes:
         """What `super().name` finds in a method of this class."""
         return self._first_definition(self._order(owner)[1:], name)
 
+    def setter(self, owner: str, name: str) -> str:
+        """The id of a property's setter, if it has one."""
+        holders = [each for each in self._order(owner) if name in self._classes[each].members]
+        for binding in self._classes[holders[0]].members[name] if holders else ():
+            if binding[0] == "def" and any(each.endswith(".setter") for each in binding[2]):
+                return f"{path_of(holders[0])}::{binding[1]}"
+        return ""
+
     def methods_named(self, island: str, name: str) -> Symbols | None:
         """The project's few methods of this name, or None if there are many."""
         found = [

@@ -32,11 +32,11 @@ from detlint.domain.shapes import (
 from detlint.domain.trail import Edge
 from detlint.domain.values import ANYTHING, NOTHING, Value, changed, join, labelled, make
 from detlint.heap import learnt
-from detlint.ir.nodes import Node
+from detlint.ir.nodes import OPAQUE, Node
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame
 from detlint.rules.doubts import MAYBE_INTS
-from detlint.semantics import effects, emptiness, integers
+from detlint.semantics import displays, effects, emptiness, integers
 
 _INSTANCES: Final = (v.INSTANCE, v.EXACT)
 
@@ -95,6 +95,7 @@ def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
         value = learnt.iterator(frame, value, iterable.node)
     if value.refs and any(tag in _INSTANCES or tag == v.LIBRARY for tag, _ in value.refs):
         iterator = frame.call_special(iterable, "__iter__")
+        iterator = _step_by_step(frame, iterable, iterator) or iterator
         if iterator is not None:
             value = (
                 join(iterator, value)
@@ -107,6 +108,25 @@ def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
     if frame.unordered and value.labels:
         item = labelled(item, effects.so_far(frame, iterable.node))
     return item, order_of(frame, value, iterable.node, sortable=True)
+
+
+def _step_by_step(frame: Frame, iterable: Argument, iterator: Value | None) -> Value | None:
+    """What `__next__` or, for want of `__iter__`, `__getitem__` gives, as a list."""
+    if iterator is not None:
+        is_itself = iterator.refs == iterable.value.refs
+        source = iterable if is_itself else Argument(iterator, (OPAQUE, iterable.node[1]))
+        item = frame.call_special(source, "__next__") if iterator.refs else None
+    elif iterable.value.kind == v.OBJECT and iterable.value.offers & v.IDENTITY:
+        position = Argument(v.AN_INT, (OPAQUE, iterable.node[1]))
+        item = frame.call_special(iterable, "__getitem__", position)
+    else:
+        return None
+    if item is None:
+        return None
+    # Each item is picked by its position, but all of them are.
+    picks = [e for e in item.labels if e.level == levels.VALUE and e.code in levels.ORDER_CODES]
+    rest = tuple([each for each in item.labels if each not in picks])
+    return v.sequence(changed(item, labels=rest), levels.at_level(tuple(picks), levels.ORDER))
 
 
 def listed(frame: Frame, iterable: Argument, kind: int = v.LIST) -> Value:
@@ -147,6 +167,13 @@ def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
         # A list of keys selects columns, in its order.
         result = labelled(result, union(of_comparison(index.labels), _selection(index)))
     return result
+
+
+def item_under(frame: Frame, owner: Argument, key: Argument) -> Value:
+    """Of a record, only the entries that a loop over some of its keys asks for."""
+    names = displays.choices(frame, key.node) if owner.value.fields else None
+    keys = [labelled(v.constant_value(name), key.value.labels) for name in names or ()]
+    return v.join_all([item_at(frame, owner, each) for each in keys or [key.value]])
 
 
 def _of_sequence(value: Value) -> Labels:

@@ -137,7 +137,9 @@ def _weighs(test: Node, place: Node) -> bool:
 
 def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
     for _ in range(12):
-        place = places.as_place(node)
+        place = places.located(frame, node) or places.as_place(node)
+        if node[0] == n.CONDITIONAL:
+            return all(_is_per_item(frame, loop, branch) for branch in node[3:5])
         if place is None:
             return node[0] != n.CALL or dependence.depends(node, loop)
         name = name_of(place)
@@ -149,7 +151,11 @@ def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
             node = place[2]
         elif name in loop.assigned and name in frame.wrapped:
             node = frame.wrapped[name]
-        elif name in loop.assigned and name in frame.aliases and name not in loop.items:
+        elif (
+            name in loop.assigned
+            and name in frame.aliases
+            and (name not in loop.items or name_of(frame.aliases[name]))
+        ):
             node = frame.aliases[name]
         else:
             return name in loop.assigned
@@ -347,7 +353,8 @@ def accumulation_level(operator: str, result: Value) -> int | None:
         return levels.ORDER
     if operator in ("+", "-", "*", "%") and result.kind & (v.TEXT | v.FLOAT):
         return levels.VALUE
-    return None
+    is_built = result.kind == v.OBJECT and result.refs and result.refs[0][0] == v.EXACT
+    return levels.VALUE if is_built and operator in ("/", "<<", ">>") else None
 
 
 def settle(frame: Frame, loop: Loop, env: Environment) -> None:

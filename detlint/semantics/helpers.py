@@ -18,7 +18,7 @@ def callee_of(
     frame: Frame, call: Node, caller: str
 ) -> tuple[str, Function, dict[str, Node]] | None:
     """The one function of the project that is called, and the argument for each parameter."""
-    identifier, receiver = _named(frame, call[2], caller)
+    identifier, receiver = named(frame, call[2], caller)
     function = frame.world.function(identifier) if identifier else None
     if function is None or function.is_generator or any(each[0] == n.STARRED for each in call[3]):
         return None
@@ -27,7 +27,9 @@ def callee_of(
     return identifier, function, arguments | {name: node for name, node in call[4] if name}
 
 
-def _named(frame: Frame, callee: Node, caller: str) -> tuple[str, tuple[Node, ...]]:
+def named(
+    frame: Frame, callee: Node, caller: str, decorated: bool = False
+) -> tuple[str, tuple[Node, ...]]:
     path, _, key = caller.rpartition("::")
     if callee[0] == n.ATTRIBUTE and callee[2][0] == n.LOCAL:
         return _own_method(frame, callee, caller)
@@ -40,7 +42,8 @@ def _named(frame: Frame, callee: Node, caller: str) -> tuple[str, tuple[Node, ..
     if root is not callee:
         is_module = len(symbols) == 1 and symbols[0][0] == "module"
         symbols = frame.ask((index.MODULE_ATTRIBUTE, symbols[0][1], callee[3])) if is_module else ()
-    return (symbols[0][1] if len(symbols) == 1 and symbols[0][0] == "function" else ""), ()
+    sorts = ("function", "decorated") if decorated else ("function",)
+    return (symbols[0][1] if len(symbols) == 1 and symbols[0][0] in sorts else ""), ()
 
 
 def _own_method(frame: Frame, callee: Node, caller: str) -> tuple[str, tuple[Node, ...]]:

@@ -28,12 +28,9 @@ from detlint.semantics import containers, frameworks, rendering
 
 _SET_OPERATORS: Final = frozenset("|&-^")
 _SPECIAL: Final = {
-    "+": "__add__",
-    "|": "__or__",
-    "&": "__and__",
-    "-": "__sub__",
-    "/": "__truediv__",
-}
+    "+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow",
+    "@": "matmul", "|": "or", "&": "and", "^": "xor", "<<": "lshift", ">>": "rshift",
+}  # fmt: skip
 _SEQUENCE: Final = v.LIST | v.TUPLE
 _ANCHORING: Final = re.compile(r"(^|%s)\)(\$|\\Z|\\b)|\)(\$|\\Z|\\b)$")
 
@@ -54,8 +51,10 @@ def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node
         found := frameworks.operate(frame, symbol, left, right, node)
     ):
         return found
-    if first.refs and symbol in _SPECIAL and not first.kind & v.SET:
-        found = frame.call_special(left, _SPECIAL[symbol], right)
+    if (first.refs or second.refs) and symbol in _SPECIAL and not first.kind & v.SET:
+        found = frame.call_special(left, f"__{_SPECIAL[symbol]}__", right)
+        if found is None and not first.kind & (v.UNKNOWN | v.TEXT * (symbol == "%")):
+            found = frame.call_special(right, f"__r{_SPECIAL[symbol]}__", left)
         if found is not None:
             return found
     if (
@@ -85,6 +84,10 @@ def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node
         labels = union(of_non_set(first.labels), of_non_set(second.labels))
         return v.sequence(values_of(first if first.kind & _SEQUENCE else second), labels)
     return _arithmetic(symbol, first, second)
+
+
+def in_place(frame: Frame, symbol: str, left: Argument, right: Argument) -> Value | None:
+    return frame.call_special(left, f"__i{_SPECIAL[symbol]}__", right)
 
 
 def set_algebra(frame: Frame, symbol: str, first: Value, others: list[Value], node: Node) -> Value:

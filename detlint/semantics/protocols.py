@@ -17,6 +17,7 @@ from detlint.semantics import (
     containers,
     dependence,
     derivation,
+    displays,
     effects,
     integers,
     operators,
@@ -174,6 +175,18 @@ def _copy(frame: Frame, receiver: Argument, given: Call) -> Value:
     return v.changed(receiver.value, parameters=0)
 
 
+@_method(v.TUPLE, "_replace")
+def _replace(frame: Frame, receiver: Argument, given: Call) -> Value | None:
+    """Of a named tuple, which holds each part under its name and under its position."""
+    fields = dict(receiver.value.fields)
+    if not all(f".{name}" in fields for name in given.keywords) or given.star_keywords:
+        return None
+    for name, new in given.keywords.items():
+        same = [each for each in fields if each[0] == "#" and fields[each] is fields[f".{name}"]]
+        fields |= dict.fromkeys([f".{name}", *same[: len(same) == 1]], new.value)
+    return v.changed(receiver.value, fields=v.sorted_fields(fields), parameters=0)
+
+
 @_method(v.SET | v.VIEW, "issubset issuperset isdisjoint __contains__")
 def _relation(frame: Frame, receiver: Argument, given: Call) -> Value:
     return labelled(v.A_BOOL, of_comparison(union(receiver.value.labels, given.value().labels)))
@@ -204,7 +217,9 @@ def _pop(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     if given.arguments and (value.kind & v.DICT or index.kind != v.INT):
         result = _get(frame, receiver, given)
         if value.fields:
-            places.remove_key(frame, receiver.node, index)
+            names = displays.choices(frame, given.arguments[0].node) or ()
+            for key in map(v.constant_value, names) if names else (index,):
+                places.remove_key(frame, receiver.node, key)
         return result
     taken = _viewed(frame, receiver, "items") if given.name == "popitem" else value
     if given.name.startswith("get") and value.labels:
@@ -225,7 +240,7 @@ def _get(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     mapping = Argument(
         v.changed(value, kind=value.kind | v.DICT) if value.labels else value, receiver.node
     )
-    found = containers.item_at(frame, mapping, given.value())
+    found = containers.item_under(frame, mapping, given.arguments[0])
     default = given.get("1|default")
     if found is ANYTHING and default is not None and value.kind == v.DICT:
         return default.value

@@ -121,6 +121,13 @@ def bindings(body: Body) -> list[tuple[Node, Node, bool]]:
     return found
 
 
+def only_source(body: Body, name: str) -> Node | None:
+    """What a module's or class's body assigns to the name, if it does nothing else to it."""
+    sources = [each[3] for each in body if each[0] == n.ASSIGN and name_of(each[2][0]) == name]
+    is_only = len(sources) == 1 and sum(each == name for each, _ in _changes(body)) == 1
+    return sources[0] if is_only else None
+
+
 def bound_names(target: Node) -> set[str]:
     if target[0] == n.TUPLE:
         return {name for part in target[2] for name in bound_names(part)}

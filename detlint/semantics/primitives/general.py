@@ -69,7 +69,9 @@ def _same(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("copy")
 def _copy(frame: Frame, call: Call, model: Model) -> Value:
-    value = v.changed(identity.anonymous(subject(call, model).value), parameters=0)
+    value = subject(call, model).value
+    value = value if model.option == "shallow" else identity.anonymous(value)
+    value = v.changed(value, parameters=0)
     for name, argument in call.keywords.items():
         value = v.with_field(value, f".{name}", join(argument.value, v.SOME_TEXT))
     return value
@@ -160,6 +162,9 @@ def _hash(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("getattr")
 def _getattr(frame: Frame, call: Call, model: Model) -> Value:
     owner, name, default = call.get("0"), call.value("1"), call.get("2")
+    if frame.key.endswith(".__getattr__"):
+        frame.want(name, v.CONSTANTS)
+        frame.want(call.value(), v.IDENTITY)
     if owner is not None and type(name.constant) is str and name.constant.isidentifier():
         # With a default, the object may be anything, so the name is no guide to its class.
         is_probe = default is not None and not owner.value.refs and not owner.value.fields

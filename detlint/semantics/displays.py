@@ -1,0 +1,63 @@
+"""The tuple, list or set display that an expression stands for, wherever that is written."""
+
+from detlint.heap import namespaces
+from detlint.ir import nodes as n
+from detlint.ir.module import CLASS_BODY, MODULE_BODY
+from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of, texts_among
+from detlint.machine.frame import Frame
+from detlint.names import index
+from detlint.semantics import temporaries
+
+_COPYING = ("frozenset", "set", "tuple", "list", "sorted")
+
+
+def texts(frame: Frame, node: Node) -> list[str] | None:
+    """Its elements, if all of them are literal texts."""
+    display = _display(frame, node)
+    while display[0] == n.CALL and name_of(display[2]) in _COPYING and len(display[3]) == 1:
+        display = display[3][0]
+    if display[0] not in (n.TUPLE, n.LIST, n.SET):
+        return None
+    found = texts_among(display[2])
+    return found if len(found) == len(display[2]) else None
+
+
+def names(frame: Frame, node: Node) -> list[Node]:
+    """Its elements, if all of them are this file's globals, as if they were written at the node."""
+    if any(each[:2] != ("variable", frame.path) for each in namespaces.static_symbols(frame, node)):
+        return []
+    display = _display(frame, node)
+    elements = display[2] if display[0] in (n.TUPLE, n.LIST) else ()
+    is_plain = all(each[0] == n.GLOBAL for each in elements)
+    return [(n.GLOBAL, node[1], each[2]) for each in elements] if is_plain else []
+
+
+def choices(frame: Frame, variable: Node) -> list[str] | None:
+    """The texts that the variable of an enclosing loop takes, if they are all written down."""
+    name = name_of(variable)
+    for loop in reversed(frame.loops) if name else ():
+        if loop.target and loop.source and name_of(loop.target) == name:
+            return texts(frame, loop.source)
+    return None
+
+
+def _display(frame: Frame, node: Node) -> Node:
+    node = temporaries.definition_of(frame, node)
+    for symbol in namespaces.static_symbols(frame, node)[:1]:
+        if symbol[0] == "variable":
+            return _only_source(frame, f"{symbol[1]}::{MODULE_BODY}", symbol[2]) or node
+    function = frame.function
+    is_own = node[0] == n.ATTRIBUTE and function.owner and function.parameters
+    if is_own and name_of(node[2]) == function.parameters[0][0]:
+        owner = f"{frame.path}::{function.owner}"
+        found, overrides = frame.ask((index.MEMBER, owner, node[3]))[:2]
+        is_fixed = overrides == () and node[3] not in frame.ask((index.ATTRIBUTE_NAMES, owner))
+        if is_fixed and len(found) == 1 and found[0][0] == "variable":
+            return _only_source(frame, found[0][1] + CLASS_BODY, node[3]) or node
+    return node
+
+
+def _only_source(frame: Frame, identifier: str, name: str) -> Node | None:
+    function = frame.world.function(identifier)
+    return function and temporaries.only_source(function.body, name)
