@@ -151,13 +151,13 @@ def test_imports():
 def test_match():
     module = lower("""
         def f(a):
-            match a:
+            match a.b:
                 case P(x, y=1 | 2) if x: return 1
                 case [*_, last]: return 2
                 case other: return 3
     """)
     assignment, chain = module.function("f").body
-    assert show(assignment) == "ASSIGN([<subject>.1], a, None)"
+    assert show(assignment) == "ASSIGN([<subject>.1], ATTRIBUTE(a, b), None)"
     tests = [show(test).replace("<subject>.1", "S") for test, _ in chain[2]]
     assert tests[0] == (
         "BOOLEAN(and, [CALL(::isinstance, [S, ::P], []), TUPLE([NAMED(x, ATTRIBUTE(S, <0>))]), "
@@ -166,6 +166,16 @@ def test_match():
     )
     assert "NAMED(last, SUBSCRIPT(S, -1))" in tests[1]
     assert show(chain[3]) == "[ASSIGN([other], <subject>.1, None), RETURN(3)]"
+
+
+def test_match_tests_a_variable_itself():
+    module = lower("""
+        def f(a):
+            match a:
+                case set(): return 1
+    """)
+    [chain] = module.function("f").body
+    assert show(chain[2][0][0]) == "CALL(::isinstance, [a, ::set], [])"
 
 
 def test_types_from_annotations_and_comments():
