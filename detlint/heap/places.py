@@ -204,12 +204,15 @@ def _settle(frame: Frame, name: str, value: Value, hops: int) -> None:
         if name not in frame.aliases:
             frame.mutated[name] = value
     frame.env[name] = value
-    if hops and (value.notable or old.notable):
+    # The way to a holder may lead through a property that changes this same variable.
+    if hops and (value.notable or old.notable) and name not in frame.settling:
+        frame.settling += (name,)
         alias = frame.aliases.get(name)
         if alias is not None and not (value.addresses and name_of(alias) in frame.env):
             mutate(frame, alias, value, hops - 1)
         for holder in frame.holders.get(name, ()):
             mutate(frame, holder, value, min(hops - 1, 1))
+        frame.settling = frame.settling[:-1]
 
 
 def forget_paths(frame: Frame, target: Node) -> None:

@@ -138,6 +138,7 @@ class Frame:
         "result",
         "returned",
         "serialised",
+        "settling",
         "spawned",
         "steps",
         "suspends",
@@ -204,6 +205,7 @@ class Frame:
         # Objects that outlive the call have no address, but a path from a parameter or global.
         self.aliases: dict[str, Node] = {}  # where a variable's object was taken from
         self.holders: dict[str, list[Node]] = {}  # where it has been put
+        self.settling: tuple[str, ...] = ()  # variables whose holders are being told of a change
         self.wrapped: dict[int | str, Node] = {}  # under a wrapper or a method, by site or name
         self.parents: dict[int, Node] = {}  # where a call put the object that it also returned
         self.located: dict[int, tuple[Node, Node]] = {}  # a getter's call, and what it gave
