@@ -142,9 +142,7 @@ def _unpack(frame: Frame, targets: tuple[Node, ...], source: Argument) -> None:
     node = source.node
     has_star = any(target[0] == n.STARRED for target in targets)
     if has_star:
-        parts = _round_a_star(
-            frame, [target[0] for target in targets].index(n.STARRED), targets, source
-        )
+        parts = _round_a_star(frame, targets, source)
     else:
         parts = containers.unpacked(frame, source, len(targets))
     written = node[2] if node[0] == n.TUPLE and len(node[2]) == len(targets) else None
@@ -153,9 +151,8 @@ def _unpack(frame: Frame, targets: tuple[Node, ...], source: Argument) -> None:
         bind(frame, target[2] if target[0] == n.STARRED else target, Argument(part, origin))
 
 
-def _round_a_star(
-    frame: Frame, star: int, targets: tuple[Node, ...], source: Argument
-) -> list[Value]:
+def _round_a_star(frame: Frame, targets: tuple[Node, ...], source: Argument) -> list[Value]:
+    star = [target[0] for target in targets].index(n.STARRED)
     known, after = contents.positions(source.value), len(targets) - star - 1
     if known and len(known) >= len(targets) - 1:
         end = len(known) - after

@@ -116,11 +116,12 @@ def end_loop(frame: Frame, loop: Loop) -> None:
     """On the way on which no pass has broken off."""
     table = loop.table
     assert table
+    found = frame.env.get(table.candidates, v.NOTHING)
     left = leave(frame, table)
     if left is None or not _is_plain(table.place) or not _touches_only_its_entry(loop, table):
         return
     value = places.peek(frame, table.place)
-    gone = _causes(values_of(value)) - _causes(left)
+    gone = _causes(values_of(found)) - _causes(left)
     if gone:
         cleaned = rebuild(value, value.labels, lambda part: _without(part, gone))
         places.mutate(frame, table.place, v.changed(cleaned, key=value.key))

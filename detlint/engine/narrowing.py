@@ -56,7 +56,10 @@ def narrow(frame: Frame, test: Node, holds: bool) -> None:
         if asked := type_tests.operands(test):
             subject, types, is_positive = asked
             is_one = holds == is_positive
-            _replace(frame, subject, partial(type_tests.narrowed, frame, subject, types, is_one))
+            # What is not exactly of a class may still be of its subclass.
+            if is_one or opcode == n.CALL or not _is_object(frame, subject):
+                change = partial(type_tests.narrowed, frame, subject, types, is_one)
+                _replace(frame, subject, change)
         elif frame.mirrors:
             entries.narrow_key(frame, test, holds)
 
@@ -71,6 +74,10 @@ def _held_by(frame: Frame, node: Node, kind: int) -> Node:
 
 def _is_unordered(frame: Frame, node: Node) -> bool:
     return bool(levels.of_order(frame.env.get(name_of(node) or "", v.ANYTHING).labels))
+
+
+def _is_object(frame: Frame, node: Node) -> bool:
+    return bool(frame.env.get(name_of(node) or "", v.ANYTHING).refs)
 
 
 def _as_length_test(frame: Frame, test: Node) -> Node:

@@ -86,7 +86,7 @@ def mutate(frame: Frame, node: Node, value: Value, hops: int = _MAX_ALIAS_HOPS) 
     """The object that the node names has become this value."""
     value = bounded(value)
     name = name_of(node)
-    if hops == _MAX_ALIAS_HOPS:
+    if hops == _MAX_ALIAS_HOPS or name is None:
         note_entry(frame, node, value)
     if name is None and hops == _MAX_ALIAS_HOPS:
         _update_other_names(frame, node, value)

@@ -1,5 +1,7 @@
 """The tuple, list or set display that an expression stands for, wherever that is written."""
 
+from typing import Final
+
 from detlint.heap import namespaces
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, MODULE_BODY
@@ -9,7 +11,7 @@ from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.semantics import temporaries
 
-_COPYING = ("frozenset", "set", "tuple", "list", "sorted")
+_COPYING: Final = ("frozenset", "set", "tuple", "list", "sorted")
 
 
 def texts(frame: Frame, node: Node) -> list[str] | None:
@@ -59,5 +61,5 @@ def _display(frame: Frame, node: Node) -> Node:
 
 
 def _only_source(frame: Frame, identifier: str, name: str) -> Node | None:
-    function = frame.world.function(identifier)
-    return function and temporaries.only_source(function.body, name)
+    packed = frame.ask((index.CODE, identifier))
+    return temporaries.only_sources(packed).get(name) if packed else None

@@ -3,6 +3,7 @@
 What comes out is only there to be judged. It is never evaluated, and no finding is placed on it.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import Any, Final, NamedTuple
@@ -121,11 +122,13 @@ def bindings(body: Body) -> list[tuple[Node, Node, bool]]:
     return found
 
 
-def only_source(body: Body, name: str) -> Node | None:
-    """What a module's or class's body assigns to the name, if it does nothing else to it."""
-    sources = [each[3] for each in body if each[0] == n.ASSIGN and name_of(each[2][0]) == name]
-    is_only = len(sources) == 1 and sum(each == name for each, _ in _changes(body)) == 1
-    return sources[0] if is_only else None
+@lru_cache(maxsize=64)
+def only_sources(packed: bytes) -> dict[str | None, Node]:
+    """What a module's or class's body assigns to each name that it does nothing else to."""
+    body = unpack_function(packed).body
+    changes = Counter(name for name, _ in _changes(body))
+    sources = {name_of(each[2][0]): each[3] for each in body if each[0] == n.ASSIGN and each[3]}
+    return {name: source for name, source in sources.items() if name and changes[name] == 1}
 
 
 def bound_names(target: Node) -> set[str]:
