@@ -53,7 +53,7 @@ def narrowed(frame: Frame, subject: Node, types: Node, holds: bool, value: Value
     }
     if value.refs and forms == {"class"} and (value.kind == v.OBJECT or not holds):
         return _of_classes(frame, value, {symbol[1] for symbol in symbols}, holds)
-    if not holds and _is_the_other_set(value, {symbol[1] for symbol in symbols}):
+    if not holds and _passes_by_as_frozen(value, {symbol[1] for symbol in symbols}):
         forms -= {"set"}
     if not holds:
         return excluding(value, forms) if value.notable else value
@@ -88,12 +88,10 @@ def _symbols(frame: Frame, types: Node) -> list[Symbol]:
     return [(sorts.get(tag, "?"), name) for ((tag, name),) in refs]
 
 
-def _is_the_other_set(value: Value, names: set[str]) -> bool:
-    """A frozenset is no `set`, and a set no `frozenset`."""
-    if value.kind != v.SET or any(label.detail == levels.DECLARED for label in value.labels):
-        return False
+def _passes_by_as_frozen(value: Value, names: set[str]) -> bool:
+    """A frozenset is no `set`. The reverse cannot be told, since not every frozenset is marked."""
     sets = {name for name in names if str(name).endswith(("set", "Set"))}
-    return sets == {"builtins.set" if value.field(v.NOT_PLAIN) else "builtins.frozenset"}
+    return value.kind == v.SET and bool(value.field(v.NOT_PLAIN)) and sets == {"builtins.set"}
 
 
 def _of_classes(frame: Frame, value: Value, classes: set[str], holds: bool) -> Value:
