@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Final, NamedTuple
 
 from detlint.domain import values as v
@@ -34,6 +35,7 @@ _INT_FORMAT: Final = re.compile(r"[dxXob]$")
 _PERCENT_FIELD: Final = re.compile(r"%[-+#\d.]*[a-zA-Z]")
 _ITEMS: Final = "items of"
 _ROUNDS: Final = 4
+_MOST_ALIKE: Final = 64  # or a long script would look at all of its variables for each of them
 
 
 class _Uses(NamedTuple):
@@ -79,7 +81,8 @@ def _seems_int(frame: Frame, node: Node, form: Any) -> bool:
     group = {form: node}
     for _ in range(_ROUNDS):
         for each in list(group):
-            group.update(alike.get(each, {}))
+            if len(group) < _MOST_ALIKE:
+                group.update(islice(alike.get(each, {}).items(), _MOST_ALIKE))
     lists = (frame.env.get(name, v.ANYTHING) for each in group for name in indexed.get(each, ()))
     return (
         not used.isdisjoint(group)
