@@ -55,7 +55,7 @@ def context_for(
             value = without_crowds(value)
             if generic.weight > LIGHT or not frame.generic:
                 value = exits.stop_following(
-                    frame, value, entry.node, _phrase(site), _far_fetched_by(site.guess)
+                    frame, value, entry.node, site.phrase, _far_fetched_by(site.guess)
                 )
             orders, others = _flows(value, frame.generic and generic.weight < MAX_WEIGHT)
             doubt = _least_doubt(value)  # what rests on a guess is followed less far
@@ -101,7 +101,7 @@ def context_for(
         return context
     if has_flow and not frame.raising:
         for position, value in told.items():
-            exits.stop_following(frame, value, entries[position].node, _phrase(site))
+            exits.stop_following(frame, value, entries[position].node, site.phrase)
     return ()
 
 
@@ -114,10 +114,6 @@ def _far_fetched_by(guess: int) -> Callable[[Label], bool]:
 def _least_doubt(value: Value) -> int:
     found = [label.doubts & GUESSES for label in all_labels(value)]
     return min([min(max(weight_of(each), bool(each)), 2) for each in found], default=0)
-
-
-def _phrase(site: CallSite) -> str:
-    return f"is passed to {site.call.name}()"
 
 
 def _abstracted(

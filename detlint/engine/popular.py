@@ -41,8 +41,7 @@ def outlines(frame: Frame, site: CallSite, told: dict[int, Value]) -> dict[int, 
     for position, value in told.items():
         if value.tainted:
             node = site.entries[position].node
-            phrase = f"is passed to {site.call.name}()"
-            value = exits.stop_following(frame, value, node, phrase, _side_effects_in(value))
+            value = exits.stop_following(frame, value, node, site.phrase, _side_effects_in(value))
             kept[position] = _outline(value)
         elif not value.kind & v.CONTAINER and (value.offers & v.KEPT or not value.refs):
             kept[position] = value

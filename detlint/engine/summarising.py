@@ -150,9 +150,7 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     own = (hits, writes, cells_read)
     summary = Summary(
         signature,
-        identity.for_callers(result, _for_callers(result))
-        if result.reach
-        else _for_callers(result),
+        identity.for_callers(result, _for_callers(result)),
         result.parameters,
         _returned(frame),
         wants,

@@ -45,6 +45,7 @@ def operands(test: Node) -> tuple[Node, Node, bool] | None:
 
 def narrowed(frame: Frame, subject: Node, types: Node, holds: bool, value: Value) -> Value:
     symbols = _symbols(frame, types)
+    names = {symbol[1] for symbol in symbols}
     forms = {
         (frame.models.annotations.get(frame.models.canonical(symbol[1])) or "?")
         if symbol[0] == "external"
@@ -52,8 +53,8 @@ def narrowed(frame: Frame, subject: Node, types: Node, holds: bool, value: Value
         for symbol in symbols
     }
     if value.refs and forms == {"class"} and (value.kind == v.OBJECT or not holds):
-        return _of_classes(frame, value, {symbol[1] for symbol in symbols}, holds)
-    if not holds and _passes_by_as_frozen(value, {symbol[1] for symbol in symbols}):
+        return _of_classes(frame, value, names, holds)
+    if not holds and _passes_by_as_frozen(value, names):
         forms -= {"set"}
     if not holds:
         return excluding(value, forms) if value.notable else value

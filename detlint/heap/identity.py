@@ -49,6 +49,8 @@ def _with_named_entries(frame: Frame, record: Value, display: Node) -> Value:
 
 def for_callers(result: Value, portable: Value) -> Value:
     """Marks a list or dict that the result holds twice, as two closures over one variable do."""
+    if not result.reach:
+        return portable
     found = [each for each in _nested_addresses(result) if each.bit_count() == 1]
     twice = next((each for each in found if found.count(each) > 1), 0)
     return _marked(result, portable, twice) if twice else portable

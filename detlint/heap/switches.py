@@ -10,10 +10,12 @@ from detlint.machine.frame import Frame
 
 def note_test(frame: Frame, test: Node, branching: Node) -> None:
     test = test[3] if test[0] == n.UNARY else test
-    if test[0] != n.ATTRIBUTE or frame.entries.get(name_of(test[2]) or "") != 0:
+    if test[0] != n.ATTRIBUTE or not frame.function.owner:
+        return
+    if frame.entries.get(name_of(test[2]) or "") != 0:
         return
     calls = [callee_name(each) for each in walk(branching) if each[0] == n.CALL]
-    if frame.function.owner and ("sorted" in calls or "sort" in calls):
+    if "sorted" in calls or "sort" in calls:
         frame.write(_cell(frame, test[3]), v.PRESENT)
         frame.might_want |= v.IDENTITY  # of the first entry
 

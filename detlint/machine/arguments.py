@@ -163,3 +163,7 @@ class CallSite(NamedTuple):
     entries: list[Argument]  # as in a context
     has_receiver: bool
     guess: int  # the doubt that this is the function that is called
+
+    @property
+    def phrase(self) -> str:
+        return f"is passed to {self.call.name}()"
