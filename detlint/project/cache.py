@@ -111,7 +111,7 @@ def _libcst_version() -> bytes:
 
 @cache
 def _code_digest(path: str) -> bytes:
-    if not path.endswith((".py", ".toml")):
+    if not path.endswith((".py", ".toml", ".json")):
         return digest([(name, _code_digest(path + os.sep + name)) for name in _names_in(path)])
     with suppress(OSError), open(path, "rb", buffering=0) as stream:
         return hashlib.sha256(stream.read()).digest()

@@ -5,7 +5,7 @@ from workspaces import BROKEN, UNSTABLE
 
 from detlint.analysis import Analysis
 from detlint.cli import main
-from detlint.project import analyser, lowerings
+from detlint.project import analyser, cache, lowerings
 from detlint.project.cache import Cache
 from detlint.project.pool import Pool
 
@@ -116,6 +116,14 @@ def test_another_version_of_detlint_trusts_nothing(warm, parsed, monkeypatch):
     monkeypatch.setattr(analyser, "analysis_key", lambda: b"other")
     assert warm.places() == EXPECTED
     assert len(parsed) == len(FILES)
+
+
+@pytest.mark.parametrize("name", ["code.py", "written.toml", "generated.json"])
+def test_a_change_to_code_or_to_a_model_is_another_version(tmp_path, name):
+    for version in "12":
+        (tmp_path / version).mkdir()
+        (tmp_path / version / name).write_text(version)
+    assert cache._code_digest(str(tmp_path / "1")) != cache._code_digest(str(tmp_path / "2"))
 
 
 @pytest.mark.parametrize(
