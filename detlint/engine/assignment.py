@@ -28,7 +28,7 @@ def run_assign(frame: Frame, node: Node) -> None:
     if source is None:
         return
     value = frame.evaluate(source)
-    if annotation is not None and not _is_a_librarys_set(frame, node, value):
+    if annotation is not None:
         is_empty_set = value.kind == v.SET and value.item is None
         value = declared.refine(
             value, declared.annotated(frame, annotation, frame.site(targets[0]))
@@ -108,13 +108,6 @@ def _bind_variable(frame: Frame, name: str, source: Argument) -> None:
             if key is not None and key[0] == n.CONSTANT:
                 holder = (n.SUBSCRIPT, node[1], (n.LOCAL, node[1], name), key)
                 places.remember_holder(frame, part, holder)
-
-
-def _is_a_librarys_set(frame: Frame, assignment: Node, value: Value) -> bool:
-    """`names: set[str] = OrderedSet()`: the class, not the annotation, says what order it has."""
-    _, _, targets, source, annotation = assignment
-    is_made = value is v.FOREIGN and source[0] == n.CALL and callee_name(source)[:1].isupper()
-    return is_made and declared.annotated(frame, annotation, frame.site(targets[0])).kind == v.SET
 
 
 def _root_name(node: Node) -> str | None:

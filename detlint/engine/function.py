@@ -21,7 +21,7 @@ from detlint.domain.summary import (
 from detlint.domain.values import ANYTHING, Value
 from detlint.engine import fuel, invocation, signatures, statements, summarising
 from detlint.engine.numbering import numbering_of
-from detlint.heap import attributes, cells, declared, variables
+from detlint.heap import cells, declared, layout, variables
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, STAR_ARGS, STAR_KWARGS, Function, Parameter
 from detlint.machine.arguments import Argument, Call
@@ -159,7 +159,7 @@ def _publish(frame: Frame) -> None:
             # A descriptor is collected by its framework, so its class's methods must know of it.
             for field, part in value.fields if value.unstable and value.refs else ():
                 if field[0] == "." and part.unstable:
-                    for cell in attributes.attribute_cells(frame, value, field[1:]):
+                    for cell in layout.attribute_cells(frame, value, field[1:]):
                         cells.write(frame, cell, part, (n.OPAQUE, 0))
 
 

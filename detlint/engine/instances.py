@@ -8,7 +8,7 @@ from detlint.domain.labels import doubted
 from detlint.domain.shapes import bounded, is_seed_name, keep_labels, portable, values_of
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL
 from detlint.domain.values import NOTHING, Value, labelled
-from detlint.heap import attributes, cells, classes, lending, places
+from detlint.heap import cells, classes, layout, lending, places
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
@@ -141,7 +141,7 @@ def _share_with_class(frame: Frame, instance: Value, name: str, given: Argument)
         value = keep_labels(
             given.value, lambda label: label.level == levels.SET or label.can_escape
         )
-        for cell in attributes.attribute_cells(frame, instance, name):
+        for cell in layout.attribute_cells(frame, instance, name):
             cells.write(frame, (ATTRIBUTE_CELL, cell[1], name), value, given.node)
 
 

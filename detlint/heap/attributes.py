@@ -1,4 +1,4 @@
-"""Reading and writing attributes of modules, classes, instances and library objects."""
+"""Reading attributes of modules, classes, instances and library objects."""
 
 from functools import cache
 from typing import Final
@@ -6,10 +6,11 @@ from typing import Final
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Label, of_content
-from detlint.domain.shapes import bounded, is_seed_name, keep_labels
-from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL, Cell
+from detlint.domain.shapes import bounded, keep_labels
+from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, part_of
-from detlint.heap import accessors, cells, classes, declared, exits, learnt, namespaces, switches
+from detlint.heap import accessors, cells, classes, declared, learnt, namespaces
+from detlint.heap.layout import attribute_cells, declared_names
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, DECORATION, path_of
 from detlint.ir.nodes import Node
@@ -82,15 +83,6 @@ def class_of(value: Value) -> Value:
         v.reference(v.CLASS, name) for tag, name in value.refs if tag in (v.INSTANCE, v.EXACT)
     ]
     return v.join_all(classes) if classes else ANYTHING
-
-
-def declared_names(frame: Frame, value: Value) -> list[str]:
-    names: list[str] = []
-    for tag, target in value.refs:
-        if tag in (v.INSTANCE, v.EXACT):
-            names += frame.ask((index.ATTRIBUTE_NAMES, target))
-    names += [name[1:] for name, _ in value.fields if name[0] == "."]
-    return [name for name in dict.fromkeys(names) if not name.endswith("__")]
 
 
 def as_dict(frame: Frame, owner: Argument, node: Node) -> Value:
@@ -202,23 +194,6 @@ def _enum_values(frame: Frame, target: str, node: Node) -> Value:
     return values if values.tainted else NOTHING
 
 
-def literal(frame: Frame, text: Argument) -> Value:
-    """With its constant, if it is `self.name` and the class's body gives that a literal."""
-    node, owner = text.node, frame.function.owner
-    if text.value.constant is not v.VARIES or node[0] != n.ATTRIBUTE or not owner:
-        return text.value
-    definitions, overrides, _, _ = frame.ask((index.MEMBER, f"{frame.path}::{owner}", node[3]))
-    if name_of(node[2]) not in ("self", "cls") or overrides != () or len(definitions) != 1:
-        return text.value
-    sort, holder = definitions[0][:2]
-    body = frame.world.function(holder + CLASS_BODY) if sort == "variable" else None
-    for each in body.body if body else ():
-        is_given = each[0] == n.ASSIGN and name_of(each[2][0]) == node[3]
-        if is_given and each[3] and each[3][0] == n.CONSTANT:
-            return v.constant_value(each[3][2])
-    return text.value
-
-
 def of_definition(
     frame: Frame, owner: Argument, definition: Symbol, name: str, node: Node
 ) -> Value:
@@ -296,84 +271,3 @@ def _namesake_order(frame: Frame, name: str, node: Node) -> Value:
     del frame.cells_read[read_before:]
     order = tuple([label for label in value.labels if label.level == levels.ORDER])
     return v.make(v.UNKNOWN | value.kind & (v.DICT | v.LIST) * bool(order), labels=order)
-
-
-def attribute_cells(frame: Frame, owner: Value, name: str) -> list[Cell]:
-    holders: list[str] = []
-    for tag, target in owner.refs:
-        if tag in (v.INSTANCE, v.EXACT, v.CLASS):
-            holders += frame.ask((index.MEMBER, target, name))[2] or [""]
-    if not holders:
-        candidates = frame.ask((index.OWNERS_OF, frame.island, name))
-        holders += candidates if candidates and len(candidates) == 1 else [""]
-    return [(ATTRIBUTE_CELL, holder, name) for holder in holders]
-
-
-def _is_shared(frame: Frame, cell: Cell) -> bool:
-    """A container in the class's body, which no method replaces with one of its own."""
-    held = frame.world.cell((CLASS_CELL, *cell[1:]))
-    is_container = held is not None and held.kind in (v.LIST, v.DICT) and not held.depth
-    return is_container and cell[2] not in frame.ask((index.ATTRIBUTE_NAMES, cell[1]))
-
-
-def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Value:
-    """The owner as it is afterwards."""
-    if name[0] == "^":
-        return v.with_field(owner, name, value)
-    if name == "__dict__":
-        known = declared_names(frame, owner)
-        for key, part in value.fields:
-            if key[0] == "[" and key[1:].isidentifier() and key[1:] not in known and part.tainted:
-                owner = store(frame, owner, key[1:], part, node)
-        return owner
-    if (
-        value.labels
-        and name[0] == "_"
-        and "hash" in name
-        and classes.defines(frame, owner, "__hash__")
-    ):
-        value = keep_labels(value, lambda label: label.code != "DET204")  # kept for `__hash__`
-    if owner.labels and value.labels:  # it inherits these again whenever it is read
-        own_labels = tuple([label for label in value.labels if label not in owner.labels])
-        value = v.changed(value, labels=own_labels)
-    frame.want(value, v.KEPT | (v.CONSTANTS if is_seed_name(name) else 0))
-    tags = {tag for tag, _ in owner.refs}
-    if tags & {v.EXTERNAL, v.MODELLED}:
-        exits.hand_over(frame, value, node, f"is stored in `{name}`")
-        return owner
-    in_constructor = frame.key.endswith("__init__")
-    is_key = in_constructor and name == "id"  # as often an int as a text, so callers are asked
-    frame.want(value, v.NUMBERS * is_key)
-    # An empty text is there to be added to, and `+=` does not show that it is no count.
-    is_telling = in_constructor and (
-        value.kind & (v.CONTAINER | v.INT * is_key) or value.constant == ""
-    )
-    if value.notable or value.kind & v.DEFAULTING or is_telling:
-        for cell in attribute_cells(frame, owner, name):
-            if (
-                value.unstable
-                and cell[1]
-                and classes.is_exception(frame.ask((index.CLASS_FACTS, cell[1]))[1])
-            ):
-                continue  # what an exception holds is for whoever catches it
-            if cell[1] and (tags or value.tainted or value.offers & v.KEPT):
-                cells.write(frame, cell, value, node, 0 if tags else ATTRIBUTE_BY_NAME)
-                if value.tainted and (v.CLASS in tags or _is_shared(frame, cell)):
-                    frame.write((TOUCHED_CELL, cell[1], name), cells.TOUCHED)
-            elif value.tainted and not cell[1]:
-                loose = keep_labels(
-                    value, lambda label: label.level == levels.SET or label.can_escape
-                )
-                is_common = not tags and frame.ask((index.OWNERS_OF, frame.island, name)) != ()
-                cells.write(frame, cell, loose, node, ATTRIBUTE_BY_NAME * is_common)
-    is_instance = bool(tags & {v.INSTANCE, v.CLASS})
-    is_switch = bool(in_constructor and value.parameters) and switches.is_switch(frame, name)
-    frame.want(value, v.FLAGS * is_switch)
-    if value.unstable or value.offers & v.KEPT or is_switch or is_seed_name(name):
-        frame.want(owner, v.IDENTITY)
-        frame.touched_unstable |= value.unstable
-        own = not is_instance
-    else:
-        own = not is_instance and (owner.field("." + name) is not None or not tags)
-    owner = v.with_field(owner, ("~" if own else ".") + name, None) if owner.fields else owner
-    return bounded(v.with_field(owner, ("." if own else "~") + name, value))

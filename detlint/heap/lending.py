@@ -3,7 +3,7 @@
 from detlint.domain import values as v
 from detlint.domain.summary import YIELDED_CELL, Cell
 from detlint.domain.values import Value
-from detlint.heap import attributes, cells
+from detlint.heap import cells, layout
 from detlint.ir import nodes as n
 from detlint.ir.module import Function
 from detlint.ir.nodes import Node
@@ -19,7 +19,7 @@ def note_loans(frame: Frame, instance: Value, identifier: str, call: Call) -> No
     for position, parameter, attribute in _kept_parameters(frame, identifier):
         given = call.find((position, (parameter,)))
         if given is not None and _is_lendable(given.value, given.node):
-            frame.lent[given.node[2]] = attributes.attribute_cells(frame, instance, attribute)[0]
+            frame.lent[given.node[2]] = layout.attribute_cells(frame, instance, attribute)[0]
 
 
 def note_yield(frame: Frame, given: Argument) -> None:

@@ -33,13 +33,7 @@ def external(frame: Frame, name: str, node: Node) -> Value:
     if models.leaves_open(canonical) and (held := learnt.variable(frame, canonical, node)):
         return held
     model = models.calls.get(canonical)
-    matters = model is not None and (
-        model.source
-        or model.output
-        or model.does[:3] in ("set", "dra", "has", "lis", "tup", "sor")
-        or model.option == "set"
-    )
-    ref = (v.MODELLED if matters else v.EXTERNAL, canonical)
+    ref = (v.MODELLED if model and model.is_followed else v.EXTERNAL, canonical)
     is_dull = name.count(".") > _MAX_DOTS or name in (
         "builtins.NotImplemented",
         "builtins.Ellipsis",

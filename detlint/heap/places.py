@@ -8,7 +8,17 @@ from detlint.domain import values as v
 from detlint.domain.shapes import bounded, shared, without_order
 from detlint.domain.summary import GLOBAL_CELL, TOUCHED_CELL, Target
 from detlint.domain.values import ANYTHING, Value
-from detlint.heap import accessors, attributes, cells, classes, exits, identity, latest, namespaces
+from detlint.heap import (
+    accessors,
+    cells,
+    classes,
+    exits,
+    identity,
+    latest,
+    layout,
+    namespaces,
+    stores,
+)
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, name_of, shape
@@ -155,7 +165,7 @@ def _put(frame: Frame, owner: Value, node: Node, value: Value, hops: int) -> Non
             cells.write(frame, (GLOBAL_CELL, owner.refs[0][1], node[3]), value, node)
         return
     else:
-        changed = attributes.store(frame, owner, node[3], value, node)
+        changed = stores.store(frame, owner, node[3], value, node)
     if changed is not owner:
         mutate(frame, node[2], changed, hops)
 
@@ -265,7 +275,7 @@ def remember_holder(frame: Frame, source: Node, holder: Node) -> None:
 def mark_sorted(frame: Frame, node: Node, entries: bool = False) -> None:
     node = resolved(frame, node)
     if node[0] == n.ATTRIBUTE:
-        for cell in attributes.attribute_cells(frame, peek(frame, node[2]), node[3]):
+        for cell in layout.attribute_cells(frame, peek(frame, node[2]), node[3]):
             cells.mark_sorted(frame, cell, entries)
     elif node[0] == n.SUBSCRIPT and node[3][0] != n.CONSTANT and frame.loops and not entries:
         frame.loops[-1].sorts_entries_of.append(node[2])

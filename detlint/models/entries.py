@@ -10,6 +10,11 @@ from typing import Any, Final, NamedTuple
 ArgumentSpec = tuple[int | None, tuple[str, ...]]
 
 _CHOICE: Final = re.compile(r"\{([^{}]*)\}")
+# The primitives that make or remove what is unstable, without a model's `source`.
+_DECISIVE: Final = frozenset({
+    "set", "sets", "list", "listing", "sort", "sort-in-place", "hash", "tuple-class",
+    "draw", "draw-item", "draw-items", "draw-later", "draw-parts", "draw-rows",
+})  # fmt: skip
 
 
 class Model(NamedTuple):
@@ -21,6 +26,11 @@ class Model(NamedTuple):
     output: str = ""  # the group that it writes to
     roles: Mapping[str, ArgumentSpec] = MappingProxyType({})  # arguments the primitive reads
     option: str = ""  # a variant of the primitive
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether it pays to tell callees and cells of the function, when it is passed around."""
+        return bool(self.source or self.output or self.does in _DECISIVE or self.option == "set")
 
 
 class TypeModel(NamedTuple):

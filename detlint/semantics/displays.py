@@ -1,12 +1,15 @@
-"""The tuple, list or set display that an expression stands for, wherever that is written."""
+"""The literal, or the tuple, list or set display, that an expression stands for."""
 
 from typing import Final
 
+from detlint.domain import values as v
+from detlint.domain.values import Value
 from detlint.heap import namespaces
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, MODULE_BODY
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, texts_among
+from detlint.ir.walk import name_of, shape, texts_among
+from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.semantics import temporaries
@@ -14,9 +17,20 @@ from detlint.semantics import temporaries
 _COPYING: Final = ("frozenset", "set", "tuple", "list", "sorted")
 
 
+def literal(frame: Frame, text: Argument) -> Value:
+    """With its constant, if it is `self.name` and the class's body gives that a literal."""
+    if text.value.constant is not v.VARIES or text.node[0] != n.ATTRIBUTE:
+        return text.value
+    written = _display(frame, text.node)
+    return v.constant_value(written[2]) if written[0] == n.CONSTANT else text.value
+
+
 def texts(frame: Frame, node: Node) -> list[str] | None:
     """Its elements, if all of them are literal texts."""
-    display = _display(frame, node)
+    return _texts_in(_display(frame, node))
+
+
+def _texts_in(display: Node) -> list[str] | None:
     while display[0] == n.CALL and name_of(display[2]) in _COPYING and len(display[3]) == 1:
         display = display[3][0]
     if display[0] not in (n.TUPLE, n.LIST, n.SET):
@@ -37,11 +51,37 @@ def names(frame: Frame, node: Node) -> list[Node]:
 
 def choices(frame: Frame, variable: Node) -> list[str] | None:
     """The texts that the variable of an enclosing loop takes, if they are all written down."""
+    source = _looped_over(frame, variable)
+    return texts(frame, source) if source else None
+
+
+def attribute_names(frame: Frame, owner: Argument, variable: Node) -> list[str]:
+    """The choices for `getattr(owner, variable)`. The owner's class may be what lists them."""
+    source = _looped_over(frame, variable)
+    if source is None:
+        return []
+    is_its_own = source[0] == n.ATTRIBUTE and shape(source[2]) == shape(owner.node)
+    written = (
+        _of_classes(frame, owner.value, source[3]) if is_its_own else [_display(frame, source)]
+    )
+    found = [text for each in written for text in _texts_in(each) or () if text.isidentifier()]
+    frame.want(owner.value, v.IDENTITY * bool(found or is_its_own))
+    return found
+
+
+def _looped_over(frame: Frame, variable: Node) -> Node | None:
     name = name_of(variable)
     for loop in reversed(frame.loops) if name else ():
         if loop.target and loop.source and name_of(loop.target) == name:
-            return texts(frame, loop.source)
+            return loop.source
     return None
+
+
+def _of_classes(frame: Frame, owner: Value, name: str) -> list[Node]:
+    classes = [target for tag, target in owner.refs if tag in (v.INSTANCE, v.EXACT)]
+    found = [each for target in classes for each in frame.ask((index.MEMBER, target, name))[0]]
+    holders = [each[1] + CLASS_BODY for each in found if each[0] == "variable"]
+    return list(filter(None, [_only_source(frame, holder, name) for holder in holders]))
 
 
 def _display(frame: Frame, node: Node) -> Node:

@@ -9,7 +9,7 @@ from detlint.domain import values as v
 from detlint.domain.labels import Labels, frozen, of_comparison, of_content, of_order, union
 from detlint.domain.shapes import items_of, keys_of, values_of, without_order
 from detlint.domain.values import ANYTHING, NONE_VALUE, NOTHING, Value, join, labelled, make
-from detlint.heap import attributes, places
+from detlint.heap import places
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
@@ -310,7 +310,7 @@ def _format(frame: Frame, receiver: Argument, given: Call) -> Value:
     if given.name == "format_map" and given.arguments:
         mapping, given = given.arguments[0], given.with_arguments([])
         given.star_keywords = mapping
-    labels = rendering.format_arguments(frame, attributes.literal(frame, receiver), given)
+    labels = rendering.format_arguments(frame, displays.literal(frame, receiver), given)
     return make(v.TEXT, labels=union(of_content(receiver.value.labels), labels))
 
 

@@ -10,7 +10,7 @@ from detlint.domain.labels import Labels, union
 from detlint.domain.shapes import without_order
 from detlint.domain.summary import TEMPLATE
 from detlint.domain.values import ANYTHING, Value, make
-from detlint.heap import attributes, exits
+from detlint.heap import exits
 from detlint.ir import nodes as n
 from detlint.ir import templates as t
 from detlint.ir.module import MODULE_BODY
@@ -18,7 +18,7 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, name_of, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
-from detlint.semantics import rendering
+from detlint.semantics import displays, rendering
 
 # The fields of an environment, which its templates have too.
 DIALECT: Final = "<dialect>"
@@ -72,7 +72,7 @@ def _pattern(node: Node) -> str:
 def named(frame: Frame, name: Argument, environment: Value, dialect: str) -> list[str]:
     """The id of each template that may be meant. UNREAD stands for any that cannot be read."""
     frame.want(name.value, v.CONSTANTS)
-    constant = attributes.literal(frame, name).constant
+    constant = displays.literal(frame, name).constant
     if type(constant) is str:
         return called(frame, constant, environment, dialect)
     node = written_as(frame, name.node)

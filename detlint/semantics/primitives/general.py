@@ -13,9 +13,9 @@ from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.names import index
 from detlint.semantics import (
-    attribute_names,
     containers,
     derivation,
+    displays,
     effects,
     library,
     rendering,
@@ -177,7 +177,7 @@ def _getattr(frame: Frame, call: Call, model: Model) -> Value:
         found = labelled(ANYTHING, of_comparison(union(name.labels, call.value().labels)))
         if owner is not None and len(call.arguments) > 1:
             found = join(found, _by_prefix(frame, owner, call.arguments[1].node))
-            for listed in attribute_names.listed(frame, owner, call.arguments[1].node):
+            for listed in displays.attribute_names(frame, owner, call.arguments[1].node):
                 found = join(found, attributes.load(frame, owner, listed, call.node))
     if owner is not None and places.as_place(owner.node) and found.field(v.RECEIVER):
         frame.wrapped[call.node[1]] = owner.node

@@ -8,7 +8,6 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Label, Labels, frozen, of_content, union
 from detlint.domain.values import ANYTHING, Value
-from detlint.heap import attributes
 from detlint.ir import nodes as n
 from detlint.ir import templates as t
 from detlint.ir.nodes import Node
@@ -17,7 +16,7 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.rules.doubts import CASE_TIES
-from detlint.semantics import derivation, outputs, rendering, templating
+from detlint.semantics import derivation, displays, outputs, rendering, templating
 from detlint.semantics.registry import primitive
 from detlint.semantics.templating import DIALECT, FOLDER, SOURCES, UNREAD, Variables
 
@@ -116,7 +115,7 @@ def _meant(frame: Frame, call: Call, model: Model, environment: Value) -> list[s
     else:
         assert text is not None
         frame.want(text.value, v.CONSTANTS)
-        found = [templating.of_text(frame, attributes.literal(frame, text), dialect)]
+        found = [templating.of_text(frame, displays.literal(frame, text), dialect)]
         if text.value.constant is v.VARIES and found == [UNREAD]:
             found = _read_from_file(frame, text.node, dialect)
     if model.option == "guessed":  # a template with no variables is of another language
