@@ -12,6 +12,7 @@ from detlint.ir.walk import callee_name, contains, name_of, names_in, shape, tex
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
 from detlint.semantics import (
+    aftermath,
     containers,
     dependence,
     displays,
@@ -50,9 +51,11 @@ def assign(frame: Frame, target: Node, source: Argument) -> None:
     if frame.condition:
         source = Argument(labelled(source.value, frame.condition), source.node)
     bind(frame, target, source)
-    if frame.unordered and target[0] == n.ATTRIBUTE:
-        effects.keep_best(frame, target, source.node)
-    elif frame.unordered and target[0] != n.SUBSCRIPT:
+    if not frame.unordered:
+        return
+    if target[0] == n.ATTRIBUTE or (target[0] == n.GLOBAL and frame.unordered[0].is_a_call):
+        effects.overwriting(frame, target, source.node)
+    elif target[0] != n.SUBSCRIPT:
         for name in sorted(names_in(target)):
             effects.assignment(frame, name, source.node, source.value)
 
@@ -186,7 +189,7 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
         for loop in effects.shared_by(frame, container) if frame.unordered and not existing else ():
             meant = temporaries.resolved(frame, source.node)
             if dependence.depends(meant, loop) and not contains(meant, container):
-                loop.overwritten.append(target)
+                aftermath.note(loop, target, aftermath.CHOSEN)
     else:
         is_tally = source.node[0] == n.AUGMENT and source.node[3] in "+-|"
         may_add = not existing or (is_tally and owner.value.kind & v.DEFAULTING)

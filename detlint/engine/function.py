@@ -19,7 +19,7 @@ from detlint.domain.summary import (
     Summary,
 )
 from detlint.domain.values import ANYTHING, Value
-from detlint.engine import fuel, invocation, signatures, statements, summarising
+from detlint.engine import fuel, invocation, repeats, signatures, statements, summarising
 from detlint.engine.numbering import numbering_of
 from detlint.heap import cells, declared, layout, variables
 from detlint.ir import nodes as n
@@ -36,6 +36,9 @@ _NO_SIGNATURE: Final = Signature((), (), (), (), False, 0)
 def evaluate(frame: Frame, context: Context) -> tuple[Summary, Facts]:
     function = frame.function
     signature = _enter(frame, context)
+    if context and (roles := repeats.roles_in(context)):
+        repeats.run_as_pass(frame, roles)
+        return summarising.summarise(frame, signature)
     frame.execute(function.body)
     if not frame.dead:
         frame.result = v.join(frame.result, v.NONE_VALUE)

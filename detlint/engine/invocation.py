@@ -10,6 +10,7 @@ from detlint.domain import labels as levels
 from detlint.domain import trail
 from detlint.domain import values as v
 from detlint.domain.labels import doubted, frozen
+from detlint.domain.shapes import values_of
 from detlint.domain.slots import Slots
 from detlint.domain.summary import (
     CUT_OFF,
@@ -23,7 +24,7 @@ from detlint.domain.summary import (
     Target,
 )
 from detlint.domain.values import ANYTHING, Value, join, labelled
-from detlint.engine import contexts, exceptions, popular, sequences, shortcut, signatures
+from detlint.engine import contexts, exceptions, popular, repeats, sequences, shortcut, signatures
 from detlint.heap import exits, identity, places
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call, CallSite, bind
@@ -54,10 +55,12 @@ def invoke(
         popular.note_call(frame, identifier, generic)
     if generic.effects:
         sequences.note_effects(frame, generic, call)
+    is_repeated = frame.unordered and repeats.is_worth_judging(frame, generic, identifier, call)
     if generic.signature.is_stub and not frame.has_overrides:
         frame.consulted[identifier] = True
         return join(generic.result, library.call_unknown(frame, call))
-    if not frame.takes_seed and (result := shortcut.plain_call(frame, generic, call, receiver)):
+    is_plain = not (frame.takes_seed or is_repeated)
+    if is_plain and (result := shortcut.plain_call(frame, generic, call, receiver)):
         frame.consulted[identifier] = True
         return result
     guess, frame.guess = frame.guess, 0  # it is about this call, not those that it leads to
@@ -67,6 +70,8 @@ def invoke(
         _share_defaults(frame, generic, identifier, bound, entries)
     site = CallSite(identifier, call, entries, receiver is not None, guess)
     result = _apply(frame, generic, site)
+    if is_repeated:
+        repeats.judge_call(frame, site)
     if frame.takes_seed:
         result = seeding.check_passed_on(frame, call, generic.signature, bound, result)
     frame.guess = guess
@@ -149,6 +154,8 @@ def _as_same_object(frame: Frame, result: Value, target: Target, site: CallSite)
     if isinstance(root, int) and not steps:
         same = site.entries[root]
         addresses = identity.of_variable(frame, same.node) or same.value.addresses
+        if same.value.offers & v.IDENTITY and same.node[0] <= n.GLOBAL and not result.tainted:
+            result = places.peek(frame, same.node)  # the callee was not told which instance it is
         return v.changed(result, addresses=addresses)
     place = sequences.place_of(frame, target, [entry.node for entry in site.entries], call)
     if place is not None and not frame.has_overrides and not site.guess:
@@ -165,8 +172,9 @@ def take_over(frame: Frame, summary: Summary, slots: Slots, call: Call) -> None:
             exits.report(frame, tuple(slots.expand(label, at, trail.CHANGED)), sink)
         elif not is_raised or sink.evidence != ESCAPE:
             exits.report(frame, tuple(slots.expand(label, at, trail.REACHED, sink)), sink)
-    for cell, value in () if is_raised else summary.writes:
-        frame.write(cell, slots.restore(value, at, trail.KEPT, trail.IN_A_CELL))
+    for cell, value in summary.writes:
+        if not is_raised or (value.kind == v.SET and not values_of(value).tainted):
+            frame.write(cell, slots.restore(value, at, trail.KEPT, trail.IN_A_CELL))
     frame.cells_read += summary.cells_read
     for error, labels in summary.raises:
         thrown = slots.expand_all(labels, at, trail.THROWN)

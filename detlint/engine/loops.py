@@ -26,7 +26,7 @@ from detlint.ir.walk import callee_name, contains, name_of, names_in, walk
 from detlint.machine.arguments import Argument
 from detlint.machine.environments import Environment, merge, possible_changes
 from detlint.machine.frame import Frame, Loop
-from detlint.semantics import containers, dependence, displays, effects, outputs, passes
+from detlint.semantics import aftermath, containers, dependence, displays, effects, outputs, passes
 
 _MAX_PASSES: Final = 3
 _STEPS_BEFORE_SINGLE_PASSES: Final = 400
@@ -224,8 +224,8 @@ def _repeat(
     for place in loop.sorts_entries_of:
         places.update(frame, place, _with_sorted_entries)
         places.mark_sorted(frame, place, entries=True)
-    for place in loop.overwritten:
-        places.update(frame, place, lambda value: labelled(value, frozen(loop.labels)))
+    if loop.afterwards:
+        aftermath.apply(frame, loop)
 
 
 def _with_sorted_entries(table: Value) -> Value:

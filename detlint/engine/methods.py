@@ -32,6 +32,8 @@ def call_method(frame: Frame, receiver: Argument, name: str, call: Call) -> Valu
     result = NOTHING
     for tag, target in value.refs:
         result = join(result, _call_on(frame, receiver, tag, target, name, call))
+    if result.unstable and len(value.refs) > 1:  # a caller may know which of them it is
+        frame.want(value, v.IDENTITY)
     if value.kind & (v.CONTAINER | v.TEXT) and value.refs[0][0] not in (v.INSTANCE, v.EXACT):
         result = join(result, protocols.call(frame, receiver, name, call) or NOTHING)
     return result

@@ -70,7 +70,8 @@ class Loop:
         self.carried: dict[str, int] = {}  # variables that end up depending on the order, and how
         self.counters: set[str] = set()  # those that only do while it runs
         self.sorts_entries_of: list[Node] = []
-        self.overwritten: list[Node] = []
+        self.afterwards: dict[Any, tuple[Node, int]] = {}  # see semantics/aftermath.py
+        self.is_a_call = False  # its body is that of a function which a loop calls
         self.constants: dict[str, Any] = {}
         self.drained: Node | None = None  # the call that takes each item from a worklist
 

@@ -79,6 +79,11 @@ def trace_items(frame: Frame, loop: Loop) -> None:
     loop.items = names_in(target) if target else set()
     loop.derived = set(loop.items)
     loop.assigned = set(loop.items)
+    trace_body(frame, loop)
+
+
+def trace_body(frame: Frame, loop: Loop) -> None:
+    target = loop.target
     bindings = [
         (bound, temporaries.resolved(frame, source), is_inner_loop)
         for bound, source, is_inner_loop in temporaries.bindings(loop.body)

@@ -18,7 +18,7 @@ from detlint.machine.environments import Environment
 from detlint.machine.frame import Frame, Loop
 from detlint.names import index
 from detlint.rules.doubts import LOW_WEIGHT, weight_of
-from detlint.semantics import dependence, guards, helpers, keys, temporaries
+from detlint.semantics import aftermath, dependence, guards, helpers, keys, temporaries
 
 _MAX_APPENDS: Final = 16
 _COMMUTING_CALLS: Final = frozenset(
@@ -97,7 +97,7 @@ def note_append(frame: Frame, target: Target) -> None:
 
 def shared_by(frame: Frame, container: Node) -> list[Loop]:
     """The unordered loops in which every pass sees this same container."""
-    loops = [loop for loop in active_loops(frame) if not _is_per_item(frame, loop, container)]
+    loops = [loop for loop in active_loops(frame) if not is_per_item(frame, loop, container)]
     for loop in loops:
         loop.grown[repr(shape(container))] = container
     return loops
@@ -118,7 +118,7 @@ def steered(frame: Frame, place: Node) -> Labels:
     loops = [
         loop
         for loop in (active_loops(frame) if tests else ())
-        if loop.drained is None and not _is_per_item(frame, loop, place)
+        if loop.drained is None and not is_per_item(frame, loop, place)
         if any(dependence.depends(test, loop) for test in tests)
     ]
     return frozen(normalise(label for loop in loops for label in loop.labels))
@@ -135,11 +135,11 @@ def _weighs(test: Node, place: Node) -> bool:
     return False
 
 
-def _is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
+def is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
     for _ in range(12):
         place = places.located(frame, node) or places.as_place(node)
         if node[0] == n.CONDITIONAL:
-            return all(_is_per_item(frame, loop, branch) for branch in node[3:5])
+            return all(is_per_item(frame, loop, branch) for branch in node[3:5])
         if place is None:
             return node[0] != n.CALL or dependence.depends(node, loop)
         name = name_of(place)
@@ -238,6 +238,8 @@ def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
 def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
     key, value = key and temporaries.resolved(frame, key), temporaries.resolved(frame, value)
     whole = loop.items - loop.values
+    if key is not None and _merges_a_table(frame, loop, key, value):
+        return True
     if key is not None and dependence.distinguishes(frame, helpers.written_out(frame, key), whole):
         return False
     if key is not None and dependence.names_only_folder(loop, key):
@@ -247,6 +249,16 @@ def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool
     if key is not None and not _reads_beside(value, key) & loop.derived:
         return False  # the same for all that share the key
     return bool((names_in(value) - (names_in(key) - whole if key else set())) & loop.derived)
+
+
+def _merges_a_table(frame: Frame, loop: Loop, key: Node, value: Node) -> bool:
+    """`for key, value in load(item).items(): table[key] = value` is `update` written out."""
+    inner = frame.loops[-1] if frame.loops else loop
+    if inner is loop or inner.source is None or inner.target is None or frame.guards:
+        return False
+    is_table = inner.source[0] == n.CALL and callee_name(inner.source) == "items"
+    is_copy = shape(inner.target) == shape((n.TUPLE, 0, (key, value)))
+    return is_table and is_copy and dependence.depends(inner.source, loop)
 
 
 def _reads_beside(tree: Node, part: Node) -> set[str]:
@@ -318,14 +330,19 @@ def _keeps_extreme(frame: Frame, loop: Loop, name: str, source: Node) -> bool:
     return False
 
 
-def keep_best(frame: Frame, attribute: Node, source: Node) -> None:
-    """A running maximum in an attribute, which the first of several equals gets."""
-    tests = [test for test in _rankings(frame.guards) if contains(test, attribute)]
-    for loop in active_loops(frame) if tests else ():
-        meant = temporaries.resolved(frame, source)
-        is_shared = not _is_per_item(frame, loop, attribute)
-        if is_shared and _is_ranked_with_ties(frame, loop, tests, meant):
-            loop.overwritten.append(attribute)
+def overwriting(frame: Frame, place: Node, source: Node) -> None:
+    """An attribute or a global keeps what one pass gives it: the last, or the first of the best."""
+    meant, rankings = temporaries.resolved(frame, source), _rankings(frame.guards)
+    tests = [test for test in rankings if contains(test, place)]
+    for loop in active_loops(frame):
+        if is_per_item(frame, loop, place):
+            continue
+        if tests and _is_ranked_with_ties(frame, loop, tests, meant):
+            aftermath.note(loop, place, aftermath.CHOSEN)
+        elif not dependence.depends(meant, loop):
+            aftermath.forget(loop, place)
+        elif not rankings and not contains(meant, place):
+            aftermath.note(loop, place, aftermath.LEFT_OVER)
 
 
 def _is_ranked_with_ties(frame: Frame, loop: Loop, tests: list[Node], candidate: Node) -> bool:

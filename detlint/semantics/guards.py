@@ -31,8 +31,9 @@ def assume_otherwise(frame: Frame, test: Node) -> None:
 
 def assume_rest_of_pass(frame: Frame, branching: Node) -> None:
     """After `if test: continue`, until the loop takes the guards back."""
+    skipping = n.RETURN if frame.loops and frame.loops[-1].is_a_call else n.CONTINUE
     for test, body in branching[2]:
-        if not body or body[-1][0] != n.CONTINUE:
+        if not body or body[-1][0] != skipping:
             return
         if len(body) == 1:
             assume(frame, test, holds=False)
