@@ -16,7 +16,7 @@ from detlint.domain.summary import (
     Facts,
     Summary,
 )
-from detlint.domain.values import BOOL, NONE, NOTHING, PRESENT, Value
+from detlint.domain.values import BOOL, NONE, NOTHING, PRESENT, Value, free_unused
 from detlint.engine import function, news, popular, signatures
 from detlint.engine.interpreter import Interpreter
 from detlint.heap import cells
@@ -88,6 +88,7 @@ class Program:
 
     def evaluate(self, task: Task) -> tuple[Summary | None, Facts]:
         self.evaluated += 1
+        free_unused()
         identifier, context = task
         code = self.function(identifier)
         if code is None:

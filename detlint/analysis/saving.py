@@ -36,8 +36,7 @@ def dump(program: Program) -> list[Any]:
         [_packed_reads(each, solver.sorts, encoder) for each in numbers],
         [each.cyclic for each in numbers],
     )
-    readers = {key: tuple(tasks) for key, tasks in solver.readers.items()}
-    links = readers, solver.writers, solver.echoes
+    links = solver.readers, solver.writers, solver.echoes
     return [encoder.tables(), keys, solver.sorts, in_context, inputs, code, links, columns, rounds]
 
 

@@ -1,10 +1,9 @@
 """What a container holds once something is put in it or taken out."""
 
-from functools import cache
-
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, of_comparison, union
+from detlint.domain.retention import remembered
 from detlint.domain.values import NOTHING, Value, changed, labelled
 
 
@@ -22,7 +21,7 @@ def positions(value: Value) -> list[Value]:
     return [v.part_of(part, value.parameters) for part in found if part] if all(found) else []
 
 
-@cache
+@remembered
 def with_item(owner: Value, index: Value, value: Value) -> Value:
     name = field_name(index)
     if name is not None and (name[0] == "[" or owner.field(name) is not None):

@@ -1,11 +1,11 @@
 """Questions about a value's structure, and rewrites of the whole tree."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain.labels import Label, Labels, frozen, normalise, of_content, union
+from detlint.domain.retention import remembered
 from detlint.domain.values import (
     ANYTHING,
     BOOL,
@@ -61,7 +61,7 @@ def parts(value: Value) -> list[Value]:
     return found
 
 
-@cache
+@remembered
 def all_labels(value: Value) -> Labels:
     if not value.tainted:
         return ()
@@ -71,7 +71,7 @@ def all_labels(value: Value) -> Labels:
     return labels
 
 
-@cache
+@remembered
 def carried_labels(value: Value) -> Labels:
     """What anything computed from the value inherits, short of putting its sets in an order."""
     if not value.unstable:
@@ -131,7 +131,7 @@ def keep_labels(value: Value, wanted: Callable[[Label], bool]) -> Value:
     return map_labels(value, lambda label: (label,) if wanted(label) else ())
 
 
-@cache
+@remembered
 def every_label(value: Value) -> Labels:
     """Unlike `all_labels`, also those that a surer label of the same cause would replace."""
     if not value.tainted:
@@ -144,7 +144,7 @@ def without_order(value: Value) -> Value:
     return changed(value, labels=of_content(value.labels)) if value.labels else value
 
 
-@cache
+@remembered
 def values_of(value: Value) -> Value:
     """Any element of a sequence or value of a dict."""
     result = value.item or NOTHING
@@ -158,7 +158,7 @@ def values_of(value: Value) -> Value:
     return part_of(labelled(result, of_content(value.labels)), value.parameters)
 
 
-@cache
+@remembered
 def keys_of(value: Value) -> Value:
     result = value.key or NOTHING
     if any(name[0] == "[" for name, _ in value.fields):
@@ -202,7 +202,7 @@ def bounded(value: Value, depth: int = MAX_DEPTH) -> Value:
     return value
 
 
-@cache
+@remembered
 def _bounded(value: Value, depth: int) -> Value:
     if depth == 0:
         return _collapsed(value)
@@ -246,7 +246,7 @@ def without_positions(value: Value) -> Value:
     return _fold_fields(value, lambda name, _: name[0] == "#") if value.fields else value
 
 
-@cache
+@remembered
 def portable(value: Value, constants: bool = False) -> Value:
     """The value as another function sees it: without what only meant something in this one."""
     constants = constants or any(tag in (TOOL, PARTIAL) for tag, _ in value.refs)
@@ -278,7 +278,7 @@ def _keeps_its_constant(name: str, part: Value) -> bool:
     return is_seed_name(name) or "::" in name or (name[0] == "." and part.kind == BOOL)
 
 
-@cache
+@remembered
 def shared(value: Value) -> Value:
     """The value once other code can reach it, and change it behind our back."""
     if not value.notable:
@@ -305,7 +305,7 @@ def _is_private(label: Label, classes: tuple[str, ...]) -> bool:
     return not any(name in label.place[0] for name in classes)
 
 
-@cache
+@remembered
 def without_crowds(value: Value) -> Value:
     """Forget the types of what may be any of many things. They say little, and cost much."""
     if not value.notable:
@@ -333,7 +333,7 @@ def _is_telling(owner: Value, name: str, part: Value) -> bool:
     return part is not ANYTHING
 
 
-@cache
+@remembered
 def has_one_shape(value: Value) -> bool:
     """It is known what each labelled part is, and none is an object that varies as a whole."""
     if not value.tainted:

@@ -5,11 +5,11 @@ for all causes, and not again when they change. The causes are put back in for t
 """
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain.labels import DECLARED, NO_STEP, Label, Site, normalise
+from detlint.domain.retention import remembered
 from detlint.domain.summary import Cell, Store
 from detlint.domain.values import Value, make
 
@@ -29,7 +29,7 @@ def _prefix(cell: Cell) -> str:
     return "|".join((_MARK, *cell, ""))
 
 
-@cache
+@remembered
 def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...]]:
     """The value as readers see it, and what each stand-in hides."""
     stores: list[Store] = []

@@ -2,10 +2,10 @@
 
 import marshal
 from collections.abc import Iterable
-from functools import cache
 from typing import Any, Final, NamedTuple
 
 from detlint.domain.labels import NO_STEP, NOWHERE, Label, Site
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import every_label, map_labels
 from detlint.domain.summary import Hit, Sink
 from detlint.domain.values import Value
@@ -132,6 +132,6 @@ def _plain(edge: Edge) -> tuple[Any, ...]:
     return (*edge[:4], before, edge.task, inner, edge.argument)
 
 
-@cache
+@remembered
 def _moved(value: Value, site: int, guess: int) -> Value:
     return map_labels(value, lambda label: (label.moved(site, guess),))

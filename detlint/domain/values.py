@@ -1,10 +1,11 @@
 """Abstract values. They are immutable and interned, so `is` compares them."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, Final
 
 from detlint.domain.labels import SET as SET_LEVEL
 from detlint.domain.labels import Labels, union
+from detlint.domain.retention import remembered, sweep
 
 # What a value may be; a join sets several bits.
 UNKNOWN: Final = 1
@@ -125,7 +126,17 @@ class Value:
 
 
 _SAME: Final = Value()
-_interned: dict[tuple[Any, ...], Value] = {}
+_interned: Final[dict[tuple[Any, ...], Value]] = {}
+_FEW: Final = 100_000
+_too_many = _FEW
+
+
+def free_unused() -> None:
+    """Only once there are many new ones, so that this takes little time for each."""
+    global _too_many
+    if len(_interned) > _too_many:
+        sweep(_interned)
+        _too_many = len(_interned) * 3 // 2 + _FEW
 
 
 def make(
@@ -196,7 +207,7 @@ def constant_value(constant: Any) -> Value:
     return make(_CONSTANT_KINDS.get(type(constant), TEXT), constant)
 
 
-@cache
+@remembered
 def reference(tag: str, name: str, fields: Fields = ()) -> Value:
     return make(OBJECT, VARIES, ((tag, name),), (), None, None, fields)
 
@@ -242,7 +253,7 @@ def labelled(value: Value, labels: Labels) -> Value:
     return changed(value, labels=union(value.labels, labels)) if labels else value
 
 
-@cache
+@remembered
 def part_of(value: Value, parameters: int) -> Value:
     """The value, noted as coming from these parameters."""
     if value.parameters | parameters == value.parameters:
@@ -253,7 +264,7 @@ def part_of(value: Value, parameters: int) -> Value:
     )  # fmt: skip
 
 
-@cache
+@remembered
 def with_field(value: Value, name: str, part: Value | None) -> Value:
     fields = dict(value.fields)
     if part is None:
@@ -273,7 +284,7 @@ def join_optional(first: Value | None, second: Value | None) -> Value | None:
     return first if second is None else join(first, second)
 
 
-@cache
+@remembered
 def join(first: Value, second: Value) -> Value:
     if first is second or second is NOTHING:
         return first

@@ -10,6 +10,7 @@ from typing import Final
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Label, Labels
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import (
     all_labels,
     bounded,
@@ -110,7 +111,7 @@ def _far_fetched_by(guess: int) -> Callable[[Label], bool]:
     return lambda label: label.doubted(guess).is_far_fetched
 
 
-@cache
+@remembered
 def _least_doubt(value: Value) -> int:
     found = [label.doubts & GUESSES for label in all_labels(value)]
     return min([min(max(weight_of(each), bool(each)), 2) for each in found], default=0)
@@ -156,7 +157,7 @@ def _abstracted(
     return context
 
 
-@cache
+@remembered
 def _for_callee(value: Value, constants: bool) -> Value:
     return _plain(without_crowds(bounded(portable(value, constants), _VALUE_DEPTH)))
 
@@ -171,7 +172,7 @@ def _given_twice(entries: list[Argument]) -> int:
     return 0
 
 
-@cache
+@remembered
 def _flows(value: Value, with_choices: bool) -> tuple[bool, bool]:
     """Whether it holds orders to follow, and whether other labels."""
     found = {label.level for label in all_labels(rebuild(value, value.labels, _without_singletons))}
@@ -180,7 +181,7 @@ def _flows(value: Value, with_choices: bool) -> tuple[bool, bool]:
     return min(found, default=levels.VALUE) <= levels.ORDER, max(found, default=0) > levels.ORDER
 
 
-@cache
+@remembered
 def _without_singletons(value: Value) -> Value:
     """Inside another value, a set of one item is notation, and hardly ever grows."""
     if not value.tainted:
@@ -221,12 +222,12 @@ def wants_of_heavy(entries: int) -> int:
     return callees | v.CONSTANTS << (entries - 1) * v.WANT_BITS
 
 
-@cache
+@remembered
 def _without_choices(value: Value) -> Value:
     return keep_labels(value, lambda label: label.level != levels.CHOICE)
 
 
-@cache
+@remembered
 def _plain(value: Value, inherited: Labels = (), depth: int = 0) -> Value:
     """Without the detail that would only make equal cases look different."""
     if depth > 1 and not value.tainted and not value.offers & v.KEPT:
@@ -240,7 +241,7 @@ def _plain(value: Value, inherited: Labels = (), depth: int = 0) -> Value:
     return rebuild(value, own, lambda part: _plain(part, content, depth + 1))
 
 
-@cache
+@remembered
 def _without_rows(value: Value) -> Value:
     """A dict of dicts is a table. Each caller has its own keys, and none means anything there."""
     if not value.kind & v.CONTAINER or not value.depth:
@@ -259,7 +260,7 @@ def _without_rows(value: Value) -> Value:
     return v.changed(value, fields=marks, item=item)
 
 
-@cache
+@remembered
 def _skeleton(value: Value) -> Value:
     """Only the way to its labels, for a callee that is too costly to be told more."""
     if not value.tainted:

@@ -6,10 +6,10 @@ simply handed on costs none: a chain of calls is followed to its end, however lo
 """
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Final
 
 from detlint.domain import values as v
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import all_labels, has_one_shape
 from detlint.domain.summary import LIGHT, MAX_WEIGHT, Summary
 from detlint.domain.values import Value
@@ -74,7 +74,7 @@ def along_a_chain(
     return left
 
 
-@cache
+@remembered
 def _is_plain(value: Value) -> bool:
     """Of one known shape all through, with labels that rest on no guess."""
     if any(label.doubts & GUESSES & ~SHARED_ONCE for label in all_labels(value)):

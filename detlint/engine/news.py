@@ -1,10 +1,10 @@
 """What a cell holds for the next round, from what this round's functions wrote to it."""
 
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain.labels import Label, Site
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import (
     all_labels,
     every_label,
@@ -30,7 +30,7 @@ AUDIENCE: Final = 100
 REVISING: Final = 3
 
 
-@cache
+@remembered
 def for_audience(known: Value | None, written: Value, audience: int) -> Value | None:
     """One caller's order in a core class would taint all of its library. It is an escape."""
     if audience <= AUDIENCE_OF_ORDERS:
@@ -43,7 +43,7 @@ def for_audience(known: Value | None, written: Value, audience: int) -> Value | 
     )
 
 
-@cache
+@remembered
 def without_unstable(written: Value) -> Value:
     return (
         keep_labels(written, lambda label: label.level == levels.SET)
@@ -52,7 +52,7 @@ def without_unstable(written: Value) -> Value:
     )
 
 
-@cache
+@remembered
 def is_news(known: Value, written: Value, rounds: int) -> bool:
     """Types go on being refined for ever, to ever less effect, so few of them count."""
     if rounds > REVISING:

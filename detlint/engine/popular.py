@@ -5,12 +5,12 @@ the rest of the project. So it is only told how deep in which containers the lab
 """
 
 from collections.abc import Callable
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Label
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import all_labels, map_labels
 from detlint.domain.summary import CALLED_CELL, LIGHT, Summary
 from detlint.domain.values import Value
@@ -48,7 +48,7 @@ def outlines(frame: Frame, site: CallSite, told: dict[int, Value]) -> dict[int, 
     return kept
 
 
-@cache
+@remembered
 def _side_effects_in(value: Value) -> Callable[[Label], bool]:
     """What an order has chosen or numbered, in a value whose order is followed anyway."""
     orders = {label.code for label in all_labels(value) if label.level == levels.ORDER}
@@ -57,7 +57,7 @@ def _side_effects_in(value: Value) -> Callable[[Label], bool]:
     )
 
 
-@cache
+@remembered
 def _outline(value: Value) -> Value:
     if not value.tainted:
         return v.ANYTHING

@@ -1,11 +1,10 @@
 """What a finished evaluation tells its callers, and what it adds to the report."""
 
-from functools import cache
-
 from detlint.domain import labels as levels
 from detlint.domain import stored, trail
 from detlint.domain import values as v
 from detlint.domain.labels import Label
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import (
     all_labels,
     bounded,
@@ -113,7 +112,7 @@ def _distinct_hits(frame: Frame) -> tuple[Hit, ...]:
     return tuple(kept.values())
 
 
-@cache
+@remembered
 def _for_callers(result: Value) -> Value:
     return without_crowds(bounded(portable(result)))
 

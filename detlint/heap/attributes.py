@@ -1,11 +1,11 @@
 """Reading attributes of modules, classes, instances and library objects."""
 
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Label, of_content
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import bounded, keep_labels
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, part_of
@@ -255,7 +255,7 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
     return join(ANYTHING, _namesake_order(frame, name, node))
 
 
-@cache
+@remembered
 def _as_instance(value: Value, owner: str) -> Value:
     return v.changed(value, refs=((v.INSTANCE, owner),), kind=v.OBJECT)
 

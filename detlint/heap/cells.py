@@ -1,12 +1,12 @@
 """Reading and writing what outlives a call: attributes and globals."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import stored, trail
 from detlint.domain.labels import Label
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import (
     bounded,
     every_label,
@@ -97,7 +97,7 @@ def write(frame: Frame, cell: Cell, value: Value, node: Node, guess: int = 0) ->
     frame.write(cell, storable(value))
 
 
-@cache
+@remembered
 def _without_its_own(cell: Cell, value: Value) -> Value:
     """Adding to a large table writes back all that was read from it, which it holds already."""
 
@@ -109,7 +109,7 @@ def _without_its_own(cell: Cell, value: Value) -> Value:
     return keep_labels(value, lambda label: not is_own(label))
 
 
-@cache
+@remembered
 def storable(value: Value) -> Value:
     value = shared(bounded(portable(value), _CELL_DEPTH))
     if value.constant == PART:  # other callers hand in other things
@@ -157,7 +157,7 @@ def abstract_writes(frame: Frame) -> tuple[Store, ...]:
     return tuple(stores)
 
 
-@cache
+@remembered
 def _as_shared(value: Value) -> Value:
     """All instances of a class share its cells, and an unstable object soon taints a framework."""
     if not value.unstable:

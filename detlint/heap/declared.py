@@ -1,11 +1,11 @@
 """Values from annotations, and from the type names that models return."""
 
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import DECLARED, NOWHERE, Site, new_label, union
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import map_labels, values_of
 from detlint.domain.values import ANYTHING, Value, changed, join_all, make
 from detlint.heap import learnt
@@ -32,7 +32,7 @@ def library_object(models: Models, name: str) -> Value:
     return v.reference(v.TOOL if is_tool else v.LIBRARY, name)
 
 
-@cache
+@remembered
 def named_type(models: Models, name: str) -> Value:
     """ "int", "list[str]", "tuple[int, str]" or a library's type."""
     head, _, inner = name.removesuffix("]").partition("[")
@@ -133,7 +133,7 @@ def declared_model_name(frame: Frame, identifier: str) -> str:
     return exported or f"{frame.ask((index.DOTTED_NAME, path))}.{key}"
 
 
-@cache
+@remembered
 def refine(value: Value, declared: Value) -> Value:
     """Fill in from an annotation what the value itself does not show."""
     if declared is ANYTHING or declared is value:

@@ -1,12 +1,12 @@
 """Recording that a value gets out, or goes where it cannot be followed."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Label, Labels
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import carried_labels, every_label, keep_labels
 from detlint.domain.summary import CUT_OFF, ESCAPE, OUTPUT, UNKNOWN_CODE, Sink
 from detlint.domain.values import Value, labelled
@@ -52,7 +52,7 @@ def stop_following(
     return kept
 
 
-@cache
+@remembered
 def _divided(value: Value, stops: Callable[[Label], bool]) -> tuple[Value, Labels]:
     stopped = set(filter(stops, every_label(value)))
     if not stopped:

@@ -4,10 +4,10 @@ A mutable object gets an address when a variable is first bound to it. Every cop
 carries the address along, so that a change through one name is seen through all the others.
 """
 
-from functools import cache
 from typing import Final
 
 from detlint.domain import values as v
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import rebuild
 from detlint.domain.values import Value
 from detlint.ir import nodes as n
@@ -129,7 +129,7 @@ def others(frame: Frame, changed: Value, through: str | None) -> list[tuple[str,
     return [(name, value) for name, value in updated if value is not frame.env[name]]
 
 
-@cache
+@remembered
 def _replaced(tree: Value, changed: Value) -> Value:
     addresses = changed.addresses & ~v.ANOTHER
     if not tree.reach & addresses:
@@ -146,7 +146,7 @@ def _replaced(tree: Value, changed: Value) -> Value:
     return v.changed(v.join(tree, changed), addresses=tree.addresses)
 
 
-@cache
+@remembered
 def _without(tree: Value, address: int) -> Value:
     if not tree.reach & address:
         return tree

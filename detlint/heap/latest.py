@@ -4,11 +4,11 @@ A cell holds what any function wrote. Where one of them sorts or replaces a glob
 leaves unstable, each call is told which did so last, in the variable that also tells of seeds.
 """
 
-from functools import cache
 from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
+from detlint.domain.retention import remembered
 from detlint.domain.shapes import every_label, keep_labels, map_labels
 from detlint.domain.summary import MENDED_CELL, Cell
 from detlint.domain.values import Value
@@ -38,7 +38,7 @@ def note_write(frame: Frame, cell: Cell, value: Value) -> None:
     frame.env[SEEDS] = frame.mutated[SEEDS] = v.with_field(state, _field(cell), latest)
 
 
-@cache
+@remembered
 def worth_telling(state: Value) -> Value:
     """Without the globals of which a callee's own reading of the cell says as much."""
     fields = tuple(

@@ -89,8 +89,8 @@ class Solver:
         self.numbers: dict[Key, int] = {}
         self.inputs: dict[int, Any] = {}
         self.rounds: list[Round] = []
-        # Both only grow, and so may name tasks that no longer read or write the key.
-        self.readers: dict[int, set[int] | tuple[int, ...]] = {}  # tuples take less room
+        # Both only grow, and so may name a task twice, or after it has stopped using the key.
+        self.readers: dict[int, list[int]] = {}  # sets would take five times the room
         self.writers: dict[int, set[int]] = {}
         self.echoes: dict[int, int] = {}  # the task behind each
         self._reads: dict[int, Any] = {}
@@ -311,13 +311,12 @@ class Solver:
         self._reads = outer_reads
         if old is not None and old.summary == summary:
             summary = old.summary
-        readers, alone = self.readers, (task,)
-        for key in reads:
-            known = readers.setdefault(key, alone)
-            if isinstance(known, set):
-                known.add(task)
-            elif task not in known:
-                readers[key] = {*known, task}
+        readers, listed = self.readers, old or earlier
+        for key in reads.keys() - listed.reads if listed else reads:
+            if key in readers:
+                readers[key].append(task)
+            else:
+                readers[key] = [task]
         return Evaluation(summary, facts, tuple(reads), tuple(reads.values()), False)
 
     def _still_holds(self, evaluation: Evaluation) -> bool:

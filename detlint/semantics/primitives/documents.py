@@ -52,7 +52,7 @@ def _document(frame: Frame, call: Call, model: Model) -> Value:
 def _pin_document(frame: Frame, call: Call, model: Model) -> Value:
     """With an `option`, the role is a dict, and the time is its entry of that name."""
     given, document = call.role(model, "pinned"), subject(call, model)
-    time = given and given.value
+    time = given.value if given else None
     if time and model.option and time.kind == v.DICT and time.item is None:
         time = time.field(f"[{model.option}")
     if time is None:
