@@ -4,6 +4,7 @@ import gc
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Final, TypeVar
 
 Result = TypeVar("Result")
@@ -12,9 +13,17 @@ _STACK_BYTES: Final = (
 )  # Python 3.10 takes C stack for each call; the solver bounds them
 _FRAME_SLOTS: Final = 1 << 19
 _RECURSION_LIMIT: Final = 40_000
+_THREAD_NAME: Final = "detlint-analysis"
+_turn: Final = threading.Lock()
 
 
 def run_deep(work: Callable[[], Result]) -> Result:
+    """One at a time, since they share the interned values; but one may start another."""
+    with nullcontext() if threading.current_thread().name == _THREAD_NAME else _turn:
+        return _in_own_thread(work)
+
+
+def _in_own_thread(work: Callable[[], Result]) -> Result:
     results: list[Result] = []
     errors: list[BaseException] = []
 
@@ -32,7 +41,7 @@ def run_deep(work: Callable[[], Result]) -> Result:
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     gc.disable()  # nearly all that is allocated here lives on, so collecting only costs time
     try:
-        thread = threading.Thread(target=run, name="detlint-analysis", daemon=True)
+        thread = threading.Thread(target=run, name=_THREAD_NAME, daemon=True)
         thread.start()
         threading.stack_size(stack_size)
         thread.join()

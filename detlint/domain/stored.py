@@ -33,32 +33,33 @@ def _prefix(cell: Cell) -> str:
 def abstract(cell: Cell, value: Value) -> tuple[Value, tuple[Store, ...]]:
     """The value as readers see it, and what each stand-in hides."""
     stores: list[Store] = []
+    return _abstract(value, _prefix(cell), stores), tuple(stores)
 
-    def stand_ins(part: Value, path: str) -> Iterable[Label]:
-        for label in part.labels:
-            detail = "" if label.detail in _ONLY_FOR_MESSAGES else label.detail
-            name = f"{_prefix(cell)}{path}|{label.code}|{detail}|"
-            if label.place[1] == label.level and label.place[0].startswith(name):
-                if label.level == levels.SET:  # read from here, it may have displaced its cause
-                    yield label._replace(step=NO_STEP, doubts=int(label.place[0][len(name) :]))
-                continue
-            site = (f"{name}{label.doubts}", label.level)
-            stores.append((site, label))
-            # A set's stand-in may outlast the write that made it, so it remembers the set.
-            origin = label.origin if label.level == levels.SET else site
-            yield Label(label.level, label.code, -1, site, detail, label.doubts, origin, NO_STEP)
 
-    def visit(part: Value, path: str) -> Value:
-        if not part.tainted:
-            return part
-        return make(
-            part.kind,
-            part.constant,
-            part.refs,
-            normalise(stand_ins(part, path)),
-            part.item and visit(part.item, path + "*"),
-            part.key and visit(part.key, path + ":"),
-            tuple([(name, visit(inner, path + name)) for name, inner in part.fields]),
-        )
+def _abstract(part: Value, path: str, stores: list[Store]) -> Value:
+    if not part.tainted:
+        return part
+    return make(
+        part.kind,
+        part.constant,
+        part.refs,
+        normalise(_stand_ins(part, path, stores)),
+        part.item and _abstract(part.item, path + "*", stores),
+        part.key and _abstract(part.key, path + ":", stores),
+        tuple([(name, _abstract(inner, path + name, stores)) for name, inner in part.fields]),
+    )
 
-    return visit(value, ""), tuple(stores)
+
+def _stand_ins(part: Value, path: str, stores: list[Store]) -> Iterable[Label]:
+    for label in part.labels:
+        detail = "" if label.detail in _ONLY_FOR_MESSAGES else label.detail
+        name = f"{path}|{label.code}|{detail}|"
+        if label.place[1] == label.level and label.place[0].startswith(name):
+            if label.level == levels.SET:  # read from here, it may have displaced its cause
+                yield label._replace(step=NO_STEP, doubts=int(label.place[0][len(name) :]))
+            continue
+        site = (f"{name}{label.doubts}", label.level)
+        stores.append((site, label))
+        # A set's stand-in may outlast the write that made it, so it remembers the set.
+        origin = label.origin if label.level == levels.SET else site
+        yield Label(label.level, label.code, -1, site, detail, label.doubts, origin, NO_STEP)

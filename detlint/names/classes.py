@@ -223,19 +223,15 @@ class Classes:
     def _order(self, owner: str) -> tuple[str, ...]:
         """Depth first, each base after all of its subclasses, which is C3 in all but oddities."""
         if owner not in self._orders:
-            finished: dict[str, None] = {}
-            seen = set()
-
-            def visit(each: str) -> None:
-                if each in self._classes and each not in seen:
-                    seen.add(each)
-                    for base in reversed(self._direct(each)):
-                        visit(base)
-                    finished[each] = None
-
-            visit(owner)
-            self._orders[owner] = tuple(reversed(finished))
+            self._orders[owner] = tuple(self._bases_first(owner, set())[::-1])
         return self._orders[owner]
+
+    def _bases_first(self, owner: str, seen: set[str]) -> list[str]:
+        if owner not in self._classes or owner in seen:
+            return []
+        seen.add(owner)
+        bases = self._direct(owner)[::-1]
+        return [*[each for base in bases for each in self._bases_first(base, seen)], owner]
 
     def _first_definition(self, order: tuple[str, ...], name: str) -> Symbols:
         for each in order:

@@ -5,7 +5,7 @@ What comes out is only there to be judged. It is never evaluated, and no finding
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Final, NamedTuple
 
 from detlint.ir import nodes as n
@@ -41,12 +41,12 @@ def resolved(frame: Frame, node: Node, function: str = "") -> Node:
 @lru_cache(maxsize=1024)
 def _resolved(packed: bytes, is_module: bool, node: Node) -> Node:
     reaching = _reaching(packed, is_module)
+    return replaced(node, partial(_written_out, reaching)) if reaching else node
 
-    def written_out(variable: Node) -> Node:
-        source = reaching.get((variable[1], variable[2]))
-        return variable if source is None else replaced(source, written_out)
 
-    return replaced(node, written_out) if reaching else node
+def _written_out(reaching: dict[tuple[int, str], Node], variable: Node) -> Node:
+    source = reaching.get((variable[1], variable[2]))
+    return variable if source is None else replaced(source, partial(_written_out, reaching))
 
 
 def definition_of(frame: Frame, variable: Node) -> Node:

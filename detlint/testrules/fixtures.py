@@ -16,25 +16,30 @@ _MAX_DEPTH: Final = 4
 def supply(test: Script) -> None:
     if not test.name.startswith("test") or not test.parameters:
         return
-    surroundings = Surroundings(test)
-    # A column of `parametrize` takes the place of the fixture of that name.
-    made: dict[str, Value] = dict.fromkeys(_columns(test), v.ANYTHING)
+    supplier = _Supplier(test)
+    for name, _, default, _, site in test.function.parameters:
+        if default is None and (value := supplier.value_of(name, site, 0)).tainted:
+            test.frame.env[name] = value
 
-    def value_of(name: str, site: int, depth: int) -> Value:
+
+class _Supplier:
+    def __init__(self, test: Script) -> None:
+        self._test, self._surroundings = test, Surroundings(test)
+        # A column of `parametrize` takes the place of the fixture of that name.
+        self._made: dict[str, Value] = dict.fromkeys(_columns(test), v.ANYTHING)
+
+    def value_of(self, name: str, site: int, depth: int) -> Value:
+        test, made = self._test, self._made
         if name not in made:
             made[name] = v.ANYTHING
-            if depth < _MAX_DEPTH and (fixture := _fixture(test, surroundings, name)):
+            if depth < _MAX_DEPTH and (fixture := _fixture(test, self._surroundings, name)):
                 call = Call((n.OPAQUE, site), name, [])
                 call.arguments = [
-                    call.made(value_of(each, site, depth + 1)) for each in fixture.parameters
+                    call.made(self.value_of(each, site, depth + 1)) for each in fixture.parameters
                 ]
                 result = test.frame.invoke(fixture.identifier, call, None)
                 made[name] = values_of(result) if fixture.function.is_generator else result
         return made[name]
-
-    for name, _, default, _, site in test.function.parameters:
-        if default is None and (value := value_of(name, site, 0)).tainted:
-            test.frame.env[name] = value
 
 
 def _columns(test: Script) -> list[str]:
