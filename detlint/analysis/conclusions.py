@@ -10,6 +10,7 @@ from detlint.analysis.problem import Program
 from detlint.analysis.reach import Reach
 from detlint.analysis.scripts import Scripts
 from detlint.analysis.seeds import Seeds
+from detlint.analysis.sites import Sites
 from detlint.causes import Cause, Exit, Step, cause_from
 from detlint.domain.labels import SORTABLE, Site
 from detlint.domain.summary import (
@@ -28,7 +29,7 @@ from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY, path_of
 from detlint.ir.nodes import CALL
 from detlint.ir.templates import is_template, split_id
 from detlint.ir.walk import walk
-from detlint.judge import advice, confidence, placing
+from detlint.judge import advice, confidence, placing, sites
 from detlint.judge.syntax import Syntax
 from detlint.judge.templates import as_written
 from detlint.rules.doubts import OFFERED, SEEDED_ELSEWHERE, names_of
@@ -45,6 +46,7 @@ class Conclusions:
         self._reach = Reach(program, final, memo)
         self._seeds = Seeds(program, final, self._reach)
         self._scripts, self._syntax = Scripts(program), Syntax(self._code)
+        self._sites = Sites(program)
         self._step, self._dotted = cache(self._located), cache(self._dotted_name)
         keys = program.solver.keys
         telling = {
@@ -99,8 +101,11 @@ class Conclusions:
         habits = Habits(self._program, self._scripts, self._memo, [route for route, _ in found])
         for route, identifier in found:
             doubts = SEEDED_ELSEWHERE * self._seeds.may_come_first(route, identifier)
-            if self._scripts.leave_alone(identifier):
-                doubts |= OFFERED | habits.marks(route, identifier)
+            is_a_site = self._sites.hold(identifier)
+            if is_a_site or self._scripts.leave_alone(identifier):
+                doubts |= OFFERED | habits.marks(route, identifier, is_a_site)
+            if is_a_site:
+                doubts |= sites.doubts_on(route, self._syntax)
             yield route._replace(label=route.label.doubted(doubts)) if doubts else route
 
     def _found(self) -> Iterator[tuple[Route, str]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import Final
 
 from detlint.analysis.problem import Program
@@ -13,7 +13,6 @@ from detlint.ir.module import path_of
 from detlint.judge.purpose import is_asked_for
 from detlint.rules.doubts import A_HABIT, ON_PURPOSE, PINNED_ELSEWHERE
 
-_SERVED_BY: Final = ("asgi.py", "wsgi.py")
 _HABIT: Final = 3  # places in one package
 
 
@@ -29,26 +28,16 @@ class Habits:
         self._stamped = {route.sink.site for route in routes if route.label.code == "DET206"}
         self._pins_time = cache(self._reads_source_date_epoch)
 
-    def marks(self, route: Route, identifier: str) -> int:
+    def marks(self, route: Route, identifier: str, is_a_site: bool) -> int:
         """`identifier` is the function in which the value was seen to get out."""
         if route.sink.site in self._stamped:  # a site's downloads and backups are not builds
-            return ON_PURPOSE * self._is_a_site
+            return ON_PURPOSE * is_a_site
         if not is_asked_for(route.label):
             return 0
         package = self._scripts.package_of(path_of(identifier))
         is_pinned = route.label.code == "DET203" and self._pins_time(package)
-        is_a_habit = self._sources[package] >= _HABIT or self._is_a_site
+        is_a_habit = self._sources[package] >= _HABIT or is_a_site
         return A_HABIT * is_a_habit | PINNED_ELSEWHERE * is_pinned
-
-    @cached_property
-    def _is_a_site(self) -> bool:
-        """Django's own scripts name the settings with which to serve the project."""
-        return any(
-            b"DJANGO_SETTINGS_MODULE" in code
-            for path, module in self._program.modules.items()
-            if path.rpartition("/")[2] in _SERVED_BY and path not in self._program.tests
-            for code in module.code.values()
-        )
 
     def _reads_source_date_epoch(self, package: str) -> bool:
         paths = filter(self._names_source_date_epoch, self._program.modules)

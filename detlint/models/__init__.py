@@ -23,6 +23,7 @@ class Models:
         self.attributes: Table[Model] = Table("attributes")
         self.types: Table[TypeModel] = Table("types")
         self.annotations: Table[str] = Table("annotations")
+        self.library_words: Table[frozenset[str]] = Table("words")
         self._aliases: Table[str] = Table("aliases")
         self.externals: dict[str, Any] = {}  # kept here for the interpreter: the value of each name
         self.declared = _declared_by(options)

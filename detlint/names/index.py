@@ -40,6 +40,7 @@ IN_PACKAGE: Final = "in package"  # path
 DECLARED_AS: Final = "declared as"  # function or class id
 PACKAGES_OF: Final = "packages of"  # path
 PACKAGES: Final = "packages"  # nothing
+BINDERS: Final = "binders"  # name
 IS_TEST: Final = "is test"  # path
 CODE: Final = "code"  # function id; answered by the owner of the modules
 
@@ -83,6 +84,7 @@ class NameIndex:
             DECLARED_AS: lambda identifier: self._declared.get(identifier),
             PACKAGES_OF: self.imports.packages_of,
             PACKAGES: lambda: self.imports.packages(tests),
+            BINDERS: self._binders,
             IS_TEST: tests.__contains__,
         }
 
@@ -160,6 +162,11 @@ class NameIndex:
             for binding in bindings
             if binding[0] == "def" and f"{name}.register" in binding[2]
         )
+
+    def _binders(self, name: str) -> tuple[str, ...]:
+        """The files, other than tests, that have a global of this name."""
+        found = [path for path, outline in self._outlines.items() if name in outline.names]
+        return tuple(sorted(path for path in found if path not in self._tests))
 
     def _global_type(self, path: str, name: str) -> Type | None:
         written = self._outlines[path].annotations.get(name) if path in self._outlines else None

@@ -343,6 +343,12 @@ UNSEEN_TIES: Final = _doubt(
     "No output is seen, and the items have been sorted, so that only ties can swap",
     _NAME_THE_OUTPUT,
 )
+OFF_THE_PAGE: Final = _doubt(
+    "not-seen-on-a-page",
+    3,
+    "In a Django site, the order is not seen to reach a page, a form, a mail or a file",
+    _NAME_THE_OUTPUT,
+)
 NEWER_SORTS: Final = _doubt(
     "newer-versions-sort",
     1,

@@ -45,6 +45,7 @@ class _Uses(NamedTuple):
     alike: dict[Any, dict[Any, Node]]  # what is of the same type
     indexed: dict[Any, list[str]]  # the variables that it is an index into
     passed: dict[Any, list[Node]]  # the calls that it is an argument of
+    read: dict[Any, dict[str, None]]  # the attributes that are taken from it
 
 
 def as_member(frame: Frame, item: Value, node: Node) -> Value:
@@ -77,7 +78,7 @@ def _is_partly_int(item: Value) -> bool:
 
 def _seems_int(frame: Frame, node: Node, form: Any) -> bool:
     """By how the function uses it, or anything that must be of its type."""
-    used, alike, indexed, passed = _uses(frame.ask((index.CODE, frame.identifier)))
+    used, alike, indexed, passed, read = _uses(frame.ask((index.CODE, frame.identifier)))
     group = {form: node}
     for _ in range(_ROUNDS):
         for each in list(group):
@@ -89,6 +90,7 @@ def _seems_int(frame: Frame, node: Node, form: Any) -> bool:
         or any(each.kind in (v.LIST, v.TUPLE, v.TEXT) for each in lists)
         or any(_takes_a_number(frame, call, e) for e in group for call in passed.get(e, ()))
         or any(_is_said_to_be(frame, each, key[0] == _ITEMS) for key, each in group.items())
+        or queries.are_fields(frame, (name for each in group for name in read.get(each, ())))
     )
 
 
@@ -111,7 +113,7 @@ def _is_said_to_be(frame: Frame, node: Node, are_items: bool) -> bool:
     value = frame.env.get(name_of(node) or "", v.ANYTHING)
     if (items_of(value) if are_items else value).kind == v.INT:
         return True
-    if not are_items and queries.is_related_row(frame, node):
+    if not are_items and queries.is_key_or_row(frame, node):
         return True
     if (
         node[0] == n.ATTRIBUTE
@@ -131,7 +133,7 @@ def _is_said_to_be(frame: Frame, node: Node, are_items: bool) -> bool:
 
 @lru_cache(maxsize=128)
 def _uses(packed: bytes) -> _Uses:
-    used, alike, indexed, passed = uses = _Uses(set(), {}, {}, {})
+    used, alike, indexed, passed, read = uses = _Uses(set(), {}, {}, {}, {})
     body = unpack_function(packed).body
     bound = [
         (name_of(target), takes_items) for target, _, takes_items in temporaries.bindings(body)
@@ -142,6 +144,8 @@ def _uses(packed: bytes) -> _Uses:
         used.update([shape(e) for e in _numeric_operands(node) if name_of(e) not in reused])
         if node[0] == n.SUBSCRIPT and (name := name_of(node[2])):
             indexed.setdefault(shape(node[3]), []).append(name)
+        if (taken := queries.dot_in(node)) and name_of(taken[0]) not in reused:
+            read.setdefault(shape(taken[0]), {})[taken[1]] = None
         for argument in node[3] if node[0] == n.CALL else ():
             if name_of(argument) and name_of(argument) not in reused:
                 passed.setdefault(shape(argument), []).append(node)

@@ -3,6 +3,7 @@
 So a set of rows has the same order in every run, and the analysis takes a row for a likely int.
 """
 
+from collections.abc import Iterable
 from typing import Final
 
 from detlint.domain import values as v
@@ -16,8 +17,8 @@ from detlint.machine.frame import Frame
 from detlint.names import index
 
 _ROW: Final = v.make(v.UNKNOWN | v.INT)
+_DOTS: Final = ("attribute", "resolve")
 _OF_COLUMNS: Final = ("values", "values_list")
-_RELATIONS: Final = ("ForeignKey", "OneToOneField")
 
 
 def uses_django(frame: Frame) -> bool:
@@ -31,15 +32,15 @@ def with_rows(frame: Frame, call: Call, result: Value) -> Value:
     node = call.node
     while node[0] == n.CALL and node[2][0] == n.ATTRIBUTE:
         if callee_name(node) in _OF_COLUMNS:
-            return v.changed(result, item=_ROW if _selects_keys(node) else ANYTHING)
+            return v.changed(result, item=_ROW if _selects_ints(frame, node) else ANYTHING)
         node = node[2][2]
     known = call.receiver.value.item if call.receiver else None
     return v.changed(result, item=known or _ROW)
 
 
-def _selects_keys(call: Node) -> bool:
+def _selects_ints(frame: Frame, call: Node) -> bool:
     names = [str(each[2]) if each[0] == n.CONSTANT else "" for each in call[3]]
-    return bool(names) and all(name.rpartition("_")[2] in ("id", "pk") for name in names)
+    return bool(names) and all(_hashes_as_int(frame, e.rpartition("__")[2]) for e in names)
 
 
 def is_row(frame: Frame, item: Value) -> bool:
@@ -55,17 +56,53 @@ def _hashes_as_key(frame: Frame, owner: str) -> bool:
     return is_model and not frame.ask((index.MEMBER, owner, "__hash__"))[0]
 
 
-def is_related_row(frame: Frame, node: Node) -> bool:
-    """An attribute whose name the project's classes use for a foreign key as often as not."""
-    if node[0] != n.ATTRIBUTE or not uses_django(frame):
-        return False
-    owners = frame.ask((index.DECLARERS, frame.island, node[3]))
-    bodies = filter(None, [frame.world.function(owner + CLASS_BODY) for owner in owners])
-    made = [
-        each[3]
-        for function in bodies
-        for each in function.body
-        if each[0] == n.ASSIGN and each[3] and name_of(each[2][0]) == node[3]
+def is_key_or_row(frame: Frame, node: Node) -> bool:
+    return node[0] == n.ATTRIBUTE and uses_django(frame) and _hashes_as_int(frame, node[3])
+
+
+def dot_in(node: Node) -> tuple[Node, str] | None:
+    """The variable and the attribute in `row.title`, also as a template's dots are lowered."""
+    if node[0] == n.ATTRIBUTE:
+        return (node[2], node[3]) if name_of(node[2]) else None
+    if not (_is_a_dot(node) and len(node[3]) == 2 and node[3][1][0] == n.CONSTANT):
+        return None
+    owner = node[3][0][3][0] if _is_a_dot(node[3][0]) and len(node[3][0][3]) == 1 else node[3][0]
+    return (owner, str(node[3][1][2])) if name_of(owner) else None
+
+
+def _is_a_dot(node: Node) -> bool:
+    is_lowered = node[0] == n.CALL and node[2][0] == n.ATTRIBUTE and node[2][2][0] == n.IMPORT
+    return is_lowered and node[2][3] in _DOTS
+
+
+def are_fields(frame: Frame, names: Iterable[str]) -> bool:
+    """Whether an object from which these attributes are taken seems to be a row."""
+    return any(
+        uses_django(frame)
+        and (
+            name in frame.models.library_words["django.keys"]
+            or any(_hashes_as_key(frame, owner) for owner, _ in _declarations(frame, name))
+        )
+        for name in names
+    )
+
+
+def _hashes_as_int(frame: Frame, column: str) -> bool:
+    """By the project's fields of that name, as often as not, or else by Django's own names."""
+    words = frame.models.library_words
+    fields = [made for _, made in _declarations(frame, column)]
+    if not fields:
+        return column.rpartition("_")[2] in words["django.keys"]
+    return 2 * sum(each in words["django.int-fields"] for each in fields) >= len(fields)
+
+
+def _declarations(frame: Frame, name: str) -> list[tuple[str, str]]:
+    """Each class whose body makes this attribute with a call, and what it calls."""
+    owners = frame.ask((index.DECLARERS, frame.island, name))
+    bodies = [(owner, frame.world.function(owner + CLASS_BODY)) for owner in owners]
+    return [
+        (owner, callee_name(each[3]))
+        for owner, function in bodies
+        for each in (function.body if function else ())
+        if each[0] == n.ASSIGN and each[3] and each[3][0] == n.CALL and name_of(each[2][0]) == name
     ]
-    fields = [callee_name(each) for each in made if each[0] == n.CALL]
-    return 2 * sum(name in _RELATIONS for name in fields) >= max(len(fields), 1)

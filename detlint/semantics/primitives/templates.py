@@ -16,7 +16,7 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.rules.doubts import CASE_TIES
-from detlint.semantics import derivation, displays, outputs, rendering, templating
+from detlint.semantics import derivation, displays, outputs, processors, rendering, templating
 from detlint.semantics.registry import primitive
 from detlint.semantics.templating import DIALECT, FOLDER, SOURCES, UNREAD, Variables
 
@@ -174,6 +174,8 @@ def _rendered(
         return union(frozen(added), templating.hand_over(frame, shown, call, phrase))
     variables, rest = _variables(frame, call, given, call.role(model, "context"))
     shared = {name[1:]: call.made(part) for name, part in tables[0].fields if name[0] == "["}
+    if "request" in model.roles and (model.output or call.role(model, "request")):
+        shared |= processors.variables(frame, call)
     kept = tuple([field for field in template.fields if field[0] in (FOLDER, SOURCES)])
     settings = {templating.ENVIRONMENT: call.made(v.make(v.OBJECT, fields=kept))}
     settings |= {f"<filter>{name[1:]}": call.made(part) for name, part in tables[1].fields}
