@@ -51,13 +51,17 @@ def as_test(script: Script, call: Node) -> Node | None:
 
 def in_script(script: Script) -> Iterator[Equality]:
     for node in script.nodes:
-        test = None
-        if node[0] == n.ASSERT:
-            test = node[2]
-        elif node[0] == n.CALL:
-            test = as_test(script, node)
-        for part in conjuncts(test) if test else ():
-            yield from of_comparison(part)
+        if node[0] in (n.ASSERT, n.CALL):
+            yield from asserted_by(script, node)
+
+
+def asserted_by(script: Script, node: Node) -> list[Equality]:
+    test = None
+    if node[0] == n.ASSERT:
+        test = node[2]
+    elif node[0] == n.CALL:
+        test = as_test(script, node)
+    return [pair for part in conjuncts(test) for pair in of_comparison(part)] if test else []
 
 
 def is_assertion(node: Node) -> bool:

@@ -55,6 +55,18 @@ def pins(script: Script, actual: Value, expected: Node, depth: int = 0) -> Itera
         yield from pins(script, part, written, depth + 1)
 
 
+def may_pin(expected: Node) -> bool:
+    """False if `pins` finds nothing, whatever is compared with it."""
+    if expected[0] in (*_SEQUENCES, n.SET):
+        return (expected[0] != n.SET and len(expected[2]) > 1) or any(map(may_pin, expected[2]))
+    if expected[0] == n.DICT:
+        return any(may_pin(element) for _, element in expected[2])
+    if expected[0] == n.CALL:
+        return last_name(expected[2]) in _VALUE_TYPES
+    is_number = expected[0] == n.CONSTANT and type(expected[2]) in (int, float)
+    return text_of(expected) is not None or (is_number and expected[2] != 0)
+
+
 def _paired_parts(actual: Value, expected: Node) -> Iterator[tuple[Value, Node]]:
     inside = v.changed(actual, labels=())
     if expected[0] in (*_SEQUENCES, n.SET):

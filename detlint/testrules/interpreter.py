@@ -11,6 +11,7 @@ from detlint.testrules import (
     fixtures,
     json_text,
     live,
+    relevance,
     repetition,
     surroundings,
     tables,
@@ -23,7 +24,7 @@ class AssertingInterpreter(Interpreter):
     __slots__ = ()
 
     def execute(self, body: Body) -> None:
-        if body is self.function.body:
+        if body is self.function.body and (body := relevance.worth_evaluating(self._script())):
             fixtures.supply(self._script())
         for statement in body:
             if statement[0] == n.WITH:
