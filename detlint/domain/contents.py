@@ -4,6 +4,7 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, of_comparison, union
 from detlint.domain.retention import remembered
+from detlint.domain.shapes import without_positions
 from detlint.domain.values import NOTHING, Value, changed, labelled
 
 
@@ -14,11 +15,20 @@ def field_name(index: Value) -> str | None:
 
 
 def positions(value: Value) -> list[Value]:
-    """The parts of a tuple whose length is known, and else none."""
-    if value.kind != v.TUPLE or value.item or value.labels:
+    """The parts of a tuple or row whose length is known, and else none."""
+    if value.labels or not (value.kind == v.LIST or (value.kind == v.TUPLE and not value.item)):
         return []
     found = [value.field(f"#{position}") for position in range(len(value.fields))]
     return [v.part_of(part, value.parameters) for part in found if part] if all(found) else []
+
+
+def row(parts: list[Value]) -> Value:
+    """A list that serves as a record. It keeps its positions until its items are moved."""
+    return changed(v.record(*parts), kind=v.LIST, item=v.join_all(parts))
+
+
+def rearranged(value: Value) -> Value:
+    return without_positions(value) if value.fields and value.kind == v.LIST else value
 
 
 @remembered
@@ -26,8 +36,10 @@ def with_item(owner: Value, index: Value, value: Value) -> Value:
     name = field_name(index)
     if name is not None and (name[0] == "[" or owner.field(name) is not None):
         owner = v.with_field(owner, name, value)
-        return changed(owner, kind=owner.kind | v.DICT) if name[0] == "[" else owner
-    owner = changed(owner, item=v.join_optional(owner.item, value))
+        if name[0] == "[":
+            return changed(owner, kind=owner.kind | v.DICT)
+        return changed(owner, item=owner.item and v.join(owner.item, value))
+    owner = changed(rearranged(owner), item=v.join_optional(owner.item, value))
     if owner.kind & v.LIST and not owner.kind & v.DICT:
         return labelled(owner, of_comparison(index.labels))
     if index.kind != v.INT:
@@ -37,12 +49,16 @@ def with_item(owner: Value, index: Value, value: Value) -> Value:
 
 def with_element(owner: Value, element: Value, labels: Labels = ()) -> Value:
     item = v.join_optional(owner.item, None if element is NOTHING else element)
-    return changed(owner, item=item, labels=union(owner.labels, labels), constant=v.VARIES)
+    labels = union(owner.labels, labels)
+    return changed(rearranged(owner), item=item, labels=labels, constant=v.VARIES)
 
 
 def merged(first: Value, second: Value) -> Value:
     """One dict updated with another."""
     fields = {**dict(first.fields), **dict(second.fields)}
+    if second.constant == v.PATCHY:
+        first = changed(first, constant=v.PATCHY)
+        fields |= {name: v.join(part, fields[name]) for name, part in first.fields}
     return changed(
         first,
         labels=union(first.labels, second.labels),

@@ -81,6 +81,8 @@ VARIES: Final = Ellipsis  # in place of a constant
 TRUTHY: Final = (True,)  # the constant of a text or number that is only known to be true
 PART: Final = ("part",)  # the constant of an instance that is followed wherever it is kept
 PREFILLED: Final = ("prefilled",)  # the constant of a dict that has its keys before its values
+PATCHY: Final = ("patchy",)  # the constant of a dict that may lack some of its named entries
+MEMBER: Final = "member"  # starts the constant of an enum's member
 SINGLETON: Final = 1  # the constant of a set that has at most one item
 
 ANOTHER: Final = 1  # among addresses: or an object that has none
@@ -182,6 +184,8 @@ def make(
         offers |= KEPT * (constant == PART)
     elif kind and not kind & UNKNOWN:
         offers |= CONSTANTS
+    if type(constant) is tuple and constant[0] == MEMBER:
+        offers |= CONSTANTS
     offers = offers & ~FLAGS | FLAGS * (kind != 0 and not kind & UNKNOWN and not is_instance)
     value.tainted, value.unstable, value.notable = tainted, unstable, notable
     value.offers, value.depth, value.size, value.reach = offers, depth, size, reach
@@ -210,6 +214,10 @@ def constant_value(constant: Any) -> Value:
 @remembered
 def reference(tag: str, name: str, fields: Fields = ()) -> Value:
     return make(OBJECT, VARIES, ((tag, name),), (), None, None, fields)
+
+
+def is_member(value: Value) -> bool:
+    return type(value.constant) is tuple and value.constant[0] == MEMBER
 
 
 def sequence(item: Value | None, labels: Labels = (), kind: int = LIST) -> Value:
@@ -298,6 +306,8 @@ def join(first: Value, second: Value) -> Value:
     constant = first.constant if same else VARIES
     if kind == SET and (first.item is None) != (second.item is None):
         constant = (first if first.item else second).constant  # the other is empty
+    if kind & DICT and _differ_in_keys(first, second):
+        constant = PATCHY
     return make(
         kind,
         constant,
@@ -309,6 +319,15 @@ def join(first: Value, second: Value) -> Value:
         first.parameters | second.parameters,
         _either_address(first, second) if first.addresses or second.addresses else 0,
     )
+
+
+def _differ_in_keys(first: Value, second: Value) -> bool:
+    if PATCHY in (first.constant, second.constant):
+        return True
+    if not first.kind & second.kind & DICT or not (first.fields or second.fields):
+        return False
+    own, theirs = [[name for name, _ in each.fields if name[0] == "["] for each in (first, second)]
+    return own != theirs
 
 
 def _either_address(first: Value, second: Value) -> int:

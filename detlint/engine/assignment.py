@@ -5,6 +5,7 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, at_level, frozen, of_order, union
 from detlint.domain.values import ANYTHING, Value, labelled
+from detlint.engine import searches
 from detlint.heap import declared, identity, places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -202,7 +203,7 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
             is_replacing |= owner.value.constant == v.PREFILLED
             if not is_replacing or owner.value.kind & v.DEFAULTING:
                 order = effects.key_order(frame, container, target)
-        if frame.unordered and not existing:
+        if frame.unordered and not existing and not searches.is_distance(frame, source.node):
             value = labelled(value, effects.collisions(frame, container, key, source.node))
             if _is_first_of_its_key(frame, container, key) and not contains(source.node, key):
                 value = labelled(value, effects.first_wins(frame, container, key, source.node))
@@ -324,3 +325,5 @@ def run_delete(frame: Frame, node: Node) -> None:
             places.update(frame, target[2], contents.emptied)
         elif target[0] == n.ATTRIBUTE:
             places.put(frame, target, ANYTHING)
+        if target[0] == n.SUBSCRIPT:
+            places.update(frame, target[2], contents.rearranged)

@@ -71,7 +71,7 @@ def compare(frame: Frame, node: Node) -> Value:
         if left.tainted or right.tainted:
             compared = without_order(left) if is_single_display(operand) else left
             labels = union(labels, comparison_labels(symbol, compared, right))
-        if type(right.constant) is str and left.parameters:
+        if left.parameters and (type(right.constant) is str or v.is_member(right)):
             frame.might_want |= left.parameters * v.CONSTANTS
         if not frame.generic and len(node[3]) == 1:
             constant = _outcome(symbol, left, right)
@@ -87,6 +87,9 @@ def _outcome(symbol: str, left: Value, right: Value) -> Any:
             and (left.kind == v.NONE or not left.kind & v.NONE)
         ):
             return (left.kind == v.NONE) == (symbol == "is")
+    elif v.is_member(left) or v.is_member(right):
+        if v.is_member(left) and v.is_member(right) and symbol in ("==", "!=", "is", "is not"):
+            return (left.constant == right.constant) == (symbol in ("==", "is"))
     elif {VARIES, v.TRUTHY}.isdisjoint((left.constant, right.constant)) and not (
         left.kind | right.kind
     ) & (v.CONTAINER | v.UNKNOWN | v.OBJECT):

@@ -4,7 +4,6 @@ A test of the entry's key says which entries it may be. And what every pass take
 by sorting, replacing or deleting, is gone from the table once the loop has run to its end.
 """
 
-from collections.abc import Callable
 from typing import Final
 
 from detlint.domain import values as v
@@ -14,7 +13,7 @@ from detlint.domain.values import Value
 from detlint.heap import places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, shape, texts_among, walk
+from detlint.ir.walk import name_of, shape, walk
 from detlint.machine.frame import Frame, Loop, Table
 from detlint.semantics import displays
 
@@ -83,7 +82,9 @@ def narrow_key(frame: Frame, test: Node, holds: bool) -> None:
     subject = test[2][2] if test[0] == n.CALL and test[2][0] == n.ATTRIBUTE else test[2]
     name = name_of(subject)
     tables = [loop.table for loop in frame.loops if name and loop.table and loop.table.key == name]
-    passes = _as_filter(frame, test) if tables and tables[-1].candidates in frame.env else None
+    passes = (
+        displays.as_filter(frame, test) if tables and tables[-1].candidates in frame.env else None
+    )
     if passes is None:
         return
     table = tables[-1]
@@ -95,21 +96,6 @@ def narrow_key(frame: Frame, test: Node, holds: bool) -> None:
     for each in (table.entry, *mirrored) if gone else ():
         if each in frame.env:
             frame.env[each] = _without(frame.env[each], gone)
-
-
-def _as_filter(frame: Frame, test: Node) -> Callable[[str], bool] | None:
-    if test[0] == n.CALL:
-        method, arguments = test[2][3] if test[2][0] == n.ATTRIBUTE else "", test[3]
-        if method not in ("startswith", "endswith") or len(arguments) != 1:
-            return None
-        ends = tuple(texts_among(arguments) or displays.texts(frame, arguments[0]) or ())
-        return (lambda key: bool(getattr(key, method)(ends))) if ends else None
-    symbol, operand = test[3][0]
-    if symbol in ("==", "!="):
-        among = texts_among((operand,))
-    else:
-        among = (displays.texts(frame, operand) if symbol in ("in", "not in") else None) or []
-    return (lambda key: (key in among) == (symbol in ("==", "in"))) if among else None
 
 
 def end_loop(frame: Frame, loop: Loop) -> None:

@@ -7,7 +7,7 @@ from typing import Final
 from detlint.domain import contents, messages, trail
 from detlint.domain import values as v
 from detlint.domain.labels import SCRATCH, Labels, of_comparison, of_content, union
-from detlint.domain.shapes import bounded, keep_labels
+from detlint.domain.shapes import bounded, keep_labels, without_positions
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, make
 from detlint.engine import assignment, calls, comprehensions, conditions, narrowing
 from detlint.heap import attributes, classes, lending, places, switches, variables
@@ -20,6 +20,7 @@ from detlint.semantics import containers, effects, operators, outputs, rendering
 
 Handler = Callable[[Frame, Node], Value]
 _MAX_POSITIONS: Final = 12
+_MAX_ROW_ITEM: Final = 8  # parts; a list of larger things is hardly a record
 
 
 def _constant(frame: Frame, node: Node) -> Value:
@@ -39,10 +40,12 @@ def _subscript(frame: Frame, node: Node) -> Value:
         owner.value.refs and classes.defines(frame, owner.value, "__getitem__")
     ):
         if key[2] is None and key[3] is None:
-            return v.changed(owner.value, parameters=0)
+            whole = without_positions(owner.value) if key[4] else owner.value
+            return v.changed(whole, parameters=0)
         known = contents.positions(owner.value) if owner.value.tainted else []
         if known and key[4] is None and all(not each or _is_number(each) for each in key[2:4]):
-            return _record(*known[slice(*[each and each[2] for each in key[2:4]])])
+            known = known[slice(*[each and each[2] for each in key[2:4]])]
+            return contents.row(known) if known and owner.value.kind == v.LIST else _record(*known)
         part = containers.sliced(frame, owner, index.labels)
         # From a computed start to the end of a path is what lies below its folder.
         is_tail = key[2] is not None and key[2][0] != n.CONSTANT and key[3] is None
@@ -106,7 +109,15 @@ def _record(*parts: Value) -> Value:
 
 
 def _list(frame: Frame, node: Node) -> Value:
-    return bounded(v.sequence(*_elements(frame, node[2])))
+    elements = node[2]
+    if not 1 < len(elements) <= _MAX_POSITIONS or any(each[0] == n.STARRED for each in elements):
+        return bounded(v.sequence(*_elements(frame, elements)))
+    item, parts = NOTHING, []
+    for element in elements:
+        parts.append(messages.following(item, frame.evaluate(element)))
+        item = join(item, parts[-1])
+    is_row = item.tainted and item.size <= _MAX_ROW_ITEM and not all(e.tainted for e in parts)
+    return bounded(contents.row(parts) if is_row and not item.kind & v.DICT else v.sequence(item))
 
 
 def _set(frame: Frame, node: Node) -> Value:
@@ -123,7 +134,8 @@ def _dict(frame: Frame, node: Node) -> Value:
         value = frame.evaluate(source)
         if key is None:
             result = v.changed(result, fields=v.sorted_fields(fields))
-            result = contents.merged(result, containers.as_mapping(frame, Argument(value, source)))
+            entries = containers.as_mapping(frame, Argument(value, source))
+            result = containers.overridden(frame, result, entries, value)
             fields = dict(result.fields)
         elif key[0] == n.CONSTANT and type(key[2]) is str:
             fields["[" + key[2]] = value
@@ -196,7 +208,7 @@ def _when(value: Value, is_true: bool) -> Value:
 
 
 def _conditional(frame: Frame, node: Node) -> Value:
-    switches.note_test(frame, node[2], node)
+    sources = frame.sources
     tested = frame.evaluate(node[2])
     known = conditions.truth(frame, tested)
     if known is not None:
@@ -208,6 +220,7 @@ def _conditional(frame: Frame, node: Node) -> Value:
         result = join(result, frame.evaluate(branch))
         after = frame.env if after is None else merge(after, frame.env)
     frame.env = after or before
+    switches.note_test(frame, node[2], node, frame.sources > sources)
     return labelled(result, conditions.choice(tested))
 
 

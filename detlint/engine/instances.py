@@ -8,13 +8,13 @@ from detlint.domain.labels import doubted
 from detlint.domain.shapes import bounded, is_seed_name, keep_labels, portable, values_of
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL
 from detlint.domain.values import NOTHING, Value, labelled
-from detlint.heap import cells, classes, layout, lending, places
+from detlint.heap import cells, classes, layout, lending, places, switches
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.rules.doubts import IN_AN_ERROR
-from detlint.semantics import containers, derivation, frameworks, library, rendering
+from detlint.semantics import containers, derivation, displays, frameworks, library, rendering
 
 _COLLECTING: Final = ("__getitem__", "__iter__")
 _IMMUTABLE: Final = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.tuple")
@@ -122,6 +122,11 @@ def _fill_record(
             )
             if not has_more_to_tell and not value.tainted and not is_seed_name(name):
                 fields[f".{name}"] = v.make(v.UNKNOWN | v.TEXT)
+        if not value.notable and switches.is_switch(frame, name):
+            frame.want(value, v.FLAGS)
+            setting = value if given else _literal_default(frame, identifier, name, call)
+            if setting.kind in (v.BOOL, v.NONE):
+                fields[f".{name}"] = portable(setting, True)
         if instance.kind & v.TUPLE:
             fields[f"#{position}"] = value
     return v.changed(instance, fields=v.sorted_fields(fields))
@@ -133,6 +138,12 @@ def _default(frame: Frame, identifier: str, name: str, call: Call) -> Value:
         if definition[0] == "variable":
             value = cells.read(frame, (CLASS_CELL, definition[1], name), call.node)
     return value
+
+
+def _literal_default(frame: Frame, identifier: str, name: str, call: Call) -> Value:
+    written = displays.in_classes(frame, v.reference(v.EXACT, identifier), name)
+    is_literal = len(written) == 1 and written[0][0] == n.CONSTANT and not call.star_keywords
+    return v.constant_value(written[0][2]) if is_literal else v.ANYTHING
 
 
 def _share_with_class(frame: Frame, instance: Value, name: str, given: Argument) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
+from detlint.domain import contents
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import (
@@ -76,7 +77,11 @@ def run_for(frame: Frame, node: Node) -> None:
 
 def _stages(frame: Frame, iterable: Argument, item: Value) -> list[Value]:
     """The functions of a pipeline that is written down. A later one may sort, or undo a sort."""
-    if len(item.refs) < 2 or item.kind != v.OBJECT or not item.offers & v.CALLEE:
+    if len(item.refs) < 2 or not item.offers & v.CALLEE:
+        return []
+    if iterable.value.kind == v.TUPLE and (known := contents.positions(iterable.value)):
+        return known if item.offers & v.KEPT else []
+    if item.kind != v.OBJECT:
         return []
     stages = [frame.evaluate(each) for each in displays.names(frame, iterable.node)]
     is_all = v.join_all(stages).refs == item.refs
@@ -229,7 +234,11 @@ def _repeat(
 
 
 def _with_sorted_entries(table: Value) -> Value:
-    return table if table.item is None else v.changed(table, item=without_order(table.item))
+    return (
+        table
+        if table.item is None
+        else v.changed(contents.rearranged(table), item=without_order(table.item))
+    )
 
 
 def _has_settled(before: Environment, after: Environment, folded: bool) -> bool:

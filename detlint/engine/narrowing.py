@@ -13,7 +13,7 @@ from detlint.engine import conditions, entries, type_tests
 from detlint.heap import places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of
+from detlint.ir.walk import name_of, texts_among
 from detlint.machine.environments import merge
 from detlint.machine.frame import Frame
 from detlint.semantics import helpers, temporaries
@@ -60,6 +60,9 @@ def narrow(frame: Frame, test: Node, holds: bool) -> None:
             if is_one or opcode == n.CALL or not _is_object(frame, subject):
                 change = partial(type_tests.narrowed, frame, subject, types, is_one)
                 _replace(frame, subject, change)
+        elif opcode == n.CALL and name_of(test[2]) == "hasattr":
+            for name in () if holds else texts_among(test[3][1:2]):
+                _replace(frame, test[3][0], partial(type_tests.lacking, frame, name))
         elif frame.mirrors:
             entries.narrow_key(frame, test, holds)
 

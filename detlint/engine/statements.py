@@ -59,8 +59,8 @@ def _if(frame: Frame, node: Node) -> None:
     after: Environment | None = None
     skips_rest_of_pass = False
     frame.branches += 1
+    sources = frame.sources
     for test, body in node[2]:
-        switches.note_test(frame, test, node)
         tested = conditions.evaluate_test(frame, test)
         known = conditions.truth(frame, tested)
         if known is False or (tested.constant == 0 and conditions.is_switched_off(frame, test)):
@@ -85,6 +85,8 @@ def _if(frame: Frame, node: Node) -> None:
     else:
         frame.execute(node[3])
     frame.branches -= 1
+    for test, _ in node[2] if frame.generic else ():
+        switches.note_test(frame, test, node, frame.sources > sources)
     del frame.guards[outer_guards:]
     if frame.unordered:
         guards.assume_rest_of_pass(frame, node)

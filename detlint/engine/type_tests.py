@@ -65,12 +65,37 @@ def narrowed(frame: Frame, subject: Node, types: Node, holds: bool, value: Value
         return of_forms(value, forms)
     if forms == {"?"} and value.kind == v.UNKNOWN and all(s[0] == "external" for s in symbols):
         return v.changed(value, constant=v.FOREIGN.constant)
-    if forms == {"class"} and not value.refs and len(symbols) == 1:
+    if forms == {"class"} and len(symbols) == 1 and _is_only_guessed(frame, value, names):
         known = v.changed(
             value, kind=v.OBJECT, constant=VARIES, refs=((v.INSTANCE, symbols[0][1]),)
         )
         return known if value.kind & v.UNKNOWN else v.NOTHING
     return value
+
+
+def _is_only_guessed(frame: Frame, value: Value, classes: set[str]) -> bool:
+    """Nothing is known of its class, or only that an earlier test asked for another."""
+    return not value.refs or all(
+        tag == v.INSTANCE
+        and value.kind & v.UNKNOWN
+        and classes.isdisjoint(frame.ask((index.CLASS_FACTS, name))[0])
+        for tag, name in value.refs
+    )
+
+
+def lacking(frame: Frame, name: str, value: Value) -> Value:
+    """Where `hasattr(value, name)` is false."""
+    if not value.notable:
+        return value
+    refs = [
+        (tag, target)
+        for tag, target in value.refs
+        if tag not in (v.EXACT, v.INSTANCE) or not frame.ask((index.MEMBER, target, name))[0]
+    ]
+    if len(refs) < len(value.refs):
+        return _only(value, tuple(refs))
+    forms = {each.__name__ for each in (set, list, tuple, dict) if hasattr(each, name)}
+    return excluding(value, forms) if forms else value
 
 
 def _symbols(frame: Frame, types: Node) -> list[Symbol]:
@@ -102,7 +127,10 @@ def _of_classes(frame: Frame, value: Value, classes: set[str], holds: bool) -> V
         is_one = not classes.isdisjoint(frame.ask((index.CLASS_FACTS, name))[0])
         return is_one == holds or (holds and tag == v.INSTANCE)
 
-    refs = tuple([ref for ref in value.refs if remains(*ref)])
+    return _only(value, tuple([ref for ref in value.refs if remains(*ref)]))
+
+
+def _only(value: Value, refs: tuple[v.Ref, ...]) -> Value:
     if refs:
         return v.changed(value, refs=refs)
     rest = value.kind & ~v.OBJECT

@@ -2,6 +2,7 @@
 
 from detlint.domain import values as v
 from detlint.domain.values import Value
+from detlint.ir.module import path_of
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
@@ -28,3 +29,14 @@ def forwarded(frame: Frame, owner: Argument, name: str, node: Node) -> Value | N
         return None
     call = Call(node, "__getattr__", [])
     return frame.call_special(owner, "__getattr__", call=call.passing(v.constant_value(name)))
+
+
+def is_getter(frame: Frame, identifier: str) -> bool:
+    """A method under a descriptor of the project's own, which does what `property` does."""
+    method = frame.world.function(identifier)
+    if method is None or len(method.parameters) != 1 or len(method.decorators) != 1:
+        return False
+    decorator = frame.ask((index.TYPE, path_of(identifier), (method.decorators[0], ())))[0]
+    if "::" not in decorator or frame.ask((index.MEMBER, decorator, "__call__"))[0]:
+        return False
+    return bool(frame.ask((index.MEMBER, decorator, "__get__"))[0])

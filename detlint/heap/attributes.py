@@ -38,7 +38,8 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
         return part_of(ANYTHING, value.parameters)
     if name[0] in "_<^" and (special := _special(frame, owner, name, node)):
         return special
-    if value.kind & v.CONTAINER and name in classes.ADDING and not value.refs:
+    is_adding = value.kind & v.CONTAINER and name in classes.ADDING and not value.refs
+    if is_adding or (value.kind == v.TEXT and name in ("join", "format")):
         return v.reference(v.BUILTIN_METHOD, name, ((v.RECEIVER, value),))
     result = NOTHING
     for tag, target in value.refs:
@@ -137,6 +138,8 @@ def _load_member(
         frame.might_want |= owner.value.parameters * v.IDENTITY
     for definition in definitions:
         result = join(result, of_definition(frame, owner, definition, name, node))
+    if tag == v.CLASS and v.is_member(result):
+        return result
     if (
         not definitions and not holders and tag != v.CLASS
     ):  # set from outside, or by a library's base
@@ -149,8 +152,10 @@ def _load_member(
         if name == "value":
             result = join(result, _enum_values(frame, target, node))
     elif not definitions and not holders:
-        bases = frame.ask((index.CLASS_FACTS, target))[1]
+        _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, target))
         result = learnt.member(frame, bases, name, node) or NOTHING
+        if "?" in decorators:  # one of the project's own, which may have set it
+            result = join(result, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
     for holder in holders:
         stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node, frame.guess)
         if stored.kind & v.SET and stored.kind & (v.LIST | v.TUPLE) and holder != target:
@@ -199,14 +204,12 @@ def of_definition(
 ) -> Value:
     if definition[0] == "variable":
         value = cells.read(frame, (CLASS_CELL, definition[1], name), node, frame.guess)
-        if value is NOTHING and classes.is_int_enum(frame, definition[1]):
-            return v.AN_INT
-        return ANYTHING if value is NOTHING else value
+        return classes.plain_member(frame, definition[1], name) if value is NOTHING else value
     if definition[0] == "class":
         return v.reference(v.CLASS, definition[1])
     _, (sort, identifier), flavour = definition
     on_class = any(tag == v.CLASS for tag, _ in owner.value.refs)
-    if flavour == "property":
+    if flavour == "property" or (sort == "decorated" and accessors.is_getter(frame, identifier)):
         if on_class:
             return ANYTHING
         return frame.invoke(identifier, Call(node, name, []), owner)

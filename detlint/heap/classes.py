@@ -41,10 +41,14 @@ def is_generic(frame: Frame, node: Node) -> bool:
     return False
 
 
-def is_int_enum(frame: Frame, identifier: str) -> bool:
-    """Its members hash as their numbers, and not as their names."""
+def plain_member(frame: Frame, identifier: str, name: str) -> Value:
+    """A class variable whose value tells nothing. In an enum, it matters which one it is."""
     bases = {*frame.ask((index.CLASS_FACTS, identifier))[1]}
-    return bool(bases & {"enum.IntEnum", "enum.IntFlag"}) or {"builtins.int", "enum.Enum"} <= bases
+    if bases & {"enum.IntEnum", "enum.IntFlag"} or {"builtins.int", "enum.Enum"} <= bases:
+        return v.AN_INT  # it hashes as its number, and not as its name
+    if bases.isdisjoint(("enum.Enum", "enum.StrEnum")):
+        return v.ANYTHING
+    return v.make(v.UNKNOWN, (v.MEMBER, identifier, name))
 
 
 def is_builtin_exception(name: str) -> bool:

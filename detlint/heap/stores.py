@@ -2,7 +2,7 @@
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.shapes import bounded, is_seed_name, keep_labels
+from detlint.domain.shapes import bounded, carried_labels, is_seed_name, keep_labels
 from detlint.domain.summary import CLASS_CELL, TOUCHED_CELL, Cell
 from detlint.domain.values import Value
 from detlint.heap import cells, classes, exits, switches
@@ -48,7 +48,7 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
     if value.notable or value.kind & v.DEFAULTING or is_telling:
         for cell in attribute_cells(frame, owner, name):
             if (
-                value.unstable
+                carried_labels(value)
                 and cell[1]
                 and classes.is_exception(frame.ask((index.CLASS_FACTS, cell[1]))[1])
             ):
@@ -64,7 +64,9 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
                 is_common = not tags and frame.ask((index.OWNERS_OF, frame.island, name)) != ()
                 cells.write(frame, cell, loose, node, ATTRIBUTE_BY_NAME * is_common)
     is_instance = bool(tags & {v.INSTANCE, v.CLASS})
-    is_switch = bool(in_constructor and value.parameters) and switches.is_switch(frame, name)
+    is_switch = bool(
+        value.parameters if in_constructor else value.kind == v.BOOL
+    ) and switches.is_switch(frame, name)
     frame.want(value, v.FLAGS * is_switch)
     if value.unstable or value.offers & v.KEPT or is_switch or is_seed_name(name):
         frame.want(owner, v.IDENTITY)

@@ -1,23 +1,24 @@
-"""Attributes that decide whether a method sorts. An instance remembers how it was given those."""
+"""Attributes that decide whether to sort or to read a source. An instance remembers those."""
 
 from detlint.domain import values as v
 from detlint.domain.summary import SWITCH_CELL, Cell
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import callee_name, name_of, walk
+from detlint.ir.walk import callee_name, walk
 from detlint.machine.frame import Frame
 
 
-def note_test(frame: Frame, test: Node, branching: Node) -> None:
-    test = test[3] if test[0] == n.UNARY else test
-    if test[0] != n.ATTRIBUTE or not frame.function.owner:
+def note_test(frame: Frame, test: Node, branching: Node, has_read_a_source: bool) -> None:
+    """Once the branches have been run."""
+    test = root = test[3] if test[0] == n.UNARY else test
+    while root[0] == n.ATTRIBUTE:
+        root = root[2]
+    if root is test or root[0] != n.LOCAL or root[2] not in frame.entries:
         return
-    if frame.entries.get(name_of(test[2]) or "") != 0:
-        return
-    calls = [callee_name(each) for each in walk(branching) if each[0] == n.CALL]
-    if "sorted" in calls or "sort" in calls:
+    calls = (callee_name(each) for each in walk(branching) if each[0] == n.CALL)
+    if has_read_a_source or any(name in ("sorted", "sort") for name in calls):
         frame.write(_cell(frame, test[3]), v.PRESENT)
-        frame.might_want |= v.IDENTITY  # of the first entry
+        frame.might_want |= v.IDENTITY << frame.entries[root[2]] * v.WANT_BITS
 
 
 def is_switch(frame: Frame, name: str) -> bool:
@@ -25,4 +26,4 @@ def is_switch(frame: Frame, name: str) -> bool:
 
 
 def _cell(frame: Frame, name: str) -> Cell:
-    return SWITCH_CELL, frame.path, name
+    return SWITCH_CELL, frame.island, name

@@ -49,7 +49,7 @@ def load_import(frame: Frame, node: Node) -> Value:
 def declare_globals(frame: Frame) -> None:
     """Hand what a module's body leaves behind to the functions that read it."""
     for name, value in (frame.exit_env or {}).items():
-        is_literal = value.constant not in (v.VARIES, "") and not value.tainted
+        is_literal = value.constant not in (v.VARIES, v.PATCHY, "") and not value.tainted
         if "." in name or name[0] == "<" or is_literal:
             continue
         declaration = frame.ask((index.GLOBAL_TYPE, frame.path, name))

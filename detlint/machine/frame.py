@@ -69,6 +69,7 @@ class Loop:
         self.grown: dict[str, Node] = {}  # containers that it adds to
         self.carried: dict[str, int] = {}  # variables that end up depending on the order, and how
         self.counters: set[str] = set()  # those that only do while it runs
+        self.operators: dict[str, dict[str, bool]] = {}  # on a number, and if with the item
         self.sorts_entries_of: list[Node] = []
         self.afterwards: dict[Any, tuple[Node, int]] = {}  # see semantics/aftermath.py
         self.is_a_call = False  # its body is that of a function which a loop calls
@@ -140,6 +141,7 @@ class Frame:
         "returned",
         "serialised",
         "settling",
+        "sources",
         "spawned",
         "steps",
         "suspends",
@@ -225,6 +227,7 @@ class Frame:
         self.suspends = False
         self.is_recursive = False
         self.adds_far_below = False
+        self.sources = 0  # how often it has read a clock, a generator or the like
         self.acts = 0  # how often it has changed a file or started a program
         self.weight = 0  # of its callees
         self.emits: dict[str, Emit] = {}  # the nearest of each kind

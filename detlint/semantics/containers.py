@@ -210,6 +210,13 @@ def as_mapping(frame: Frame, source: Argument) -> Value:
     return make(v.DICT, labels=order, item=item, key=key)
 
 
+def overridden(frame: Frame, record: Value, entries: Value, source: Value) -> Value:
+    """The record with the source's entries. A caller may know that they replace unstable ones."""
+    if record.unstable and record.fields:
+        frame.want(source, v.CONSTANTS)
+    return contents.merged(record, entries)
+
+
 def _own_item(value: Value) -> Value | None:
     return values_of(changed(value, fields=())) if value.kind & v.UNKNOWN else value.item
 

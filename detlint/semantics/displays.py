@@ -1,5 +1,6 @@
 """The literal, or the tuple, list or set display, that an expression stands for."""
 
+from collections.abc import Callable
 from typing import Final
 
 from detlint.domain import values as v
@@ -8,9 +9,9 @@ from detlint.heap import namespaces
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, MODULE_BODY
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, shape, texts_among
+from detlint.ir.walk import name_of, texts_among
 from detlint.machine.arguments import Argument
-from detlint.machine.frame import Frame
+from detlint.machine.frame import Frame, Loop
 from detlint.names import index
 from detlint.semantics import temporaries
 
@@ -51,37 +52,50 @@ def names(frame: Frame, node: Node) -> list[Node]:
 
 def choices(frame: Frame, variable: Node) -> list[str] | None:
     """The texts that the variable of an enclosing loop takes, if they are all written down."""
-    source = _looped_over(frame, variable)
-    return texts(frame, source) if source else None
+    loop = loop_of(frame, variable)
+    return texts(frame, loop.source) if loop and loop.source else None
 
 
-def attribute_names(frame: Frame, owner: Argument, variable: Node) -> list[str]:
-    """The choices for `getattr(owner, variable)`. The owner's class may be what lists them."""
-    source = _looped_over(frame, variable)
-    if source is None:
-        return []
-    is_its_own = source[0] == n.ATTRIBUTE and shape(source[2]) == shape(owner.node)
-    written = (
-        _of_classes(frame, owner.value, source[3]) if is_its_own else [_display(frame, source)]
-    )
-    found = [text for each in written for text in _texts_in(each) or () if text.isidentifier()]
-    frame.want(owner.value, v.IDENTITY * bool(found or is_its_own))
-    return found
-
-
-def _looped_over(frame: Frame, variable: Node) -> Node | None:
+def loop_of(frame: Frame, variable: Node) -> Loop | None:
     name = name_of(variable)
     for loop in reversed(frame.loops) if name else ():
-        if loop.target and loop.source and name_of(loop.target) == name:
-            return loop.source
+        if loop.target and name_of(loop.target) == name:
+            return loop
     return None
 
 
-def _of_classes(frame: Frame, owner: Value, name: str) -> list[Node]:
+def as_filter(frame: Frame, test: Node) -> Callable[[str], bool] | None:
+    """Which texts pass a test such as `key in NAMES`, if all that is written down."""
+    if test[0] == n.CALL:
+        method, arguments = test[2][3] if test[2][0] == n.ATTRIBUTE else "", test[3]
+        if method not in ("startswith", "endswith") or len(arguments) != 1:
+            return None
+        ends = tuple(texts_among(arguments) or texts(frame, arguments[0]) or ())
+        return (lambda key: bool(getattr(key, method)(ends))) if ends else None
+    symbol, operand = test[3][0]
+    if symbol in ("==", "!="):
+        among = texts_among((operand,))
+    else:
+        among = (texts(frame, operand) if symbol in ("in", "not in") else None) or []
+    return (lambda key: (key in among) == (symbol in ("==", "in"))) if among else None
+
+
+def of_classes(frame: Frame, owner: Value, name: str) -> list[str]:
+    """The texts that the body of the owner's class lists under this name."""
+    return [text for each in in_classes(frame, owner, name) for text in _texts_in(each) or ()]
+
+
+def in_classes(frame: Frame, owner: Value, name: str) -> list[Node]:
     classes = [target for tag, target in owner.refs if tag in (v.INSTANCE, v.EXACT)]
     found = [each for target in classes for each in frame.ask((index.MEMBER, target, name))[0]]
     holders = [each[1] + CLASS_BODY for each in found if each[0] == "variable"]
     return list(filter(None, [_only_source(frame, holder, name) for holder in holders]))
+
+
+def has_key(frame: Frame, node: Node, key: str) -> bool:
+    """Whether it is a dict that is written with this key."""
+    display = _display(frame, node)
+    return display[0] == n.DICT and key in texts_among([each for each, _ in display[2] if each])
 
 
 def _display(frame: Frame, node: Node) -> Node:

@@ -21,6 +21,7 @@ from detlint.rules.doubts import LOW_WEIGHT, weight_of
 from detlint.semantics import aftermath, dependence, guards, helpers, keys, temporaries
 
 _MAX_APPENDS: Final = 16
+_FAMILIES: Final = {"+": "+", "-": "+", "*": "*", "<<": "*", "^": "^"}  # each commutes in itself
 _COMMUTING_CALLS: Final = frozenset(
     {"max", "min", "union", "intersection", "difference", "gcd", "filter"}
 )
@@ -289,11 +290,45 @@ def assignment(frame: Frame, name: str, source: Node, value: Value) -> None:
         if name in names_in(meant) and _is_update(meant):
             operator = meant[3][0][0] if meant[0] == n.BINARY else ""
             update(loop, name, operator, meant, value)
+            for symbol in _operators_on(meant, name) if value.kind == v.INT else ():
+                _note_operator(loop, name, symbol, meant)
+        elif _only_filters(meant, name):
+            continue
         elif dependence.depends(meant, loop):
             if not _keeps_extreme(frame, loop, name, meant):
                 loop.carried[name] = levels.VALUE
         elif loop.constants.setdefault(name, shape(meant)) != shape(meant):
             loop.carried[name] = levels.VALUE
+
+
+def _only_filters(source: Node, name: str) -> bool:
+    """`rows = [row for row in rows if ...]` leaves the same rows in whatever order it is done."""
+    if source[0] != n.COMPREHENSION or len(source[5]) != 1:
+        return False
+    target, rows, tests = source[5][0]
+    kept = (n.TUPLE, 0, source[3:5]) if source[3] else source[4]
+    is_its_own = names_in(rows) == {name} and name not in names_in(tests)
+    return is_its_own and shape(kept) == shape(target)
+
+
+def _operators_on(source: Node, name: str) -> list[str]:
+    """Those that are applied to the variable, or to what has been made of it."""
+    found = []
+    for node in walk(source):
+        is_reached = node[0] == n.BINARY and name in names_in(node[2])
+        for symbol, operand in node[3] if node[0] == n.BINARY else ():
+            is_reached = is_reached or name in names_in(operand)
+            found += [symbol] * is_reached
+    return found
+
+
+def _note_operator(loop: Loop, name: str, symbol: str, operand: Node) -> None:
+    """Adding commutes and so does multiplying, but not both in turn, as in a rolling hash."""
+    seen = loop.operators.setdefault(name, {})
+    if symbol in _FAMILIES:
+        seen[_FAMILIES[symbol]] = seen.get(_FAMILIES[symbol]) or dependence.depends(operand, loop)
+    if len(seen) > 1 and any(seen.values()):
+        loop.carried.setdefault(name, levels.VALUE)
 
 
 def _is_update(source: Node) -> bool:
@@ -360,6 +395,8 @@ def update(loop: Loop, name: str, operator: str, operand: Node, result: Value) -
         loop.carried[name] = level
     elif operator in ("+", "-", "*") and not result.kind & v.CONTAINER:
         loop.counters.add(name)
+    if result.kind == v.INT:
+        _note_operator(loop, name, operator, operand)
 
 
 def accumulation_level(operator: str, result: Value) -> int | None:

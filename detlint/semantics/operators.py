@@ -3,8 +3,8 @@
 import re
 from typing import Final
 
-from detlint.domain import contents, messages
 from detlint.domain import labels as levels
+from detlint.domain import messages
 from detlint.domain import values as v
 from detlint.domain.labels import (
     ANCHORED,
@@ -72,7 +72,7 @@ def apply(frame: Frame, symbol: str, left: Argument, right: Argument, node: Node
         return first  # a collection that inherits its operators
     if (symbol == "|" and kinds & v.DICT) or (symbol == "+" and kinds & v.DEFAULTING):
         copies = [containers.as_mapping(frame, side) for side in (left, right)]
-        return contents.merged(*copies)
+        return containers.overridden(frame, copies[0], copies[1], second)
     if symbol == "%" and (first.kind & v.TEXT or second.kind & (v.TUPLE | v.DICT | v.TEXT)):
         labels = union(of_content(first.labels), rendering.percent_arguments(frame, first, right))
         return make(v.TEXT, labels=labels)

@@ -131,7 +131,7 @@ def _updated(frame: Frame, mapping: Argument, other: Argument, given: Call) -> V
         added = labelled(added, effects.growth(frame, mapping.node, given.node))
     if frame.unordered and not is_tally:
         added = effects.with_clashes(frame, mapping.node, Argument(added, other.node))
-    return contents.merged(mapping.value, added)
+    return containers.overridden(frame, mapping.value, added, other.value)
 
 
 def tally(frame: Frame, source: Argument) -> Value:
@@ -162,7 +162,7 @@ def _remove(frame: Frame, receiver: Argument, given: Call) -> Value:
     chosen = union(of_comparison(given.value().labels), frame.condition)
     if frame.unordered:
         chosen = union(chosen, effects.steered(frame, receiver.node))
-    return _change(frame, receiver, labelled(receiver.value, chosen))
+    return _change(frame, receiver, labelled(contents.rearranged(receiver.value), chosen))
 
 
 @_method(v.CONTAINER, "clear")
@@ -199,7 +199,9 @@ def _sort(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     result = sorting.sort(frame, receiver, given.keywords.get("key"), given)
     if sorting.is_sorted(result):
         places.mark_sorted(frame, receiver.node)
-    return _change(frame, receiver, v.changed(receiver.value, labels=result.labels))
+    return _change(
+        frame, receiver, v.changed(contents.rearranged(receiver.value), labels=result.labels)
+    )
 
 
 @_method(v.LIST | v.TUPLE | v.TEXT, "index count find rfind rindex")
@@ -221,6 +223,14 @@ def _pop(frame: Frame, receiver: Argument, given: Call) -> Value | None:
             for key in map(v.constant_value, names) if names else (index,):
                 places.remove_key(frame, receiver.node, key)
         return result
+    if known := contents.positions(value):
+        position = index.constant if given.arguments else -(given.name == "pop")
+        if type(position) is int and -len(known) <= position < len(known):
+            item = known.pop(position)
+            _change(frame, receiver, contents.row(known) if known else contents.emptied(value))
+            return item
+    if value.fields:
+        _change(frame, receiver, contents.rearranged(value))
     taken = _viewed(frame, receiver, "items") if given.name == "popitem" else value
     if given.name.startswith("get") and value.labels:
         passes.take_from_queue(frame, given.node, of_order(value.labels))
@@ -242,9 +252,22 @@ def _get(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     )
     found = containers.item_under(frame, mapping, given.arguments[0])
     default = given.get("1|default")
+    if default is not None and default.value.unstable and _has_key(frame, receiver, given):
+        return found
     if found is ANYTHING and default is not None and value.kind == v.DICT:
         return default.value
     return join(found, NONE_VALUE if default is None else default.value)
+
+
+def _has_key(frame: Frame, mapping: Argument, given: Call) -> bool:
+    key, value = given.value().constant, mapping.value
+    frame.want(value, v.CONSTANTS)
+    if type(key) is not str or value.constant == v.PATCHY:
+        return False
+    is_followed = mapping.node[0] <= n.GLOBAL and mapping.node[2] in frame.env
+    if is_followed and value.kind == v.DICT:
+        return value.field("[" + key) is not None
+    return displays.has_key(frame, mapping.node, key)
 
 
 @_method(v.DICT, "setdefault")
@@ -253,6 +276,8 @@ def _setdefault(frame: Frame, receiver: Argument, given: Call) -> Value | None:
         return None
     key, default = given.arguments[0], given.get("1") or given.made(NONE_VALUE)
     value = default.value
+    if value.unstable and _has_key(frame, receiver, given):
+        return containers.item_at(frame, receiver, key.value)
     order: Labels = ()
     if key.node[0] != n.CONSTANT:
         order = effects.key_order(frame, receiver.node, given.node)

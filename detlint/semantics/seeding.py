@@ -52,6 +52,7 @@ def draw_shared(frame: Frame, generator: str, node: Node) -> Labels:
 
 def unseeded(frame: Frame, node: Node, generator: str = "", offered: bool = False) -> Labels:
     """`offered` says that the call does take a seed from its function, which was given None."""
+    frame.sources += 1
     ignored = not offered and frame.takes_seed and _is_passed_over(frame, node)
     detail = IGNORED_SEED if ignored else UNSEEDED + generator
     return (new_label(levels.VALUE, "DET201", frame.site(node), detail),)

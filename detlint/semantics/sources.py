@@ -27,6 +27,7 @@ def source_labels(frame: Frame, code: str, node: Node, level: str = "", detail: 
         return ()
     if code == "DET203" and _honours_source_date_epoch(frame):
         return ()
+    frame.sources += code not in levels.ORDER_CODES
     usual = "order" if code in levels.ORDER_CODES else "token" if code in _TOKENS else "value"
     return (new_label(_LEVELS[level or usual], code, frame.site(node), detail),)
 

@@ -3,19 +3,15 @@
 from detlint.domain import values as v
 from detlint.domain.labels import ORDER_CODES, as_data, computed, frozen, of_comparison, union
 from detlint.domain.shapes import carried_labels, is_numeric, items_of, parts, values_of
-from detlint.domain.summary import ATTRIBUTE_CELL
 from detlint.domain.values import ANYTHING, Value, join, labelled, make
-from detlint.heap import attributes, cells, exits, identity, places
+from detlint.heap import attributes, identity, places
 from detlint.ir import nodes as n
-from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.names import index
 from detlint.semantics import (
     containers,
     derivation,
-    displays,
     effects,
     library,
     rendering,
@@ -157,61 +153,6 @@ def _hash(frame: Frame, call: Call, model: Model) -> Value:
     if not is_numeric(value) and "__hash__" not in frame.key:
         labels = union(labels, sources.source_labels(frame, "DET204", call.node))
     return make(v.INT, labels=labels)
-
-
-@primitive("getattr")
-def _getattr(frame: Frame, call: Call, model: Model) -> Value:
-    owner, name, default = call.get("0"), call.value("1"), call.get("2")
-    if frame.key.endswith(".__getattr__"):
-        frame.want(name, v.CONSTANTS)
-        frame.want(call.value(), v.IDENTITY)
-    if owner is not None and type(name.constant) is str and name.constant.isidentifier():
-        # With a default, the object may be anything, so the name is no guide to its class.
-        is_probe = default is not None and not owner.value.refs and not owner.value.fields
-        if is_probe:
-            loose = cells.read(frame, (ATTRIBUTE_CELL, "", name.constant), call.node)
-            found = v.part_of(join(ANYTHING, loose), owner.value.parameters)
-        else:
-            found = attributes.load(frame, owner, name.constant, call.node)
-    else:
-        found = labelled(ANYTHING, of_comparison(union(name.labels, call.value().labels)))
-        if owner is not None and len(call.arguments) > 1:
-            found = join(found, _by_prefix(frame, owner, call.arguments[1].node))
-            for listed in displays.attribute_names(frame, owner, call.arguments[1].node):
-                found = join(found, attributes.load(frame, owner, listed, call.node))
-    if owner is not None and places.as_place(owner.node) and found.field(v.RECEIVER):
-        frame.wrapped[call.node[1]] = owner.node
-    return found if default is None else join(found, default.value)
-
-
-def _by_prefix(frame: Frame, owner: Argument, name: Node) -> Value:
-    """The methods that `"visit_" + kind` or `f"do_{command}"` may name."""
-    first = (
-        name[2][0] if name[0] == n.FORMAT and name[2] else name[2] if name[0] == n.BINARY else None
-    )
-    if first is None or first[0] != n.CONSTANT or type(first[2]) is not str:
-        return v.NOTHING
-    prefix = first[2].partition("%")[0]
-    found = v.NOTHING
-    if not owner.value.refs:
-        frame.want(owner.value, v.IDENTITY)
-    for tag, target in owner.value.refs if len(prefix) > 1 else ():
-        if tag in (v.INSTANCE, v.EXACT):
-            frame.might_want |= owner.value.parameters * v.IDENTITY
-            for each in frame.ask((index.METHODS_STARTING, target, prefix)):
-                found = join(found, attributes.load(frame, owner, each, name))
-    return found
-
-
-@primitive("setattr")
-def _setattr(frame: Frame, call: Call, model: Model) -> Value:
-    owner, name, stored = call.get("0"), call.value("1"), call.get("2")
-    if owner is not None and stored is not None:
-        if type(name.constant) is str and name.constant.isidentifier():
-            places.put(frame, (n.ATTRIBUTE, call.node[1], owner.node, name.constant), stored.value)
-        else:
-            exits.hand_over(frame, stored.value, stored.node, "is stored by setattr()")
-    return v.NONE_VALUE
 
 
 @primitive("vars")

@@ -266,7 +266,10 @@ def _reduce(frame: Frame, call: Call, model: Model) -> Value:
     if function is None or source is None:
         return ANYTHING
     item, order = containers.iterate(frame, source)
-    result = frame.call_back(function, call.passing(start.value if start else item, item))
+    stages = contents.positions(source.value) if start and item.offers & v.KEPT else []
+    result = start.value if start else item
+    for each in stages or [item]:  # of a pipeline, a later one may sort, or undo a sort
+        result = frame.call_back(function, call.passing(result, each))
     name = function.node[3] if function.node[0] == n.ATTRIBUTE else name_of(function.node)
     if name in _COMMUTING or result.kind in (v.SET, v.INT, v.BOOL):
         return result
