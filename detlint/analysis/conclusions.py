@@ -29,7 +29,7 @@ from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY, path_of
 from detlint.ir.nodes import CALL
 from detlint.ir.templates import is_template, split_id
 from detlint.ir.walk import walk
-from detlint.judge import advice, confidence, placing, sites
+from detlint.judge import advice, confidence, notebooks, placing, sites
 from detlint.judge.syntax import Syntax
 from detlint.judge.templates import as_written
 from detlint.rules.doubts import OFFERED, SEEDED_ELSEWHERE, names_of
@@ -101,6 +101,7 @@ class Conclusions:
         habits = Habits(self._program, self._scripts, self._memo, [route for route, _ in found])
         for route, identifier in found:
             doubts = SEEDED_ELSEWHERE * self._seeds.may_come_first(route, identifier)
+            doubts |= notebooks.doubts_on(route, self._syntax)
             is_a_site = self._sites.hold(identifier)
             if is_a_site or self._scripts.leave_alone(identifier):
                 doubts |= OFFERED | habits.marks(route, identifier, is_a_site)

@@ -2,10 +2,12 @@
 
 import marshal
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from typing import Final
 
 from detlint.ir import nodes as n
-from detlint.ir.module import MODULE_BODY, Module
+from detlint.ir.module import MODULE_BODY, SHOWED_INTS, SHOWED_NOTHING, Module
 from detlint.ir.nodes import Body, Node
 from detlint.notebook import CELL_MARK
 from detlint.source import split_lines
@@ -43,6 +45,23 @@ def with_cell_outputs(module: Module, text: str) -> Module:
         return tuple(result)
 
     function = module.function(MODULE_BODY)
-    function = function._replace(body=rewritten(function.body))
+    body = rewritten(function.body)
+    function = function._replace(body=(*body, *_saved_outputs(module, body, lines)))
     packed = marshal.dumps(tuple(function), _CANONICAL_MARSHAL)
     return module._replace(code={**module.code, MODULE_BODY: packed})
+
+
+def _saved_outputs(module: Module, body: Body, lines: list[str]) -> Iterator[Node]:
+    marks = [number for number, line in enumerate(lines, 1) if line.endswith(CELL_MARK)]
+    starts = {each[1]: module.span(MODULE_BODY, each[1])[0] for each in body}
+    for word in (SHOWED_NOTHING, SHOWED_INTS):
+        sites = [
+            s for s, at in starts.items() if word in lines[marks[bisect_right(marks, at) - 1] - 1]
+        ]
+        if sites:
+            site = sites[0]
+            yield (
+                n.EXPRESSION,
+                site,
+                (n.TUPLE, site, tuple((n.CONSTANT, site, e) for e in (word, *sites))),
+            )

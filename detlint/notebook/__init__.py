@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from detlint.ir.module import Span
 from detlint.ir.module import is_notebook as is_notebook
+from detlint.notebook.shown import shown_by
 from detlint.source import UnreadableSource, split_lines
 
 if TYPE_CHECKING:
@@ -37,7 +38,10 @@ class Notebook:
     def __init__(self, data: bytes | str, reread: Callable[[], bytes | str]) -> None:
         """Raises `UnreadableSource`. The outputs are large, so `data` is not kept."""
         self._reread = reread
-        self._cells = _code_cells(data)
+        cells = _code_cells(data)
+        self._cells = _sources(cells)
+        has_outputs = any(cell.get("outputs") for cell in cells.values())  # or they were cleared
+        self._shown = {n: shown_by(cells[n], self._cells[n]) for n in cells if has_outputs}
         self._numbers = list(self._cells)
         self._starts: list[int] = []  # the line of each cell's mark
         self.lines: list[str] = []  # as they were written, with blank ones for the marks
@@ -50,10 +54,11 @@ class Notebook:
         from detlint.notebook.magics import masked
 
         pieces = []
-        for source in self._cells.values():
+        for number, source in self._cells.items():
             text = masked(_ended(source))
             first = _FIRST_CODE.search(text)
-            pieces += [_INDENTED * bool(first and first[1]), CELL_MARK, text]
+            shown = self._shown.get(number, "")
+            pieces += [_INDENTED * bool(first and first[1]), shown and f"#{shown}", CELL_MARK, text]
         return "".join(pieces)
 
     def cell_lines(self, line: int) -> range:
@@ -90,7 +95,7 @@ class Notebook:
 
         try:
             data = self._reread()
-            return Saved(data) if _code_cells(data) == self._cells else None
+            return Saved(data) if _sources(_code_cells(data)) == self._cells else None
         except (OSError, UnreadableSource):
             return None
 
@@ -107,7 +112,11 @@ def _ended(source: str) -> str:
     return source if source.endswith(("\n", "\r")) else source + "\n"
 
 
-def _code_cells(data: bytes | str) -> dict[int, str]:
+def _sources(cells: dict[int, dict[str, Any]]) -> dict[int, str]:
+    return {number: "".join(cell["source"]) for number, cell in cells.items()}
+
+
+def _code_cells(data: bytes | str) -> dict[int, dict[str, Any]]:
     """By number. None of a notebook in another language."""
     document = _document(data)
     cells = document.get("cells") if isinstance(document, dict) else None
@@ -128,7 +137,7 @@ def _code_cells(data: bytes | str) -> dict[int, str]:
             raise UnreadableSource(f"cell {number} of the notebook lacks its type or its source")
         editor_language = _within(cell, "metadata", "vscode", "languageId") or "python"
         if kind == "code" and editor_language == "python" and not _shows_a_syntax_error(cell):
-            found[number] = "".join(parts)
+            found[number] = cell
     return found
 
 

@@ -349,6 +349,12 @@ OFF_THE_PAGE: Final = _doubt(
     "In a Django site, the order is not seen to reach a page, a form, a mail or a file",
     _NAME_THE_OUTPUT,
 )
+NOT_IN_SAVED_OUTPUT: Final = _doubt(
+    "not-in-the-saved-output",
+    3,
+    "The notebook's cell was saved with no output, or with only ints where an order should show",
+    "If the cell has changed since, run it and save the notebook again.",
+)
 NEWER_SORTS: Final = _doubt(
     "newer-versions-sort",
     1,

@@ -71,6 +71,43 @@ def test_a_cell_that_was_saved_with_its_syntax_error(workspace, source, expected
     assert places(workspace) == expected
 
 
+def printed(text):
+    return [{"output_type": "stream", "name": "stdout", "text": [text]}]
+
+
+@pytest.mark.parametrize(
+    ("source", "outputs", "confidence"),
+    [
+        ("print(set(load()))", printed("{0, 1, 2}\n"), "low"),
+        ("print(set(load()))", printed("{'0', '1'}\n"), "high"),
+        ("print('Classes:', set(load()))", printed("Classes: {0, 1}\n"), "low"),
+        ("print(*set(load()))", printed("ash 1 elm\n"), "high"),
+        ("print(*{'ash', 1})", printed("ash 1\n"), "high"),
+        ("  list(set(load()))", [{"data": {"text/plain": "[3, 4]"}}], "low"),
+        ("list(set(load()))", [{"data": {"text/plain": "3", "image/png": ""}}], "high"),
+        ("def f(): return list(tags).index('ash')\nf()", printed("1"), "low"),
+        ("at = list(tags).index('ash')\nat", printed("1"), "high"),
+        ("hash(('a', []))", [{"output_type": "error", "ename": "TypeError"}], "low"),
+        ("import random\nshow(random.random())", [], "low"),
+        ("import random\nshow(random.random())", printed("1"), "high"),
+        ("import random\nshow(random.random())", [7, {"data": 7}], "high"),
+    ],
+)
+def test_what_a_cell_was_saved_with(workspace, source, outputs, confidence):
+    document = json.loads(notebook(TAGS, source))
+    document["cells"][2] |= {"execution_count": 2, "outputs": outputs}
+    workspace.write({"nb.ipynb": json.dumps(document)})
+    assert [f["confidence"] for f in workspace.findings("--confidence", "low")] == [confidence]
+
+
+def test_cleared_outputs_say_nothing(workspace):
+    document = json.loads(notebook(TAGS, "list(tags)"))
+    for cell in document["cells"][1:]:
+        cell |= {"execution_count": 1, "outputs": []}
+    workspace.write({"nb.ipynb": json.dumps(document)})
+    assert places(workspace) == ["3:1 DET101"]
+
+
 @pytest.mark.parametrize(
     ("content", "start"),
     [

@@ -1,5 +1,6 @@
 """Methods whose receiver is unknown, recognised by their keywords."""
 
+from detlint.domain import values as v
 from detlint.domain.labels import TOKEN
 from detlint.domain.shapes import keep_labels, map_labels
 from detlint.domain.values import Value
@@ -10,7 +11,7 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.rules.doubts import SEEDED_ELSEWHERE
-from detlint.semantics import library, queries
+from detlint.semantics import derivation, library, queries
 from detlint.semantics.primitives.orders import without_any_order
 from detlint.semantics.registry import TABLE, primitive
 
@@ -101,3 +102,10 @@ def _lookup(frame: Frame, call: Call, model: Model) -> Value:
         for name, each in call.keywords.items()
     }
     return library.call_unknown(frame, rest, call.receiver)
+
+
+@primitive("numbers")
+def _numbers(frame: Frame, call: Call, model: Model) -> Value:
+    """By its name it gives a number or an array of them, so a set of those seems to hold ints."""
+    labels = derivation.derive(frame, call, call.receiver).labels
+    return v.make(v.UNKNOWN | v.INT, labels=labels, item=v.make(v.UNKNOWN | v.INT))
