@@ -1,22 +1,54 @@
 """The solver's state as plain data for the cache. Most of it is only rebuilt when it is needed."""
 
 import marshal
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, Final
 
 from detlint.analysis.problem import Program
+from detlint.batching import batches
 from detlint.domain.codec import Decoder, Encoder
+from detlint.domain.summary import Facts
 from detlint.ir.templates import is_template
 from detlint.names.index import CODE
 from detlint.solve.solver import CELL, ECHO, INPUT, TASK, Evaluation, Round, Solver
 
 # How one dict differs from another: the keys that it lacks, and those that it sets, with numbers.
 Changes = tuple[list[int], list[int], list[int]]
+# Some of the rows of a named table. Each is made only when the one before has been written.
+Part = tuple[str, list[Any]]
+_ROWS_IN_A_PART: Final = 4096
 
 
-def dump(program: Program) -> list[Any]:
+def dump(program: Program) -> Iterator[Part]:
     solver, encoder = program.solver, Encoder()
+    yield "keys", _keys(solver, encoder)
+    yield "links", [solver.readers, solver.writers, solver.echoes]
+    numbers: dict[Evaluation, int] = {}
+    yield "rounds", list(_rounds(solver, encoder, numbers))
+    yield "summary", [encoder.summary(each.summary) for each in numbers]
+    yield "cyclic", [each.cyclic for each in numbers]
+    distinct: dict[Facts, int] = {}  # most tasks have the same in every round
+    yield "facts", [distinct.setdefault(each.facts, len(distinct)) for each in numbers]
+    yield from _parts("fact rows", map(encoder.facts, distinct))
+    yield from _parts("reads", (_packed_reads(each, solver.sorts, encoder) for each in numbers))
+    yield from _parts("summary rows", encoder.summary_rows())
+    yield from _parts("value rows", encoder.value_rows())
+
+
+def _parts(table: str, rows: Iterable[Any]) -> Iterator[Part]:
+    return ((table, batch) for batch in batches(rows, _ROWS_IN_A_PART))
+
+
+def joined(parts: Iterable[Part]) -> dict[str, list[Any]]:
+    tables: dict[str, list[Any]] = defaultdict(list)
+    for table, rows in parts:
+        tables[table] += rows
+    return tables
+
+
+def _keys(solver: Solver, encoder: Encoder) -> list[Any]:
     keys = solver.keys.copy()
     in_context = [n for n, sort in enumerate(solver.sorts) if sort == TASK and keys[n][1]]
     for number in in_context:
@@ -28,16 +60,7 @@ def dump(program: Program) -> list[Any]:
         if answer and keys[number][0] == CODE and not is_template(keys[number][1]):
             path, _, key = keys[number][1].rpartition("::")
             code.setdefault(path, {})[number], inputs[number] = key, None
-    numbers: dict[Evaluation, int] = {}
-    rounds = list(_rounds(solver, encoder, numbers))
-    columns = (
-        [encoder.summary(each.summary) for each in numbers],
-        [encoder.facts(each.facts) for each in numbers],
-        [_packed_reads(each, solver.sorts, encoder) for each in numbers],
-        [each.cyclic for each in numbers],
-    )
-    links = solver.readers, solver.writers, solver.echoes
-    return [encoder.tables(), keys, solver.sorts, in_context, inputs, code, links, columns, rounds]
+    return [keys, solver.sorts, in_context, inputs, code]
 
 
 def _rounds(solver: Solver, encoder: Encoder, numbers: dict[Evaluation, int]) -> Iterator[Any]:
@@ -73,10 +96,12 @@ def _packed_reads(evaluation: Evaluation, sorts: list[int], encoder: Encoder) ->
     return marshal.dumps((evaluation.reads, answers))
 
 
-def load(program: Program, state: list[Any]) -> None:
+def load(program: Program, state: dict[str, list[Any]]) -> None:
     """Fill a new program, which has the modules that the state was computed from."""
-    tables, keys, sorts, in_context, inputs, code, links, columns, rounds = state
-    solver, decoder = program.solver, Decoder(tables)
+    keys, sorts, in_context, inputs, code = state["keys"]
+    solver, decoder = program.solver, Decoder(state["value rows"], state["summary rows"])
+    facts = list(map(state["fact rows"].__getitem__, state["facts"]))
+    columns = state["summary"], facts, state["reads"], state["cyclic"]
     for number in in_context:
         keys[number] = keys[number][0], decoder.context(keys[number][1])
     for path, asked in code.items():
@@ -84,9 +109,9 @@ def load(program: Program, state: list[Any]) -> None:
         inputs.update(zip(asked, functions, strict=True))
     solver.keys, solver.sorts, solver.inputs = keys, sorts, inputs
     solver.numbers = dict(zip(keys, range(len(keys)), strict=True))
-    solver.readers, solver.writers, solver.echoes = links
+    solver.readers, solver.writers, solver.echoes = state["links"]
     source = (decoder, sorts, inputs.copy(), columns)
-    evaluations = [_Saved(number, source) for number in range(len(columns[0]))]
+    evaluations = [_Saved(number, source) for number in range(len(facts))]
     decode = {CELL: decoder.value, ECHO: decoder.summary}
 
     def in_cells(keys: list[int], numbers: list[int]) -> list[Any]:
@@ -96,7 +121,7 @@ def load(program: Program, state: list[Any]) -> None:
         return [evaluations[number] for number in numbers]
 
     each = Round()
-    for cells, written, evaluated, roots in rounds:
+    for cells, written, evaluated, roots in state["rounds"]:
         before, each = each, Round()
         each.cells = _changed(before.cells, cells, in_cells)
         each.written = _changed(before.written, written, in_cells)
@@ -105,7 +130,7 @@ def load(program: Program, state: list[Any]) -> None:
         solver.rounds.append(each)
     last_roots: Any = each.roots.values()
     for root in last_roots:  # every update reads these, and this way is quicker
-        root.facts = decoder.facts(columns[1][root.number])
+        root.facts = decoder.facts(facts[root.number])
 
 
 def _changed(old: dict[int, Any], changes: Changes, decode: Callable[..., Any]) -> dict[int, Any]:

@@ -1,6 +1,7 @@
 """Values, summaries and facts as tables of plain tuples, which refer to one another by number."""
 
 import marshal
+from collections.abc import Iterator
 from typing import Any, Final
 
 from detlint.domain.labels import Label, Labels
@@ -14,22 +15,34 @@ class Encoder:
     """Number 0 stands for None."""
 
     def __init__(self) -> None:
-        self._values: list[Any] = [None]
-        self._summaries: list[Any] = [None]
+        self._values: list[Value] = []
         self._value_numbers: dict[Value | None, int] = {None: 0}
-        self._summary_numbers = {id(None): 0}
-        # Most tasks have the same summary and facts in every round.
-        self._row_numbers: dict[bytes, int] = {}
-        self._facts: dict[bytes, bytes] = {}
-
-    def tables(self) -> tuple[list[Any], list[Any]]:
-        return self._values, self._summaries
+        self._summary_numbers: dict[Summary | None, int] = {None: 0}
+        self._by_identity: dict[int, int] = {}  # hashing a summary is slow
 
     def value(self, value: Value | None) -> int:
         number = self._value_numbers.get(value)
         if number is None:
             assert value is not None
-            row = (
+            self._values.append(value)
+            number = self._value_numbers[value] = len(self._values)
+        return number
+
+    def context(self, context: Context) -> tuple[int, ...]:
+        return (*map(self.value, context[:-1]), context[-1])
+
+    def summary(self, summary: Summary | None) -> int:
+        number = self._by_identity.get(id(summary))
+        if number is None:
+            number = self._summary_numbers.setdefault(summary, len(self._summary_numbers))
+            self._by_identity[id(summary)] = number
+        return number
+
+    def value_rows(self) -> Iterator[Any]:
+        """For when all else has been encoded."""
+        yield None
+        for value in self._values:  # which grows by their parts
+            yield (
                 value.kind,
                 value.constant,
                 value.refs,
@@ -40,57 +53,46 @@ class Encoder:
                 value.parameters,
                 value.addresses,
             )
-            number = self._value_numbers[value] = len(self._values)
-            self._values.append(row)
-        return number
 
-    def context(self, context: Context) -> tuple[int, ...]:
-        return (*map(self.value, context[:-1]), context[-1])
+    def summary_rows(self) -> Iterator[bytes | None]:
+        return (each and self._summary_row(each) for each in self._summary_numbers)
 
-    def summary(self, summary: Summary | None) -> int:
-        number = self._summary_numbers.get(id(summary))
-        if number is None:
-            assert summary is not None
-            names, kinds, defaults, *rest = summary.signature
-            row: Any = (
-                (names, kinds, tuple(map(self.value, defaults)), *rest),
-                self.value(summary.result),
-                summary.result_parameters,
-                summary.returns,
-                summary.wants,
-                summary.mutations and self._pairs(summary.mutations),
-                summary.emits and [(tuple(sink), *rest) for sink, *rest in summary.emits],
-                summary.appends,
-                summary.raises and [(error, _plain(labels)) for error, labels in summary.raises],
-                summary.suspends,
-                summary.weight,
-                summary.is_recursive,
-                summary.effects,
-                summary.hits and _plain_hits(summary.hits),
-                summary.writes and self._pairs(summary.writes),
-                summary.cells_read,
-            )
-            number = self._row_numbers.setdefault(row := marshal.dumps(row), len(self._summaries))
-            self._summary_numbers[id(summary)] = number
-            if number == len(self._summaries):
-                self._summaries.append(row)
-        return number
+    def _summary_row(self, summary: Summary) -> bytes:
+        names, kinds, defaults, *rest = summary.signature
+        row: Any = (
+            (names, kinds, tuple(map(self.value, defaults)), *rest),
+            self.value(summary.result),
+            summary.result_parameters,
+            summary.returns,
+            summary.wants,
+            summary.mutations and self._pairs(summary.mutations),
+            summary.emits and [(tuple(sink), *rest) for sink, *rest in summary.emits],
+            summary.appends,
+            summary.raises and [(error, _plain(labels)) for error, labels in summary.raises],
+            summary.suspends,
+            summary.weight,
+            summary.is_recursive,
+            summary.effects,
+            summary.hits and _plain_hits(summary.hits),
+            summary.writes and self._pairs(summary.writes),
+            summary.cells_read,
+        )
+        return marshal.dumps(row)
 
     def facts(self, facts: Facts) -> bytes:
         if not any(facts):
             return b""
         stores = [(site, tuple(label)) for site, label in facts.stores]
         hits, writes = _plain_hits(facts.hits), self._pairs(facts.writes)
-        packed = marshal.dumps((hits, writes, facts.cells_read, stores, *facts[4:]))
-        return self._facts.setdefault(packed, packed)
+        return marshal.dumps((hits, writes, facts.cells_read, stores, *facts[4:]))
 
     def _pairs(self, pairs: tuple[tuple[Any, Value], ...]) -> list[tuple[Any, int]]:
         return [(name, self.value(value)) for name, value in pairs]
 
 
 class Decoder:
-    def __init__(self, tables: tuple[list[Any], list[Any]]) -> None:
-        self._values, self._summaries = tables
+    def __init__(self, value_rows: list[Any], summary_rows: list[Any]) -> None:
+        self._values, self._summaries = value_rows, summary_rows
 
     def value(self, number: int) -> Any:
         row = self._values[number]

@@ -1,16 +1,19 @@
 """Results that are kept from one update to the next, until something that they rest on changes."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, Final, TypeVar
+
+from detlint.batching import batches
 
 Result = TypeVar("Result")
+_RESULTS_IN_A_PART: Final = 4096
 
 
 class Memo:
     """analysis/grounds.py names what a result can rest on."""
 
-    def __init__(self, saved: Any = None) -> None:
-        self._kept: dict[Hashable, tuple[Any, object, tuple[Hashable, ...]]] = saved or {}
+    def __init__(self, saved: Iterable[Any] = ()) -> None:
+        self._kept: dict[Hashable, tuple[Any, object, tuple[Hashable, ...]]] = dict(saved)
         self._unrevived = set(self._kept)
         self._grounds: set[Hashable] | None = None  # of the result that is being worked out
 
@@ -43,14 +46,15 @@ class Memo:
         for key in [key for key, kept in self._kept.items() if not changed.isdisjoint(kept[2])]:
             del self._kept[key]
 
-    def dump(self) -> Any:
-        """Without named tuples, which marshal refuses."""
-        done: dict[int, Any] = {}  # so that what is shared stays so
+    def dump(self) -> Iterator[list[Any]]:
+        """Its entries in parts, without named tuples, which marshal refuses."""
+        for batch in batches(self._kept.items(), _RESULTS_IN_A_PART):
+            yield _plain(batch, {})
 
-        def plain(value: Any) -> Any:
-            if id(value) not in done:
-                parts = [plain(each) if isinstance(each, (tuple, list)) else each for each in value]
-                done[id(value)] = parts if isinstance(value, list) else tuple(parts)
-            return done[id(value)]
 
-        return {plain(key): plain(kept) for key, kept in self._kept.items()}
+def _plain(value: Any, done: dict[int, Any]) -> Any:
+    """`done` is there so that what is shared stays so."""
+    if id(value) not in done:
+        parts = [_plain(each, done) if isinstance(each, (tuple, list)) else each for each in value]
+        done[id(value)] = parts if isinstance(value, list) else tuple(parts)
+    return done[id(value)]

@@ -1,7 +1,7 @@
 """Following a label back from a sink to each of its causes, across calls and cells."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Final, NamedTuple
 
 from detlint.domain import stored, trail
@@ -14,6 +14,7 @@ from detlint.rules.doubts import RENDERED
 # What a callee does to an argument is shown if the cause or the way out lies in there.
 # Otherwise only the loop is, in which an order takes effect.
 _LOOKED_INTO: Final = (trail.REACHED, trail.KEPT)
+_TRAILS_KEPT: Final = 512
 # Much quicker than `_make`.
 _label: Final[Any] = partial(tuple.__new__, Label)
 _step: Final[Any] = partial(tuple.__new__, RouteStep)
@@ -37,7 +38,7 @@ class Routes:
     ) -> None:
         self._memo = memo
         self._evaluation = evaluation
-        self._trails: dict[int, tuple[str, Trail]] = {}
+        self._unpacked = lru_cache(maxsize=_TRAILS_KEPT)(Trail)
         self._stored: dict[Site, list[tuple[int, Label]]] = {}
         for task, (site, label) in stores:
             self._stored.setdefault(site, []).append((task, label))
@@ -131,10 +132,8 @@ class Routes:
 
     def _trail(self, task: int) -> tuple[str, Trail]:
         self._memo.rests_on(task)
-        if task not in self._trails:
-            identifier, packed = self._evaluation(task)
-            self._trails[task] = identifier, Trail(packed)
-        return self._trails[task]
+        identifier, packed = self._evaluation(task)
+        return identifier, self._unpacked(packed)
 
 
 def _routes_from(plain: Any) -> list[Route]:

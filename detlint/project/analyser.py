@@ -4,6 +4,7 @@ import gc
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from detlint.causes import Cause, Options
@@ -116,7 +117,9 @@ class Analyser:
             self._saved_digests, spent = self._digests(), 0.0
         self._lowerings.save([*self._in_use, *self._saved_digests.values()])
         if is_due:
-            self._cache.write("analysis", self._key(), self._saved_digests, *self._analysis.dump())
+            with collector_paused():
+                parts = chain([self._saved_digests], self._analysis.dump())
+                self._cache.write_parts("analysis", self._key(), parts)
         self._cache.write("effort", self._key(), spent)
         if state:
             self._cache.write("causes", self._key(state), plain_outcome(outcome))
@@ -206,7 +209,7 @@ class Analyser:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Loading makes many tuples and no garbage, so collecting meanwhile only takes time."""
+    """Loading and saving make many tuples and no garbage, so collecting only takes time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

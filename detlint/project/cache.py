@@ -47,8 +47,11 @@ class Cache:
                     return list(_unpacked(record, len(key)))
         return []
 
-    def write(self, name: str, key: bytes, *parts: Any) -> None:
-        """Packing a large value in parts takes far less memory."""
+    def write(self, name: str, key: bytes, value: Any) -> None:
+        self.write_parts(name, key, [value])
+
+    def write_parts(self, name: str, key: bytes, parts: Iterable[Any]) -> None:
+        """Making and packing a large value part by part takes far less memory."""
         above = os.path.dirname(self._folder)
         if os.path.islink(self._folder) or (above.endswith(FOLDER_NAME) and os.path.islink(above)):
             return  # a checkout could point it anywhere

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Final
 
+from detlint.batching import batches
 from detlint.ir.module import Module, decode_module, module_from, plain_module
 from detlint.project.cache import Cache, lowering_key
 from detlint.project.worker import Lowered, Refusal
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _MOST_RECENT: Final = 0.1  # of all files
 _FEW_FILES: Final = 20
+_FILES_IN_A_PART: Final = 500
 
 
 class Lowerings:
@@ -49,9 +51,9 @@ class Lowerings:
         wanted = {k: each for k in keys if isinstance(each := known[k], Module) or each[3]}
         recent = {key: each for key, each in wanted.items() if key not in self._in_main_record}
         if len(recent) > len(wanted) * _MOST_RECENT:
-            self._cache.write("modules", lowering_key(), _plain(wanted))
+            self._cache.write_parts("modules", lowering_key(), _plain(wanted))
             self._in_main_record, recent = set(wanted), {}
-        self._cache.write("recent-modules", lowering_key(), _plain(recent))
+        self._cache.write_parts("recent-modules", lowering_key(), _plain(recent))
 
     def close(self) -> None:
         if self._pool:
@@ -68,12 +70,14 @@ class Lowerings:
     def _read_cache(self, cache: Cache) -> None:
         for name in ("modules", "recent-modules"):
             with suppress(TypeError, ValueError, AttributeError):
-                modules, refusals = cache.read(name, lowering_key())
-                self.known |= {key: module_from(each) for key, each in modules.items()} | refusals
+                for modules, refusals in cache.read_parts(name, lowering_key()):
+                    self.known |= {key: module_from(each) for key, each in modules.items()}
+                    self.known |= refusals
                 if name == "modules":
                     self._in_main_record = set(self.known)
 
 
-def _plain(lowerings: Mapping[bytes, Module | Refusal]) -> Any:
-    modules = {k: plain_module(each) for k, each in lowerings.items() if isinstance(each, Module)}
-    return modules, {key: each for key, each in lowerings.items() if key not in modules}
+def _plain(lowerings: Mapping[bytes, Module | Refusal]) -> Iterator[Any]:
+    for batch in batches(lowerings.items(), _FILES_IN_A_PART):
+        modules = {key: plain_module(each) for key, each in batch if isinstance(each, Module)}
+        yield modules, {key: each for key, each in batch if key not in modules}

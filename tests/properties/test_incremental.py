@@ -35,7 +35,7 @@ def outcomes_of(states):
         cold = Analysis(OPTIONS).update(modules, tests)
         assert kept.update(modules, tests) == cold
         assert saved.update(modules, tests) == cold
-        saved = Analysis.load(OPTIONS, marshal.loads(marshal.dumps(saved.dump())), modules)
+        saved = Analysis.load(OPTIONS, marshal.loads(marshal.dumps([*saved.dump()])), modules)
         yield cold
 
 
