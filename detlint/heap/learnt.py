@@ -132,4 +132,6 @@ def iterator(frame: Frame, owner: Value, node: Node) -> Value:
 
 
 def source_labels(frame: Frame, fact: Fact, node: Node) -> Labels:
-    return (new_label(fact.level, fact.source, frame.site(node)).doubted(READ_FROM_PACKAGE),)
+    detail = levels.SECRET if fact.generator == facts.SECRET else ""
+    label = new_label(fact.level, fact.source, frame.site(node), detail)
+    return (label.doubted(READ_FROM_PACKAGE),)

@@ -8,6 +8,7 @@ from detlint.domain.values import Value
 from detlint.heap import cells, classes, exits, switches
 from detlint.heap.layout import attribute_cells, declared_names
 from detlint.ir.nodes import Node
+from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.rules.doubts import ATTRIBUTE_BY_NAME
@@ -37,6 +38,9 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
     tags = {tag for tag, _ in owner.refs}
     if tags & {v.EXTERNAL, v.MODELLED}:
         exits.hand_over(frame, value, node, f"is stored in `{name}`")
+        for _, holder in owner.refs:
+            if setter := frame.models.calls.get(f"{frame.models.canonical(holder)}.{name}.<set>"):
+                frame.apply_model(setter, Call(node, name, [Argument(value, node)]))
         return owner
     in_constructor = frame.key.endswith("__init__")
     is_key = in_constructor and name == "id"  # as often an int as a text, so callers are asked

@@ -4,9 +4,10 @@ import ast
 from typing import Final
 
 from detlint.installed.excerpts import Cutter, unquoted
+from detlint.installed.instances import callee_of
 from detlint.installed.parameters import Parameter, parameters_of
 from detlint.installed.probing import models_of
-from detlint.installed.sources import Definition, Function, Sources, Target, dotted_name, statements
+from detlint.installed.sources import Definition, Function, Sources, dotted_name, statements
 from detlint.models import facts
 
 _MAX_HANDOVERS: Final = 2
@@ -41,7 +42,7 @@ def written_to(
         given = [parameters.get(dotted_name(each)) for each in call.args]
         if given and given[0] and _saves(call):
             return given[0]
-        callee = _own_callee(sources, target, call) if depth and any(given) else None
+        callee = callee_of(sources, target, call) if depth and any(given) else None
         inner = written_to(sources, callee, depth - 1) if callee else None
         if inner and inner.position is not None and any(given[inner.position : inner.position + 1]):
             return given[inner.position]
@@ -55,15 +56,6 @@ def _saves(call: ast.Call) -> bool:
     is_writing = any(str(getattr(each, "value", ""))[:1] in ("w", "a", "x") for each in modes)
     is_elsewhere = name == "save" and not dotted_name(call.func).startswith("self.")
     return is_elsewhere or (name == "open" and is_writing)
-
-
-def _own_callee(sources: Sources, target: Definition, call: ast.Call) -> Definition | None:
-    written = dotted_name(call.func)
-    if target.owner and written.startswith("self."):
-        found: Target | None = sources.member(target.owner, written.removeprefix("self."))
-    else:
-        found = sources.resolve(target.file, written)
-    return found if isinstance(found, Definition) and found.function else None
 
 
 def fallback_generator(cutter: Cutter, target: Definition) -> str:
@@ -110,6 +102,9 @@ def with_plain_default(sources: Sources, target: Definition, parameter: Paramete
     """A marker that stands for "not given" is as good as None."""
     made = _behind(sources, target, parameter.default)
     is_marker = isinstance(made, ast.Call) and not (made.args or made.keywords)
+    is_marker |= parameter.defaults_to(...) and "None" in ast.dump(
+        parameter.annotation or ast.Pass()
+    )
     return parameter._replace(default=ast.Constant(None)) if is_marker else parameter
 
 

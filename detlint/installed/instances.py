@@ -42,6 +42,22 @@ def held_in(sources: Sources, providers: list[Definition], name: str) -> str:
     return _only(made) if first.function else ""
 
 
+def callee_of(sources: Sources, place: Definition, call: ast.Call) -> Definition | None:
+    """The package's own function, or a method of the caller's object or of one that it holds."""
+    first, *steps = dotted_name(call.func).split(".")
+    found: Target | None = None
+    if not (place.owner and first in ("self", "cls")):
+        found = sources.resolve(place.file, dotted_name(call.func))
+    elif len(steps) == 1:
+        found = sources.member(place.owner, steps[0])
+    elif len(steps) == 2:
+        classes = sources.ancestors(place.owner)
+        assigners = [m for each in classes for m in each.assigners.get(steps[0], ())][:1]
+        held = held_in(sources, assigners, steps[0]) if assigners else ""
+        found = sources.find(f"{held}.{steps[1]}") if held else None
+    return found if isinstance(found, Definition) and found.function else None
+
+
 def overrides_of(sources: Sources, method: Definition) -> Iterator[Definition]:
     """Those that do some work, in the folder that holds the method."""
     owner, file = method.owner, method.file
@@ -61,6 +77,8 @@ def overrides_of(sources: Sources, method: Definition) -> Iterator[Definition]:
 
 def _made(sources: Sources, place: Definition, value: ast.expr | None, depth: int = 1) -> str:
     value = _assigned_once(place, value) or value
+    if isinstance(value, ast.BoolOp) and isinstance(value.op, ast.Or):  # `given or Default()`
+        value = value.values[-1]
     callee = dotted_name(value.func) if isinstance(value, ast.Call) else ""
     if place.owner and (callee == "cls" or dotted_name(value) == "self"):
         return SELF

@@ -164,19 +164,19 @@ def _fact_of(result: Value) -> Fact:
                 generator = shared if label.detail.startswith(levels.UNSEEDED) else ""
                 if label.detail == levels.IGNORED_SEED:
                     generator = facts.SOME_GENERATOR
+                elif label.detail == levels.SECRET:
+                    generator = facts.SECRET
                 return Fact(source=code, level=label.level, generator=generator)
     return Fact()
 
 
 def _is_telling(label: Label) -> bool:
-    """A pick from a set is mostly of its only item, and a secret is meant to vary."""
+    """A pick from a set is mostly of its only item."""
     if label.code in levels.ORDER_CODES:
         return label.level == levels.ORDER
     if stored.is_stand_in(label.place) and f"|{MODULE_CELL}|" in label.place[0]:
         return False  # a generator of the package's own, which one of its functions may have seeded
-    return (
-        label.level in (levels.ORDER, levels.VALUE, levels.TOKEN) and label.detail != levels.SECRET
-    )
+    return label.level in (levels.ORDER, levels.VALUE, levels.TOKEN)
 
 
 def _shape(value: Value) -> str:

@@ -86,7 +86,16 @@ class View:
             return Fact(path=path.spec if path else "")
         if target.is_class:
             return self._of_class(target)
-        return self.fact(facts.METHOD, name) if target.owner else self._of_function(target)
+        if target.owner is None:
+            return self._of_function(target)
+        owner = self.sources.find(owner_name)
+        is_class = isinstance(owner, Definition) and owner.is_class
+        return self.fact(facts.METHOD, name) if is_class else self._of_bound(target)
+
+    def _of_bound(self, method: Definition) -> Fact:
+        """Of a module's own instance, which another of its functions may seed."""
+        fact = self._of_function(method)
+        return Fact() if fact.generator == facts.OWN_GENERATOR or fact.seed else fact
 
     def of_member(self, owner: Definition, name: str, is_called: bool) -> Fact:
         providers = self._cutter.providers(owner, name)
@@ -178,6 +187,8 @@ class View:
     def _drawn_unseen(self, target: Definition) -> Fact | None:
         if shared := drawing.always_drawn_from(self.sources, target):
             return Fact(source="DET201", level=levels.VALUE, generator=shared)
+        if drawing.draws_from_its_own(self.sources, target):
+            return Fact(source="DET201", level=levels.VALUE, generator=facts.OWN_GENERATOR)
         return self._of_fallback(target)
 
     def _born(
@@ -221,10 +232,13 @@ class View:
             fact = fact._replace(unless=tuple(dict.fromkeys([*fact.unless, seed.spec])))
         elif seed and not fact.returns and not self._can_be_seeded(target.owner):
             uses = list(signatures.uses_of_seed(function, seed.name))
+            if self.sources.has_source and not target.owner and is_abstract(function):
+                uses = [()]  # compiled code does the work
             drawn = signatures.drawn(seed, uses, parameters)
             generator = effects.fallback_generator(self._cutter, target)
             fact = drawn._replace(generator=generator) if drawn.source else fact
-        if fact.source == "DET201" and not fact.seed and self._can_be_seeded(target.owner):
+        is_drawn = fact.source == "DET201" and fact.generator != facts.SECRET
+        if is_drawn and not fact.seed and self._can_be_seeded(target.owner):
             fact = fact._replace(generator=facts.OWN_GENERATOR)
         elif not seed and fact.generator != facts.OWN_GENERATOR and _may_be_fallback(target, fact):
             fact = Fact()

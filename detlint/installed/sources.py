@@ -132,6 +132,7 @@ class Sources:
         self.top = top
         self._folders = folders
         self._suffixes = suffixes
+        self.has_source = ".py" in suffixes
         self._files: dict[str, File | None] = {}
         self._orders: dict[Definition, list[Definition]] = {}
 
@@ -185,7 +186,8 @@ class Sources:
                     self.file(f"{target.module}.{step}") if target.is_package else None
                 )
             elif isinstance(target, Definition):
-                target = self.member(target, step) if target.is_class else None
+                owner = target if target.is_class else self._class_of(target, hops)
+                target = owner and self.member(owner, step)
             elif target is not None:
                 target = f"{target}.{step}"
         return target
@@ -236,6 +238,14 @@ class Sources:
         parts = target.file.module.split(".")
         names = [".".join([*parts[:end], target.name]) for end in range(1, len(parts) + 1)]
         return next((name for name in names if self.find(name) is target), names[-1])
+
+    def _class_of(self, variable: Definition, hops: int) -> Definition | None:
+        """Of a module's own instance, whose methods it offers as functions."""
+        made = getattr(variable.node, "value", None)
+        if variable.owner or len(variable.nodes) > 1 or not isinstance(made, ast.Call):
+            return None
+        found = self.resolve(variable.file, dotted_name(made.func), hops + 1)
+        return found if isinstance(found, Definition) and found.is_class else None
 
     def _bases(self, owner: Definition) -> list[Definition]:
         assert isinstance(owner.node, ast.ClassDef)

@@ -26,6 +26,10 @@ _BY_DETAIL: Final = {
     labels.IGNORED_SEED: ("random value from `{}`, which ignores the seed,", "pass the seed on"),
     labels.SECRET: ("unpredictable value from `{}`", "leave it out, or allow it if it is a secret"),
     labels.STAMPED: ("time or id that `{}` adds", "give it a fixed one"),
+    labels.UNPINNABLE: (
+        "time or id that `{}` adds",
+        "rewrite it afterwards, or use a plain format",
+    ),
     labels.DEFAULT_REPR: ("address in the default repr of `{}`", "define __repr__"),
     labels.SHARED: ("order of writes by workers from `{}`", "collect their results in order"),
     labels.REGROUPED: ("row order of `{}`", "pass maintain_order=True, or sort by the keys"),

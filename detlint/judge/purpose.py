@@ -24,7 +24,7 @@ _FEW_FUNCTIONS: Final = 2
 def is_asked_for(label: Label) -> bool:
     if label.code == "DET205":
         return not label.detail  # `id()`, and not a default repr
-    is_unasked = label.detail in (labels.IGNORED_SEED, labels.STAMPED)
+    is_unasked = label.detail in (labels.IGNORED_SEED, labels.STAMPED, labels.UNPINNABLE)
     return label.code in ("DET201", "DET202", "DET203") and not is_unasked
 
 

@@ -17,6 +17,7 @@ ANY_METHOD: Final = "any-method"  # "package.name", for one of those
 ANY_ATTRIBUTE: Final = "any-attribute"
 
 OWN_GENERATOR: Final = "<own>"  # the receiver's
+SECRET: Final = "<secret>"  # the system's, which cannot be seeded
 SOME_GENERATOR: Final = "<some>"  # any of the shared ones may be meant
 
 

@@ -44,6 +44,10 @@ def call_method(
 ) -> Value:
     """Of an object whose class is known."""
     member = f"{learnt.class_of(receiver.value)}.{name}"
+    if model := frame.models.calls.get(member):
+        bound = call.with_arguments(call.arguments)
+        bound.receiver = receiver
+        return frame.apply_model(model, bound)
     result = _minding_orders(frame, member, call, otherwise)
     _note_saving(frame, member, call, receiver)
     fact = frame.models.fact(facts.METHOD, member) or Fact()
@@ -133,7 +137,7 @@ def _refined(frame: Frame, fact: Fact, call: Call, result: Value, owner: Value |
 
 
 def _source(frame: Frame, fact: Fact, call: Call, owner: Value | None) -> Labels:
-    if not fact.generator:
+    if fact.generator in ("", facts.SECRET):
         return learnt.source_labels(frame, fact, call.node)
     if any(_is_given(frame, call, word) for word in sorted(frame.models.words["seeds"])):
         return ()  # a decorator may take it under an earlier name

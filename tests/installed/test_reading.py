@@ -236,6 +236,57 @@ KIT = {
         def settle(seed):
             random.seed(seed)
     """,
+    "kit/deep.py": """
+        import os
+        import random
+        from ._compiled import *
+
+        class Chain:
+            def step(self):
+                return _native.pick(random.random())
+
+            def length(self):
+                return _native.length()
+
+            def names(self):
+                return list(set(_native.names()))
+
+        class Text:
+            def __init__(self, chain=None):
+                self.chain = chain or Chain()
+
+            def sentence(self):
+                return _native.join(self.chain.step())
+
+            def size(self):
+                self.chain.step()
+                return _native.join(self.chain.length())
+
+        class Box:
+            def seed(self, seed=None):
+                self._source, _ = _native.generator(seed)
+
+            @property
+            def source(self):
+                return self._source
+
+            def sample(self):
+                return _native.clip(self.source.uniform())
+
+            def middle(self):
+                return _native.clip(self.bounds.mean())
+
+        def salted(text, salt=None):
+            return text + (os.urandom(8) if salt is None else salt)
+
+        _default = Chain()
+        all_names = _default.names
+        whole_length = _default.length
+    """,
+    "kit/_compiled.pyi": """
+        def layout(graph, seed: int | None = ...) -> dict: ...
+        def sketch(graph, seed: int = ...) -> dict: ...
+    """,
     "kit/arrays.py": "import numpy\ndef mix(rows, seed=None):\n    return as_state(seed).mix(rows)",
     "other.py": "def labels():\n    return {'a', 'b'}\nclass Shelf:\n    tags: set[str]",
 }
@@ -326,6 +377,27 @@ TWINS = {
         "DET203",
         "print(kit.Table().made)",
         "print(kit.Table().title, kit.Table('', 1).made, kit.Table().shelf())",
+    ),
+    "draw in a callee": (
+        "DET201",
+        "print(kit.deep.Text().sentence())",
+        "print(kit.deep.Text().size())",
+    ),
+    "draw from what seeding made": (
+        "DET201",
+        "print(kit.deep.Box().sample())",
+        "box = kit.deep.Box()\nprint(box.middle())\nbox.seed(1)\nprint(box.sample())",
+    ),
+    "compiled, with a seed": (
+        "DET201",
+        "print(kit.deep.layout([]))",
+        "print(kit.deep.layout([], 1), kit.deep.sketch([]))",
+    ),
+    "secret": ("DET201", "print(kit.deep.salted(b''))", "print(kit.deep.salted(b'', b'1'))"),
+    "method of a module's instance": (
+        "DET101",
+        "print(kit.deep.all_names())",
+        "print(kit.deep.whole_length())",
     ),
     "method that appends": (
         "DET101",

@@ -129,6 +129,15 @@ def _shuffle(frame: Frame, call: Call, model: Model) -> Value:
     return v.NONE_VALUE
 
 
+@primitive("fill")
+def _fill(frame: Frame, call: Call, model: Model) -> Value:
+    """Draws into its first argument."""
+    drawn = _draw(frame, call, model)
+    for target in call.arguments[:1]:
+        places.update(frame, target.node, lambda value: labelled(value, drawn))
+    return labelled(call.value(), drawn)
+
+
 @primitive("duration")
 def _duration(frame: Frame, call: Call, model: Model) -> Value:
     reading = sources.source_labels(frame, "DET203", call.node)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from detlint.domain import values as v
-from detlint.domain.labels import STAMPED, Labels, as_data, doubted, frozen, union
+from detlint.domain.labels import STAMPED, UNPINNABLE, Labels, as_data, doubted, frozen, union
 from detlint.domain.shapes import carried_labels
 from detlint.domain.values import ANYTHING, Value, make
 from detlint.heap import declared, places
@@ -13,12 +13,13 @@ from detlint.ir.walk import callee_name, texts_among, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
+from detlint.names import index
 from detlint.rules.doubts import ON_PURPOSE
 from detlint.semantics import derivation, library, outputs, rendering, seeding, sources, templating
 from detlint.semantics.primitives import streams
 from detlint.semantics.primitives.general import subject
 from detlint.semantics.primitives.orders import without_any_order
-from detlint.semantics.registry import primitive
+from detlint.semantics.registry import TABLE, primitive
 
 _STAMP: Final = "^<stamp>"  # only what saves the document shows it
 _PATH: Final = "^<path>"
@@ -78,8 +79,31 @@ def _save_document(frame: Frame, call: Call, model: Model) -> Value:
 @primitive("save-stamped")
 def _save_stamped(frame: Frame, call: Call, model: Model) -> Value:
     content = rendering.render(frame, subject(call, model), rendering.DATA)
-    labels = union(content, _stamp(frame, call, call.role(model, "pinned"), model.option))
-    return _saved(frame, call, call.role(model, "path"), as_data(labels))
+    stamp = _stamp(frame, call, call.role(model, "pinned"), model.option)
+    if "pinned" not in model.roles:
+        stamp = _unpinnable(frame, stamp)
+    return _saved(frame, call, call.role(model, "path"), as_data(union(content, stamp)))
+
+
+def _unpinnable(frame: Frame, stamp: Labels) -> Labels:
+    """Only rewriting the file helps, which a build's script may do and few others would."""
+    is_a_script = not (is_notebook(frame.path) or frame.ask((index.IN_PACKAGE, frame.path)))
+    unfixed = tuple([each._replace(detail=UNPINNABLE) for each in stamp])
+    return unfixed if is_a_script else doubted(unfixed, ON_PURPOSE)
+
+
+@primitive("save-table")
+def _save_table(frame: Frame, call: Call, model: Model) -> Value:
+    """Serialises it. A workbook holds the time, and the parts of a data set get fresh names."""
+    saved = TABLE["serialise"](frame, call, model._replace(option=""))
+    parts, path = call.role(model, "parts"), call.role(model, "path")
+    if path and model.option == "DET206":
+        stamp = _unpinnable(frame, _stamp(frame, call, None))
+        _saved(frame, call, path, as_data(stamp))
+    elif path and ("parts" not in model.roles or seeding.is_seed(frame, parts)):
+        names = _stamp(frame, call, call.role(model, "pinned"), model.option)
+        outputs.emit(frame, "files", as_data(names), call.node, "names the files", ordered=False)
+    return saved
 
 
 def _saved(frame: Frame, call: Call, path: Argument | None, labels: Labels) -> Value:

@@ -21,7 +21,7 @@ def _nodes_in(call: Call, shape: str) -> Value:
     """The nodes that a call names, in the `shape` that the model's option gives."""
     first = call.value() if call.everything() else NOTHING
     if shape == "count":  # a number of nodes, or the nodes themselves
-        return items_of(first) if first.kind & v.CONTAINER else v.AN_INT
+        return items_of(first) if first.kind & (v.CONTAINER | v.TEXT) else v.AN_INT
     if shape == "arguments":
         return v.join_all([each.value for each in call.positional()])
     if shape == "nodes" or first is NOTHING:
@@ -60,13 +60,13 @@ def _add_nodes(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("of-nodes", typed=True)
 def _of_nodes(frame: Frame, call: Call, model: Model) -> Value:
-    """A "set" of a graph's nodes, several "sets", or something "ordered" by one."""
+    """A "set" of a graph's nodes, several "sets", something "ordered" by one, or such a "part"."""
     graph = subject(call, model).value
     labels = TABLE["derive"](frame, call, model).labels
     nodes = containers.new_set(frame, graph.field(_NODES) or ANYTHING, call.node, labels)
-    if model.option != "ordered":
+    if model.option in ("set", "sets"):
         return nodes if model.option == "set" else v.sequence(nodes, labels)
     order = containers.order_of(frame, nodes, call.node)
-    if call.receiver is not None:
+    if model.option == "part":
         return v.labelled(v.changed(graph, parameters=0), order)
     return v.sequence(v.sequence(ANYTHING, order), union(labels, order))

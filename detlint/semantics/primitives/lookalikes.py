@@ -4,7 +4,7 @@ from detlint.domain import values as v
 from detlint.domain.labels import TOKEN
 from detlint.domain.shapes import keep_labels, map_labels
 from detlint.domain.values import Value
-from detlint.heap import namespaces
+from detlint.heap import learnt, namespaces
 from detlint.ir import nodes as n
 from detlint.ir.walk import walk
 from detlint.machine.arguments import Argument, Call
@@ -109,3 +109,9 @@ def _numbers(frame: Frame, call: Call, model: Model) -> Value:
     """By its name it gives a number or an array of them, so a set of those seems to hold ints."""
     labels = derivation.derive(frame, call, call.receiver).labels
     return v.make(v.UNKNOWN | v.INT, labels=labels, item=v.make(v.UNKNOWN | v.INT))
+
+
+@primitive("instance")
+def _instance(frame: Frame, call: Call, model: Model) -> Value:
+    """Unmodelled code, which gives an object of the class that `option` names."""
+    return learnt.instance(model.option, library.call_unknown(frame, call).labels, is_new=True)
