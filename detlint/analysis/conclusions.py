@@ -29,7 +29,7 @@ from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY, path_of
 from detlint.ir.nodes import CALL
 from detlint.ir.templates import is_template, split_id
 from detlint.ir.walk import walk
-from detlint.judge import advice, confidence, notebooks, placing, sites
+from detlint.judge import advice, confidence, notebooks, placing
 from detlint.judge.syntax import Syntax
 from detlint.judge.templates import as_written
 from detlint.rules.doubts import OFFERED, SEEDED_ELSEWHERE, names_of
@@ -105,8 +105,7 @@ class Conclusions:
             is_a_site = self._sites.hold(identifier)
             if is_a_site or self._scripts.leave_alone(identifier):
                 doubts |= OFFERED | habits.marks(route, identifier, is_a_site)
-            if is_a_site:
-                doubts |= sites.doubts_on(route, self._syntax)
+            doubts |= self._sites.doubts_on(route, identifier, self._syntax)
             yield route._replace(label=route.label.doubted(doubts)) if doubts else route
 
     def _found(self) -> Iterator[tuple[Route, str]]:

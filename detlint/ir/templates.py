@@ -32,6 +32,8 @@ _LITERAL: Final = "<text>"
 class Shelf(Protocol):
     def find(self, name: str, asker: str, folder: str) -> tuple[str, ...]: ...
 
+    def text(self, path: str) -> str | None: ...
+
     def module(self, path: str, dialect: str) -> Module | None:
         """None if it does not parse."""
 

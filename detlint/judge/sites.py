@@ -26,11 +26,19 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     label, kind = route.label, route.sink.kind
     if label.code not in labels.ORDER_CODES or label.doubts & d.AS_DATA:
         return 0
+    if kind in _CONSOLE and label.code != "DET101":
+        return d.OFF_THE_PAGE
     if kind in _CONSOLE:
         return d.PROGRESS * _prints_beside_its_work(route, syntax)
     if kind in _RESULTS and label.code == "DET101" and _is_joined(route, syntax):
         return 0  # a text, which a template's filter or the admin shows
     return d.OFF_THE_PAGE * (kind in _OUT_OF_SIGHT)
+
+
+def doubts_on_a_chore(route: Route) -> int:
+    """A script that looks after a site talks to its operator. The files that it writes count."""
+    is_kept = route.label.doubts & (d.AS_DATA | d.RENDERED)
+    return d.OFF_THE_PAGE * (route.sink.kind in (*_CONSOLE, *_OUT_OF_SIGHT) and not is_kept)
 
 
 def _is_joined(route: Route, syntax: Syntax) -> bool:

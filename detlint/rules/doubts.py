@@ -346,7 +346,7 @@ UNSEEN_TIES: Final = _doubt(
 OFF_THE_PAGE: Final = _doubt(
     "not-seen-on-a-page",
     3,
-    "In a Django site, the order is not seen to reach a page, a form, a mail or a file",
+    "In a Django site, it is not seen to show on a page, or in a form, a mail or a file",
     _NAME_THE_OUTPUT,
 )
 NOT_IN_SAVED_OUTPUT: Final = _doubt(

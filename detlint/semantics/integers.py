@@ -200,6 +200,8 @@ def _of_one_type(node: Node) -> list[tuple[_Side, _Side]]:
         and not is_empty_display(node[3])
     ):
         return [((node[2][0], items), (node[3], items)) for items in (False, True)]
+    if opcode == n.CONDITIONAL:
+        return [((node, False), (each, False)) for each in node[3:] if each[0] != n.CONSTANT]
     if opcode == n.FOR:
         return [((node[2], False), (node[3], True))]
     if opcode == n.COMPREHENSION:
