@@ -28,7 +28,7 @@ def row(parts: list[Value]) -> Value:
 
 
 def rearranged(value: Value) -> Value:
-    return without_positions(value) if value.fields and value.kind == v.LIST else value
+    return without_positions(value) if value.fields and value.kind in (v.LIST, v.SET) else value
 
 
 @remembered

@@ -14,6 +14,7 @@ from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
 from detlint.semantics import (
     aftermath,
+    carrying,
     containers,
     dependence,
     displays,
@@ -52,13 +53,20 @@ def assign(frame: Frame, target: Node, source: Argument) -> None:
     if frame.condition:
         source = Argument(labelled(source.value, frame.condition), source.node)
     bind(frame, target, source)
-    if not frame.unordered:
-        return
-    if target[0] == n.ATTRIBUTE or (target[0] == n.GLOBAL and frame.unordered[0].is_a_call):
-        effects.overwriting(frame, target, source.node)
+    if frame.unordered:
+        _note_carried(frame, target, source)
+
+
+def _note_carried(frame: Frame, target: Node, source: Argument) -> None:
+    if target[0] == source.node[0] == n.TUPLE and len(target[2]) == len(source.node[2]):
+        for position, pair in enumerate(zip(target[2], source.node[2], strict=True)):
+            part = source.value.field(f"#{position}") or ANYTHING
+            _note_carried(frame, pair[0], Argument(part, pair[1]))
+    elif target[0] == n.ATTRIBUTE or (target[0] == n.GLOBAL and frame.unordered[0].is_a_call):
+        carrying.overwriting(frame, target, source.node)
     elif target[0] != n.SUBSCRIPT:
         for name in sorted(names_in(target)):
-            effects.assignment(frame, name, source.node, source.value)
+            carrying.assignment(frame, name, source.node, source.value)
 
 
 def bind(frame: Frame, target: Node, source: Argument) -> None:
@@ -178,6 +186,9 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
     if frame.call_special(owner, "__setitem__", index, source) is not None:
         return
     frame.want(source.value, v.KEPT)
+    if source.value.unstable and not frame.loops:
+        frame.want(index.value, v.CONSTANTS * (source.value.parameters != 0))
+        index = Argument(displays.as_key(frame, index), key)
     if key[0] == n.CONSTANT:
         places.forget_paths(frame, target)
     value, order = source.value, frame.condition
@@ -282,7 +293,7 @@ def run_augment(frame: Frame, node: Node) -> None:
             result = labelled(result, effects.steered(frame, target))
     else:
         for loop in effects.active_loops(frame) if frame.unordered else ():
-            effects.update(loop, name, symbol, operand, result)
+            carrying.update(loop, name, symbol, operand, result)
         if symbol == "+" and name in frame.function.nonlocals and _starts_as_text(frame, name):
             effects.note_append(frame, (frame.entries[name], ()))
         elif symbol == "+" and result.kind & v.TEXT and target[0] == n.GLOBAL:
@@ -303,7 +314,7 @@ def _starts_as_text(frame: Frame, name: str) -> bool:
 
 
 def _accumulated(frame: Frame, target: Node, symbol: str, result: Value, node: Node) -> Labels:
-    level = effects.accumulation_level(symbol, result)
+    level = carrying.accumulation_level(symbol, result)
     if level is None:
         return ()
     order = of_order(effects.growth(frame, target, node, outlives=bool(result.kind & ~v.FLOAT)))

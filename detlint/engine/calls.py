@@ -15,7 +15,7 @@ from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
-from detlint.semantics import containers, frameworks, library
+from detlint.semantics import containers, displays, frameworks, library
 
 _MAX_NESTING = 6
 _PROJECT_CALLABLES = (v.FUNCTION, v.DECORATED, v.METHOD, v.DECORATED_METHOD)
@@ -59,6 +59,9 @@ def _arguments(frame: Frame, node: Node, name: str) -> Call:
             _spread_keywords(call, argument)
         else:
             call.keywords[keyword] = argument
+    if call.arguments and call.arguments[0].value.unstable:
+        for other in (*call.arguments[1:], *call.keywords.values()):
+            other.value = displays.with_keys(frame, other)
     return call
 
 

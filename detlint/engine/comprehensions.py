@@ -36,9 +36,9 @@ def comprehension(frame: Frame, node: Node) -> Value:
     labels: Labels = ()
     for target, source, tests in clauses:
         iterable = Argument(frame.evaluate(source), source)
-        item, order = containers.iterate(frame, iterable)
         frame.loops.append(Loop(target, (node,)))
         frame.loops[-1].source = source
+        item, order = containers.passes_over(frame, frame.loops[-1], iterable)
         if order:
             passes.make_unordered(frame, frame.loops[-1], order)
             dependence.note_unpacking(frame, frame.loops[-1], source)
@@ -53,6 +53,8 @@ def comprehension(frame: Frame, node: Node) -> Value:
             guards.assume(frame, test)
     key = frame.evaluate(key_node) if key_node else NOTHING
     item = frame.evaluate(element)
+    if any(loop.grown for loop in frame.unordered[outer[2] :]):  # as a later pass finds things
+        item = frame.evaluate(element)
     if form == "set":
         item = integers.as_member(frame, item, element)
     active = effects.active_loops(frame) if len(frame.unordered) > outer[2] else []

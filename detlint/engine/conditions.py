@@ -11,6 +11,7 @@ from detlint.domain.values import VARIES, Value
 from detlint.heap import namespaces
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
+from detlint.ir.walk import texts_among
 from detlint.machine.frame import Frame
 from detlint.rules.doubts import ELAPSED_TIME
 from detlint.semantics.emptiness import is_single_display
@@ -73,10 +74,21 @@ def compare(frame: Frame, node: Node) -> Value:
             labels = union(labels, comparison_labels(symbol, compared, right))
         if left.parameters and (type(right.constant) is str or v.is_member(right)):
             frame.might_want |= left.parameters * v.CONSTANTS
-        if not frame.generic and len(node[3]) == 1:
+        if symbol[-2:] == "in" and left.parameters and n.TUPLE <= operand[0] <= n.SET:
+            constant = _is_among(frame, symbol, left, operand[2])
+        elif not frame.generic and len(node[3]) == 1:
             constant = _outcome(symbol, left, right)
         left = right
     return v.make(v.BOOL, constant, (), labels, None, None, (), parameters)
+
+
+def _is_among(frame: Frame, symbol: str, text: Value, elements: tuple[Node, ...]) -> Any:
+    among = texts_among(elements)
+    if len(among) < len(elements):
+        return VARIES
+    frame.might_want |= text.parameters * v.CONSTANTS
+    is_known = not frame.generic and type(text.constant) is str
+    return (text.constant in among) == (symbol == "in") if is_known else VARIES
 
 
 def _outcome(symbol: str, left: Value, right: Value) -> Any:

@@ -3,12 +3,13 @@
 from detlint.domain import trail
 from detlint.domain import values as v
 from detlint.domain.labels import Labels, doubted, frozen, normalise, union
-from detlint.domain.shapes import carried_labels, values_of
+from detlint.domain.shapes import carried_labels, is_comparable, items_of, values_of
 from detlint.domain.values import Ref, Value
 from detlint.engine import assignment
 from detlint.heap import classes, learnt
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument
 from detlint.machine.environments import Environment, merge
 from detlint.machine.frame import Frame
@@ -43,6 +44,7 @@ def run_try(frame: Frame, node: Node) -> None:
     _, _, body, handlers, otherwise, final = node
     outer_raised, frame.raised = frame.raised, {}
     interrupted = frame.env.copy()
+    is_sure_to_sort = len(body) == 1 and _only_sorts_like_items(frame, body[0])
     frame.tries += 1
     frame.execute(body)
     frame.tries -= 1
@@ -52,6 +54,8 @@ def run_try(frame: Frame, node: Node) -> None:
         frame.execute(otherwise)
     after: Environment | None = None if frame.dead else frame.env
     for named, target, handler in handlers:
+        if is_sure_to_sort and named is not None and name_of(named) == "TypeError":
+            continue
         frame.env, frame.dead = interrupted.copy(), False
         caught = catch(frame, thrown, named) if thrown else ()
         if target is not None:
@@ -65,6 +69,21 @@ def run_try(frame: Frame, node: Node) -> None:
     frame.env, frame.dead = interrupted if after is None else after, False
     frame.execute(final)
     frame.dead |= after is None
+
+
+def _only_sorts_like_items(frame: Frame, statement: Node) -> bool:
+    """Such as texts, for which the fallback for mixed types never runs."""
+    call = statement[-2] if statement[0] == n.ASSIGN else statement[-1]
+    if statement[0] > n.RETURN or call is None or call[0] != n.CALL or call[4]:
+        return False
+    if name_of(call[2]) == "sorted" and call[3]:
+        items = call[3][0]
+    elif call[2][0] == n.ATTRIBUTE and call[2][3] == "sort":
+        items = call[2][2]
+    else:
+        return False
+    value = frame.env.get(name_of(items) or "", v.ANYTHING)
+    return bool(value.labels) and is_comparable(items_of(value))
 
 
 def catch(frame: Frame, thrown: dict[Ref, Labels], named: Node | None) -> Labels:

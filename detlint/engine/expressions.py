@@ -16,7 +16,7 @@ from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
 from detlint.machine.environments import merge
 from detlint.machine.frame import Frame
-from detlint.semantics import containers, effects, operators, outputs, rendering
+from detlint.semantics import containers, displays, effects, operators, outputs, rendering
 
 Handler = Callable[[Frame, Node], Value]
 _MAX_POSITIONS: Final = 12
@@ -139,6 +139,8 @@ def _dict(frame: Frame, node: Node) -> Value:
             fields = dict(result.fields)
         elif key[0] == n.CONSTANT and type(key[2]) is str:
             fields["[" + key[2]] = value
+        elif value.tainted and (name := _named_key(frame, key)):
+            fields[name] = value
         else:
             result = contents.with_item(
                 result, v.changed(frame.evaluate(key), constant=v.VARIES), value
@@ -152,6 +154,14 @@ def _dict(frame: Frame, node: Node) -> Value:
     return (
         result if len(node[2]) == 1 and node[2][0][0] else containers.new_dict(frame, result, node)
     )
+
+
+def _named_key(frame: Frame, key: Node) -> str | None:
+    """The field for a key that a module or a class has given a name."""
+    if key[0] != n.ATTRIBUTE and (key[0] != n.GLOBAL or frame.loops):
+        return None
+    text = displays.as_key(frame, Argument(frame.evaluate(key), key)).constant
+    return "[" + text if type(text) is str else None
 
 
 def _format(frame: Frame, node: Node) -> Value:
@@ -239,6 +249,8 @@ def _await(frame: Frame, node: Node) -> Value:
 def _yield(frame: Frame, node: Node) -> Value:
     value = v.NONE_VALUE if node[2] is None else frame.evaluate(node[2])
     if node[0] == n.YIELD:
+        if frame.unordered and node[2] is not None:
+            value = labelled(value, effects.first_of_its_kind(frame, node[2]))
         produced = v.sequence(value)
     else:
         produced = containers.listed(frame, Argument(value, node[2]))

@@ -4,17 +4,26 @@ from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import doubted
+from detlint.domain.labels import doubted, frozen
 from detlint.domain.shapes import bounded, is_seed_name, keep_labels, portable, values_of
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL
 from detlint.domain.values import NOTHING, Value, labelled
+from detlint.engine import numbering
 from detlint.heap import cells, classes, layout, lending, places, switches
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.rules.doubts import IN_AN_ERROR
-from detlint.semantics import containers, derivation, displays, frameworks, library, rendering
+from detlint.semantics import (
+    containers,
+    derivation,
+    displays,
+    effects,
+    frameworks,
+    library,
+    rendering,
+)
 
 _COLLECTING: Final = ("__getitem__", "__iter__")
 _IMMUTABLE: Final = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.tuple")
@@ -35,6 +44,8 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
             return v.changed(
                 content, kind=content.kind | v.OBJECT, refs=((v.INSTANCE, identifier),)
             )
+    if other := _of_another_class(frame, identifier, call):
+        return other
     for each in (*call.arguments, *call.keywords.values()):
         if (
             each.node[0] == n.CALL
@@ -55,6 +66,8 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
     elif built is None and not classes.is_exception(bases) and call.everything():
         frame.env[_NEW] = _fill_inherited(frame, frame.env[_NEW], call)
     result = frame.env.pop(_NEW)
+    if frame.unordered and built is not None:
+        result = _numbered(frame, result, identifier, call)
     if classes.is_exception(bases):
         text = frame.call_special(call.made(result), "__str__")
         if text is not None or built is None:
@@ -64,6 +77,27 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
     for argument in call.everything():
         places.release(frame, argument)
     return bounded(result)
+
+
+def _numbered(frame: Frame, instance: Value, identifier: str, call: Call) -> Value:
+    """Instances that count themselves get their numbers in the order in which they are made."""
+    found = frame.ask((index.MEMBER, identifier, "__init__"))[0]
+    constructor = frame.world.function(found[0][1][1]) if found[0][0] == "method" else None
+    for name in numbering.numbered_attributes(constructor) if constructor else ():
+        order = frozen(effects.sequence_labels(frame, call.node))
+        instance = v.with_field(instance, f".{name}", labelled(v.ANYTHING, order))
+    return instance
+
+
+def _of_another_class(frame: Frame, identifier: str, call: Call) -> Value | None:
+    """What `__new__` makes, in a class that only serves as a factory."""
+    if frame.ask((index.MEMBER, identifier, "__init__"))[0]:
+        return None
+    if not frame.ask((index.MEMBER, identifier, "__new__"))[0]:
+        return None
+    made = _content(frame, identifier, call)
+    is_other = made.kind == v.OBJECT and all(name != identifier for _, name in made.refs)
+    return made if is_other else None
 
 
 def _content(frame: Frame, identifier: str, call: Call) -> Value:

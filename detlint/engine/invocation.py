@@ -119,12 +119,15 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
     call, entries = site.call, site.entries
     summary, context, slots = _specialise(frame, generic, site)
     frame.consulted[site.identifier] = frame.consulted.get(site.identifier, False) or not context
+    drawn: levels.Labels = ()
     if summary.suspends and frame.loops and not passes.is_awaited(frame, call.node):
         with passes.interleaved(frame, call.node):
-            sequences.apply(frame, summary, site)
+            drawn = sequences.apply(frame, summary, site)
     elif summary.emits or summary.appends:
-        sequences.apply(frame, summary, site)
+        drawn = sequences.apply(frame, summary, site)
     result = slots.restore_from(generic, summary.result, call.node[1], trail.RESULT)
+    if drawn and result.kind != v.NONE:
+        result = labelled(result, drawn)
     if result.reach:
         result = identity.from_callee(frame, result, call.node)
     take_over(frame, summary, slots, call)

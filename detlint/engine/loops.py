@@ -27,7 +27,17 @@ from detlint.ir.walk import callee_name, contains, name_of, names_in, walk
 from detlint.machine.arguments import Argument
 from detlint.machine.environments import Environment, merge, possible_changes
 from detlint.machine.frame import Frame, Loop
-from detlint.semantics import aftermath, containers, dependence, displays, effects, outputs, passes
+from detlint.semantics import (
+    aftermath,
+    carrying,
+    containers,
+    dependence,
+    displays,
+    effects,
+    guards,
+    outputs,
+    passes,
+)
 
 _MAX_PASSES: Final = 3
 _STEPS_BEFORE_SINGLE_PASSES: Final = 400
@@ -45,11 +55,11 @@ def _looped(frame: Frame, label: Label, site: int) -> Label:
 def run_for(frame: Frame, node: Node) -> None:
     _, _, target, source, body, otherwise = node
     iterable = Argument(frame.evaluate(source), source)
-    item, order = containers.iterate(frame, iterable)
-    if order and _steers_walk(target, body):
-        order = tuple(label for label in order if label.detail != WALK)
     loop = Loop(target, body)
     loop.source = source
+    item, order = containers.passes_over(frame, loop, iterable)
+    if order and _steers_walk(target, body):
+        order = tuple(label for label in order if label.detail != WALK)
     if order:
         order = tuple([_looped(frame, label, source[1]) for label in order])
         passes.make_unordered(frame, loop, order)
@@ -133,6 +143,8 @@ def run_while(frame: Frame, node: Node) -> None:
     def run_body() -> None:
         tested = frame.evaluate(test)
         frame.condition = union(frame.condition, conditions.choice(tested))
+        if frame.unordered and guards.compares(test, ("in",)):  # until a name is found that is free
+            frame.condition = union(frame.condition, effects.so_far(frame, test[3][0][1]))
         narrowing.narrow(frame, test, True)
         if taken is not None:
             _drain(frame, loop, taken)
@@ -188,14 +200,14 @@ def _repeat(
     frame.loops.append(loop)
     if loop.labels:
         frame.unordered.append(loop)
-    guards = len(frame.guards)
+    known = len(frame.guards)
     head, acts, hits, steps = frame.env, frame.acts, len(frame.hits), frame.steps
     for done in range(1, max(_MAX_PASSES, sure_passes) + 1):
         frame.env, frame.dead = head.copy(), False
         frame.condition = union(outer_condition, condition)
         folds = frame.folds
         run_body()
-        del frame.guards[guards:]
+        del frame.guards[known:]
         end = loop.continues if frame.dead else merge(loop.continues, frame.env)
         loop.continues = None
         if end is None:
@@ -251,7 +263,7 @@ def _has_settled(before: Environment, after: Environment, folded: bool) -> bool:
 
 
 def _carry(frame: Frame, loop: Loop, env: Environment) -> None:
-    effects.settle(frame, loop, env)
+    carrying.settle(frame, loop, env)
     for name in sorted(loop.counters & env.keys()):
         env[name] = labelled(env[name], frozen(loop.labels))
 
@@ -264,7 +276,7 @@ def _finish(frame: Frame, loop: Loop, head: Environment) -> None:
     if loop.breaks is not None:
         found = () if loop.breaks_at_any_item else names_in(loop.target or ())
         at_break = {name: value for name, value in loop.breaks.items() if name in found}
-        effects.settle(frame, loop, loop.breaks)
+        carrying.settle(frame, loop, loop.breaks)
         loop.breaks.update(at_break)
     if frame.is_module:  # what a loop leaves in its variables is not there for importers
         frame.cells_read += [(MODULE_CELL, frame.path, name) for name in loop.carried]

@@ -167,7 +167,7 @@ def _call_definition(
         bound = None
     lookalike, guess = frame.models.calls.get(f"?.{name}"), frame.guess
     if lookalike is not None and lookalike.output == "logging":  # the project's own logger
-        frame.guess |= DEBUG_OUTPUT
+        frame.guess |= DEBUG_OUTPUT * (frame.discarded is call.node)
     result = calls.call_function(frame, sort == "decorated", identifier, call, bound)
     frame.guess = guess
     return result

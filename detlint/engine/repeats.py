@@ -87,7 +87,11 @@ def run_as_pass(frame: Frame, roles: tuple[int, ...]) -> None:
     """In place of running the body. It leaves nothing in the frame but `appends`."""
     frame.env[SEEDS] = v.ANYTHING
     loop = _enter(frame, dict(zip(frame.entries, roles, strict=False)))
+    start = frame.env.copy()
     frame.execute(loop.body)
+    if loop.grown and frame.function.body[0][0] == n.IF:  # it may ask how full they are by now
+        frame.env, frame.dead, frame.guards = start, False, []
+        frame.execute(loop.body)
     found = dict(_labelled_places(frame))
     for table in loop.sorts_entries_of:
         if (target := places.target_of(frame, table)) in found:
@@ -132,7 +136,9 @@ def _within(value: Value, target: Target) -> Iterator[tuple[Target, int]]:
     root, steps = target
     if not value.unstable or len(steps) > places.MAX_TARGET_STEPS:
         return
-    if value.item is not None and not value.kind & (v.LIST | v.SET):
+    if levels.CHOICE in _levels(value) and value.kind & v.CONTAINER:
+        yield target, aftermath.CHOSEN
+    elif value.item is not None:
         found = _levels(value.item)
         if levels.VALUE in found:
             yield target, aftermath.ENTRIES_CLASH

@@ -3,7 +3,7 @@
 from functools import cache
 
 from detlint.domain import values as v
-from detlint.domain.labels import doubted, frozen
+from detlint.domain.labels import Labels, doubted, frozen, union
 from detlint.domain.summary import ACTS, ADDS_FAR_BELOW, CUT_OFF, Cell, Summary, Target
 from detlint.heap import cells, exits, places
 from detlint.ir import nodes as n
@@ -14,30 +14,41 @@ from detlint.rules.doubts import IN_A_MEMO, with_doubt
 from detlint.semantics import effects, guards, outputs
 
 
-def apply(frame: Frame, summary: Summary, site: CallSite) -> None:
+def apply(frame: Frame, summary: Summary, site: CallSite) -> Labels:
+    """Gives the labels on the numbers that the call draws from a generator which it shares."""
     with guards.of_callee(frame, site.call.node):
-        _add_in_turn(frame, summary, site)
+        return _add_in_turn(frame, summary, site)
 
 
-def _add_in_turn(frame: Frame, summary: Summary, site: CallSite) -> None:
+def _add_in_turn(frame: Frame, summary: Summary, site: CallSite) -> Labels:
     call = site.call
+    order: Labels = ()
     step = distance_of_call(frame)
     for sink, distance, doubts in summary.emits:
         doubts = with_doubt(doubts, site.guess)
         outputs.note_emit(frame, sink, distance + step, doubts)
         outputs.repeat(frame, sink, call.node, doubts)
     if call.node[0] == n.ATTRIBUTE:
-        return  # what a property adds to is its memo
+        return ()  # what a property adds to is its memo
     nodes = [entry.node for entry in site.entries]
     memos = frame.models.words["memos"]
     for (root, steps), distance in summary.appends:
         frame.distance = distance + step
         frame.growth_doubt = site.guess | IN_A_MEMO * _is_named_a_memo(memos, (root, steps))
         if place := place_of(frame, (root, steps), nodes, call):
-            outputs.grow(frame, place, call.node)
+            if frame.unordered and _is_generator(frame, place):
+                order = union(order, effects.growth(frame, place, call.node))
+            else:
+                outputs.grow(frame, place, call.node)
         elif not isinstance(root, int) and not any(each[0] == "#" for each in steps):
             _grow_global(frame, root, steps, call)
     frame.distance = frame.growth_doubt = 0
+    return frozen(order)
+
+
+def _is_generator(frame: Frame, place: Node) -> bool:
+    tools = [name for tag, name in places.peek(frame, place).refs if tag == v.TOOL]
+    return any(frame.models.member(frame.models.calls, name, "random") for name in tools)
 
 
 @cache

@@ -9,7 +9,7 @@ from detlint.domain.retention import remembered
 from detlint.domain.shapes import bounded, keep_labels
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL, TOUCHED_CELL
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, part_of
-from detlint.heap import accessors, cells, classes, declared, learnt, namespaces
+from detlint.heap import accessors, cells, classes, declared, learnt, namespaces, switches
 from detlint.heap.layout import attribute_cells, declared_names
 from detlint.ir import nodes as n
 from detlint.ir.module import CLASS_BODY, DECORATION, path_of
@@ -140,6 +140,9 @@ def _load_member(
         result = join(result, of_definition(frame, owner, definition, name, node))
     if tag == v.CLASS and v.is_member(result):
         return result
+    is_plain = tag == v.EXACT and result is ANYTHING
+    if is_plain and holders and (setting := switches.of_class(frame, target, holders[0], name)):
+        return setting
     if (
         not definitions and not holders and tag != v.CLASS
     ):  # set from outside, or by a library's base
@@ -212,7 +215,11 @@ def of_definition(
     if flavour == "property" or (sort == "decorated" and accessors.is_getter(frame, identifier)):
         if on_class:
             return ANYTHING
-        return frame.invoke(identifier, Call(node, name, []), owner)
+        call = Call(node, name, [])
+        if sort == "decorated" and flavour == "property":
+            getter = call.made(v.reference(v.DECORATED, identifier))
+            return frame.call_value(getter, call.with_arguments([owner]))
+        return frame.invoke(identifier, call, owner)
     plain = sort == "function"
     if flavour == "static" or (on_class and flavour == "instance"):
         return v.reference(v.FUNCTION if plain else v.DECORATED, identifier)

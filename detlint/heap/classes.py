@@ -6,10 +6,14 @@ from typing import Final
 from detlint.domain import values as v
 from detlint.domain.values import Value
 from detlint.heap import namespaces
+from detlint.ir import nodes as n
+from detlint.ir.module import CLASS_BODY
 from detlint.ir.nodes import Node
+from detlint.ir.walk import name_of
 from detlint.machine.frame import Frame
 from detlint.names import index
 
+_NUMBERS: Final = {(f"builtins.{name}", ()) for name in ("int", "float", "bool")}
 ADDING: Final = frozenset({"append", "extend", "add", "update", "insert", "appendleft"})
 
 
@@ -27,6 +31,18 @@ def is_record(frame: Frame, identifier: str) -> bool:
     _, bases, decorators, _ = frame.ask((index.CLASS_FACTS, identifier))
     records = frame.models.words["records"]
     return any(frame.models.canonical(name) in records for name in (*bases, *decorators))
+
+
+def hashes_as_numbers(frame: Frame, value: Value) -> bool:
+    """A named tuple or a dataclass with nothing but numbers. Its `eq=False` is not seen."""
+    (tag, name), *others = value.refs
+    if others or tag not in (v.INSTANCE, v.EXACT) or value.kind & ~(v.OBJECT | v.TUPLE):
+        return False
+    _, bases, decorators, fields = frame.ask((index.CLASS_FACTS, name))
+    if (*bases, *decorators) not in (("typing.NamedTuple",), ("dataclasses.dataclass",)):
+        return False
+    types = {frame.ask((index.MEMBER, name, each))[3] for each in fields}
+    return bool(types) and types <= _NUMBERS and not defines(frame, value, "__hash__")
 
 
 def is_generic(frame: Frame, node: Node) -> bool:
@@ -58,3 +74,16 @@ def is_builtin_exception(name: str) -> bool:
 def builtin_exception(name: str) -> type[BaseException] | None:
     found = getattr(builtins, name.removeprefix("builtins."), None)
     return found if isinstance(found, type) and issubclass(found, BaseException) else None
+
+
+def fields_without(frame: Frame, identifier: str, option: str) -> list[str]:
+    """Those of a record that are declared with, say, `repr=False`."""
+    owners = frame.ask((index.CLASS_FACTS, identifier))[0]
+    bodies = filter(None, [frame.world.function(owner + CLASS_BODY) for owner in owners])
+    return [
+        name_of(node[2][0]) or ""
+        for function in bodies
+        for node in function.body
+        if node[0] == n.ASSIGN and node[3] and node[3][0] == n.CALL
+        if any(keyword == option and given[2:] == (False,) for keyword, given in node[3][4])
+    ]

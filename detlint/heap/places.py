@@ -53,11 +53,16 @@ def located(frame: Frame, node: Node) -> Node | None:
 
 
 def handed_back(frame: Frame, node: Node, value: Value) -> Target | None:
-    """An argument, or a collection that the caller can reach in another way too."""
+    """An argument, or a collection or entry that the caller can reach in another way too."""
     name = name_of(node)
     if name in frame.entries and node[0] == n.LOCAL:
         return None if name in frame.rebound else (frame.entries[name], ())
-    return target_of(frame, node) if value.kind & (v.LIST | v.DICT) else None
+    is_entry = node[0] in (n.SUBSCRIPT, n.CALL, n.LOCAL) and value.kind & v.OBJECT
+    if not is_entry and not value.kind & (v.LIST | v.DICT):
+        return None
+    target = target_of(frame, node)
+    is_under_a_key = target and target[1] and target[1][-1][0] == "#"
+    return target if is_under_a_key or value.kind & (v.LIST | v.DICT) else None
 
 
 def mirror_of(frame: Frame, node: Node) -> str | None:

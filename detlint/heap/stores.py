@@ -72,6 +72,9 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
         value.parameters if in_constructor else value.kind == v.BOOL
     ) and switches.is_switch(frame, name)
     frame.want(value, v.FLAGS * is_switch)
+    if v.CLASS in tags and switches.is_switch(frame, name):
+        for cell in attribute_cells(frame, owner, name):
+            frame.write((TOUCHED_CELL, cell[1], name), cells.TOUCHED)
     if value.unstable or value.offers & v.KEPT or is_switch or is_seed_name(name):
         frame.want(owner, v.IDENTITY)
         frame.touched_unstable |= value.unstable

@@ -135,6 +135,14 @@ class Classes:
         """What `super().name` finds in a method of this class."""
         return self._first_definition(self._order(owner)[1:], name)
 
+    def literal(self, owner: str, name: str) -> tuple[Any, ...]:
+        """The one constant that the class's body gives it, if no method assigns to it."""
+        order = [self._classes[each] for each in self._order(owner)]
+        bindings = next((each.members[name] for each in order if name in each.members), ())
+        if len(bindings) != 1 or any(name in each.attributes for each in order):
+            return ()
+        return bindings[0][1:] if bindings[0][0] == "constant" else ()
+
     def setter(self, owner: str, name: str) -> str:
         """The id of a property's setter, if it has one."""
         holders = [each for each in self._order(owner) if name in self._classes[each].members]

@@ -26,6 +26,7 @@ ALWAYS_OVERRIDDEN: Final = "always overridden"  # class, name
 IS_PROTOCOL: Final = "is protocol"  # class
 ISLAND: Final = "island"  # path
 MEMBER: Final = "member"  # class, name
+LITERAL: Final = "literal"  # class, name
 SETTER: Final = "setter"  # class, name
 INHERITED: Final = "inherited"  # class, name
 METHODS_NAMED: Final = "methods named"  # island, name
@@ -70,6 +71,7 @@ class NameIndex:
             ISLAND: self.imports.island,
             IS_PROTOCOL: classes.is_protocol,
             MEMBER: classes.member,
+            LITERAL: classes.literal,
             SETTER: classes.setter,
             INHERITED: classes.inherited,
             METHODS_NAMED: classes.methods_named,

@@ -31,10 +31,11 @@ from detlint.domain.shapes import (
 )
 from detlint.domain.trail import Edge
 from detlint.domain.values import ANYTHING, NOTHING, Value, changed, join, labelled, make
-from detlint.heap import learnt
-from detlint.ir.nodes import OPAQUE, Node
+from detlint.heap import classes, learnt
+from detlint.ir.nodes import CALL, OPAQUE, SUBSCRIPT, Node
+from detlint.ir.walk import contains, name_of, names_in
 from detlint.machine.arguments import Argument
-from detlint.machine.frame import Frame
+from detlint.machine.frame import Frame, Loop
 from detlint.rules.doubts import MAYBE_INTS
 from detlint.semantics import displays, effects, emptiness, integers
 
@@ -65,7 +66,8 @@ def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> 
             if emptiness.stays_empty(frame, node):
                 continue
             item = items_of(value)
-            doubt = MAYBE_INTS * integers.may_hold_ints(frame, item, node)
+            is_record = bool(item.refs) and classes.hashes_as_numbers(frame, item)
+            doubt = MAYBE_INTS * (is_record or integers.may_hold_ints(frame, item, node))
             found.append(_ordered(frame, label, node, sortable and is_comparable(item), doubt))
     return normalise(found)
 
@@ -108,6 +110,19 @@ def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
     if frame.unordered and value.labels:
         item = labelled(item, effects.so_far(frame, iterable.node))
     return item, order_of(frame, value, iterable.node, sortable=True)
+
+
+def passes_over(frame: Frame, loop: Loop, iterable: Argument) -> tuple[Value, Labels]:
+    """Like `iterate`. A loop over `range(len(items))` that reads `items[i]` is one over those."""
+    node = iterable.node
+    if node[0] == CALL and name_of(node[2]) == "range" and len(node[3]) == 1 and loop.target:
+        size = node[3][0]
+        counted = size[3][0] if size[0] == CALL and name_of(size[2]) == "len" and size[3] else node
+        order = _of_sequence(frame.env.get(name_of(counted) or "", ANYTHING))
+        if order and contains(loop.body, (SUBSCRIPT, 0, counted, loop.target)):
+            loop.numbers = names_in(loop.target)
+            return labelled(v.AN_INT, frozen(order)), order
+    return iterate(frame, iterable)
 
 
 def _step_by_step(frame: Frame, iterable: Argument, iterator: Value | None) -> Value | None:
@@ -171,9 +186,29 @@ def item_at(frame: Frame, owner: Argument, index: Value) -> Value:
 
 def item_under(frame: Frame, owner: Argument, key: Argument) -> Value:
     """Of a record, only the entries that a loop over some of its keys asks for."""
-    names = displays.choices(frame, key.node) if owner.value.fields else None
+    if frame.unordered and _is_own_position(frame, owner.value, key.node):
+        return values_of(owner.value)
+    if not owner.value.fields:
+        return item_at(frame, owner, key.value)
+    names = displays.choices(frame, key.node) if owner.value.tainted else None
+    frame.want(key.value, v.CONSTANTS * bool(owner.value.unstable and owner.value.kind & v.DICT))
     keys = [labelled(v.constant_value(name), key.value.labels) for name in names or ()]
-    return v.join_all([item_at(frame, owner, each) for each in keys or [key.value]])
+    return v.join_all(
+        [item_at(frame, owner, each) for each in keys or [displays.as_key(frame, key)]]
+    )
+
+
+def _is_own_position(frame: Frame, items: Value, key: Node) -> bool:
+    """The pass's number, in the list that the loop counts through or in one made from that."""
+    order = {(label.slot, label.origin) for label in _of_sequence(items)}
+    return (
+        bool(order)
+        and items.kind == v.LIST
+        and any(
+            name_of(key) in loop.numbers and order == {(e.slot, e.origin) for e in loop.labels}
+            for loop in frame.unordered
+        )
+    )
 
 
 def _of_sequence(value: Value) -> Labels:

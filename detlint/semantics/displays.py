@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Final
 
 from detlint.domain import values as v
+from detlint.domain.shapes import values_of
 from detlint.domain.values import Value
 from detlint.heap import namespaces
 from detlint.ir import nodes as n
@@ -15,6 +16,7 @@ from detlint.machine.frame import Frame, Loop
 from detlint.names import index
 from detlint.semantics import temporaries
 
+_MAX_KEYS: Final = 10
 _COPYING: Final = ("frozenset", "set", "tuple", "list", "sorted")
 
 
@@ -53,7 +55,41 @@ def names(frame: Frame, node: Node) -> list[Node]:
 def choices(frame: Frame, variable: Node) -> list[str] | None:
     """The texts that the variable of an enclosing loop takes, if they are all written down."""
     loop = loop_of(frame, variable)
-    return texts(frame, loop.source) if loop and loop.source else None
+    return keys(frame, loop.source) if loop and loop.source else None
+
+
+def keys(frame: Frame, node: Node) -> list[str] | None:
+    """Like `texts`, but callers are asked if it is a parameter."""
+    name = name_of(node) or ""
+    if name not in frame.entries or name in frame.rebound or name not in frame.env:
+        return texts(frame, node)
+    value = frame.env[name]
+    frame.want(value, v.CONSTANTS)
+    found = [part.constant for _, part in value.fields]
+    is_whole = value.kind in (v.LIST, v.SET) or (value.kind == v.TUPLE and value.item is None)
+    return found if is_whole and found and all(type(each) is str for each in found) else None
+
+
+def with_keys(frame: Frame, given: Argument) -> Value:
+    """An argument with the texts that it is written with, in case they select from another."""
+    value = given.value
+    is_of_texts = value.kind in (v.LIST, v.SET, v.TUPLE) and values_of(value).kind == v.TEXT
+    written = texts(frame, given.node) if is_of_texts and not value.parameters else None
+    if not written or len(written) > _MAX_KEYS:
+        return value
+    return v.changed(value, fields=v.record(*map(v.constant_value, written)).fields)
+
+
+def as_key(frame: Frame, key: Argument) -> Value:
+    """With a constant if it is a class's, as in `table[Keys.NAME]`."""
+    node = key.node
+    if node[0] != n.ATTRIBUTE or type(key.value.constant) is str:
+        return key.value
+    for symbol in namespaces.static_symbols(frame, node[2]):
+        held = frame.ask((index.LITERAL, symbol[1], node[3])) if symbol[0] == "class" else ()
+        if held and type(held[0]) is str:
+            return v.constant_value(held[0])
+    return v.constant_value(repr(key.value.constant)) if v.is_member(key.value) else key.value
 
 
 def loop_of(frame: Frame, variable: Node) -> Loop | None:
@@ -76,7 +112,7 @@ def as_filter(frame: Frame, test: Node) -> Callable[[str], bool] | None:
     if symbol in ("==", "!="):
         among = texts_among((operand,))
     else:
-        among = (texts(frame, operand) if symbol in ("in", "not in") else None) or []
+        among = (keys(frame, operand) if symbol in ("in", "not in") else None) or []
     return (lambda key: (key in among) == (symbol in ("==", "in"))) if among else None
 
 

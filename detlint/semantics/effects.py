@@ -6,7 +6,7 @@ from typing import Final
 from detlint.domain import labels as levels
 from detlint.domain import trail
 from detlint.domain import values as v
-from detlint.domain.labels import Labels, at_level, frozen, normalise, union
+from detlint.domain.labels import Labels, frozen, normalise, union
 from detlint.domain.summary import FAR, Target
 from detlint.domain.values import Value, labelled
 from detlint.heap import places
@@ -14,17 +14,12 @@ from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, contains, name_of, names_in, shape, walk
 from detlint.machine.arguments import Argument
-from detlint.machine.environments import Environment
 from detlint.machine.frame import Frame, Loop
 from detlint.names import index
 from detlint.rules.doubts import LOW_WEIGHT, weight_of
-from detlint.semantics import aftermath, dependence, guards, helpers, keys, temporaries
+from detlint.semantics import dependence, guards, helpers, keys, temporaries
 
 _MAX_APPENDS: Final = 16
-_FAMILIES: Final = {"+": "+", "-": "+", "*": "*", "<<": "*", "^": "^"}  # each commutes in itself
-_COMMUTING_CALLS: Final = frozenset(
-    {"max", "min", "union", "intersection", "difference", "gcd", "filter"}
-)
 
 
 def active_loops(frame: Frame) -> list[Loop]:
@@ -82,6 +77,26 @@ def adds_the_same(frame: Frame, container: Node, added: Node) -> bool:
         for node in nodes
     )
     return mentions in (1, alike)
+
+
+def is_taken_back(frame: Frame, stack: Node, push: Node) -> bool:
+    """The pass, or else the function, ends by popping what it has pushed."""
+    body = frame.loops[-1].body if frame.loops else frame.function.body
+    last = body[-1] if body else push
+    last = last[5][-1] if last[0] == n.TRY and last[5] else last
+    if last[0] != n.EXPRESSION or last[2] is push or push[0] != n.CALL:
+        return False
+    if not contains(last, (n.CALL, 0, (n.ATTRIBUTE, 0, stack, "pop"), (), ())):
+        return False
+    return sum(each[0] == n.CALL and shape(each[2]) == shape(push[2]) for each in walk(body)) == 1
+
+
+def hands_out(frame: Frame, stock: Node) -> bool:
+    """Each pass takes the next item from a list, which nothing else in the loop looks at."""
+    loop, form = frame.unordered[-1], shape(stock)
+    if loop.target is None or loop not in frame.loops[-1:]:
+        return False
+    return sum(each[0] == stock[0] and shape(each) == form for each in walk(loop.body)) == 1
 
 
 def note_append(frame: Frame, target: Target) -> None:
@@ -236,6 +251,35 @@ def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
     return found
 
 
+def first_of_its_kind(frame: Frame, kept: Node) -> Labels:
+    """Under `if key not in seen`, where items that differ may have one key."""
+    found: Labels = ()
+    for guard in frame.guards:
+        if not guards.compares(guard, ("not in",)):
+            continue
+        key, seen = guard[2], guard[3][0][1]
+        for loop in active_loops(frame):
+            is_own = dependence.depends(key, loop) and not _calls_a_variable(frame, key)
+            if is_own and loop.drained is None and _notes_keys(frame, loop, seen, key):
+                found = union(found, frozen(loop.labels) * may_collide(frame, loop, key, kept))
+    return found
+
+
+def _calls_a_variable(frame: Frame, node: Node) -> bool:
+    """A function that the caller gives, as to a helper that drops repeats, is its own affair."""
+    return any(each[0] == n.CALL and name_of(each[2]) in frame.entries for each in walk(node))
+
+
+def _notes_keys(frame: Frame, loop: Loop, seen: Node, key: Node) -> bool:
+    added = [
+        shape(helpers.written_out(frame, each[3][0]))
+        for each in walk(loop.body)
+        if each[0] == n.CALL and len(each[3]) == 1 and each[2][0] == n.ATTRIBUTE
+        if each[2][3] == "add" and shape(each[2][2]) == shape(seen)
+    ]
+    return shape(key) in added and not is_per_item(frame, loop, seen)
+
+
 def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
     key, value = key and temporaries.resolved(frame, key), temporaries.resolved(frame, value)
     whole = loop.items - loop.values
@@ -245,8 +289,8 @@ def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool
         return False
     if key is not None and dependence.names_only_folder(loop, key):
         return False
-    if tests := [test for test in _rankings(frame.guards) if contains(test, value)]:
-        return _is_ranked_with_ties(frame, loop, tests, value)  # keeps the largest or smallest
+    if tests := [test for test in rankings(frame.guards) if contains(test, value)]:
+        return is_ranked_with_ties(frame, loop, tests, value)  # keeps the largest or smallest
     if key is not None and not _reads_beside(value, key) & loop.derived:
         return False  # the same for all that share the key
     return bool((names_in(value) - (names_in(key) - whole if key else set())) & loop.derived)
@@ -282,140 +326,22 @@ def _accumulates(value: Node, container: Node) -> bool:
     return value[0] in (n.BINARY, n.CALL, n.BOOLEAN) and contains(value, container)
 
 
-def assignment(frame: Frame, name: str, source: Node, value: Value) -> None:
-    """Note what a variable will be once the enclosing unordered loops have run."""
-    loops = active_loops(frame)
-    meant = helpers.written_out(frame, source) if loops else source
-    for loop in loops:
-        if name in names_in(meant) and _is_update(meant):
-            operator = meant[3][0][0] if meant[0] == n.BINARY else ""
-            update(loop, name, operator, meant, value)
-            for symbol in _operators_on(meant, name) if value.kind == v.INT else ():
-                _note_operator(loop, name, symbol, meant)
-        elif _only_filters(meant, name):
-            continue
-        elif dependence.depends(meant, loop):
-            if not _keeps_extreme(frame, loop, name, meant):
-                loop.carried[name] = levels.VALUE
-        elif loop.constants.setdefault(name, shape(meant)) != shape(meant):
-            loop.carried[name] = levels.VALUE
-
-
-def _only_filters(source: Node, name: str) -> bool:
-    """`rows = [row for row in rows if ...]` leaves the same rows in whatever order it is done."""
-    if source[0] != n.COMPREHENSION or len(source[5]) != 1:
-        return False
-    target, rows, tests = source[5][0]
-    kept = (n.TUPLE, 0, source[3:5]) if source[3] else source[4]
-    is_its_own = names_in(rows) == {name} and name not in names_in(tests)
-    return is_its_own and shape(kept) == shape(target)
-
-
-def _operators_on(source: Node, name: str) -> list[str]:
-    """Those that are applied to the variable, or to what has been made of it."""
-    found = []
-    for node in walk(source):
-        is_reached = node[0] == n.BINARY and name in names_in(node[2])
-        for symbol, operand in node[3] if node[0] == n.BINARY else ():
-            is_reached = is_reached or name in names_in(operand)
-            found += [symbol] * is_reached
-    return found
-
-
-def _note_operator(loop: Loop, name: str, symbol: str, operand: Node) -> None:
-    """Adding commutes and so does multiplying, but not both in turn, as in a rolling hash."""
-    seen = loop.operators.setdefault(name, {})
-    if symbol in _FAMILIES:
-        seen[_FAMILIES[symbol]] = seen.get(_FAMILIES[symbol]) or dependence.depends(operand, loop)
-    if len(seen) > 1 and any(seen.values()):
-        loop.carried.setdefault(name, levels.VALUE)
-
-
-def _is_update(source: Node) -> bool:
-    if source[0] == n.CALL:
-        has_key = any(keyword == "key" for keyword, _ in source[4])
-        return callee_name(source) in _COMMUTING_CALLS and not has_key
-    return source[0] in (n.BINARY, n.BOOLEAN)
-
-
-def _rankings(tests: Sequence[Node]) -> list[Node]:
+def rankings(tests: Sequence[Node]) -> list[Node]:
     return [each for each in walk(tuple(tests)) if guards.compares(each, ("<", "<=", ">", ">="))]
 
 
-def _leaves_no_ties(frame: Frame, rank: Node, items: set[str]) -> bool:
+def leaves_no_ties(frame: Frame, rank: Node, items: set[str]) -> bool:
     """What a function makes of the item, to be compared with a record, is a score."""
     is_score = dependence.groups_by(frame, rank)
     return not is_score and dependence.distinguishes(frame, rank, items, keys.SORTING)
 
 
-def _keeps_extreme(frame: Frame, loop: Loop, name: str, source: Node) -> bool:
-    """A running maximum or minimum, which no two different candidates tie for."""
-    tests = frame.guards
-    if source[0] == n.CONDITIONAL and name in (name_of(source[3]), name_of(source[4])):
-        tests, source = [source[2]], source[4] if name_of(source[3]) == name else source[3]
-    elif source[0] == n.CALL and callee_name(source) in ("max", "min") and name in names_in(source):
-        return dependence.is_total_key(frame, dict(source[4])["key"])
-    for test in _rankings(tests):
-        for rank, record in ((test[2], test[3][0][1]), (test[3][0][1], test[2])):
-            if name in names_in(record) and shape(rank) == shape(source):
-                return True
-            is_record = names_in(record) & (loop.assigned - names_in(loop.target or ()))
-            if is_record and _leaves_no_ties(frame, rank, loop.items - loop.parts):
-                return True
-    return False
-
-
-def overwriting(frame: Frame, place: Node, source: Node) -> None:
-    """An attribute or a global keeps what one pass gives it: the last, or the first of the best."""
-    meant, rankings = temporaries.resolved(frame, source), _rankings(frame.guards)
-    tests = [test for test in rankings if contains(test, place)]
-    for loop in active_loops(frame):
-        if is_per_item(frame, loop, place):
-            continue
-        if tests and _is_ranked_with_ties(frame, loop, tests, meant):
-            aftermath.note(loop, place, aftermath.CHOSEN)
-        elif not dependence.depends(meant, loop):
-            aftermath.forget(loop, place)
-        elif not rankings and not contains(meant, place):
-            aftermath.note(loop, place, aftermath.LEFT_OVER)
-
-
-def _is_ranked_with_ties(frame: Frame, loop: Loop, tests: list[Node], candidate: Node) -> bool:
+def is_ranked_with_ties(frame: Frame, loop: Loop, tests: list[Node], candidate: Node) -> bool:
     sides = [side for test in tests for side in (test[2], test[3][0][1])]
     ranks = [side for side in sides if contains(side, candidate)]
     return bool(ranks and dependence.depends(candidate, loop)) and not any(
-        shape(rank) == shape(candidate) or _leaves_no_ties(frame, rank, loop.items)
-        for rank in ranks
+        shape(rank) == shape(candidate) or leaves_no_ties(frame, rank, loop.items) for rank in ranks
     )
-
-
-def update(loop: Loop, name: str, operator: str, operand: Node, result: Value) -> None:
-    level = accumulation_level(operator, result)
-    if level is not None and dependence.depends(operand, loop):
-        loop.carried[name] = level
-    elif operator in ("+", "-", "*") and not result.kind & v.CONTAINER:
-        loop.counters.add(name)
-    if result.kind == v.INT:
-        _note_operator(loop, name, operator, operand)
-
-
-def accumulation_level(operator: str, result: Value) -> int | None:
-    """How the result of repeating an operation depends on the order, if it does."""
-    if result.kind & (v.DICT | (v.LIST | v.TUPLE) * (operator == "+")) and not (
-        operator == "+" and result.kind & v.NUMBER
-    ):
-        return levels.ORDER
-    if operator in ("+", "-", "*", "%") and result.kind & (v.TEXT | v.FLOAT):
-        return levels.VALUE
-    is_built = result.kind == v.OBJECT and result.refs and result.refs[0][0] == v.EXACT
-    return levels.VALUE if is_built and operator in ("/", "<<", ">>") else None
-
-
-def settle(frame: Frame, loop: Loop, env: Environment) -> None:
-    """Label the variables that carry something from one pass of the loop to what follows."""
-    for name, level in loop.carried.items():
-        if name in env:
-            env[name] = labelled(env[name], at_level(loop.labels, level))
 
 
 def key_order(frame: Frame, container: Node, node: Node) -> Labels:

@@ -42,24 +42,24 @@ def assume_rest_of_pass(frame: Frame, branching: Node) -> None:
 
 
 def facts(frame: Frame, test: Node, holds: bool = True) -> list[Node]:
-    return _conjuncts(_positive(helpers.written_out(frame, test), holds))
+    return _conjuncts(positive(helpers.written_out(frame, test), holds))
 
 
 def compares(test: Node, symbols: tuple[str, ...]) -> bool:
     return bool(test[0] == n.COMPARE and len(test[3]) == 1 and test[3][0][0] in symbols)
 
 
-def _positive(test: Node, holds: bool) -> Node:
+def positive(test: Node, holds: bool) -> Node:
     """With `not` moved into the comparisons."""
     if test[0] == n.UNARY and test[2] == "not":
-        return _positive(test[3], not holds)
+        return positive(test[3], not holds)
     if test[0] == n.NAMED:
-        return _positive(test[3], holds)
+        return positive(test[3], holds)
     if test[0] == n.BOOLEAN:
         symbol = "and" if (test[2] == "and") == holds else "or"
-        return (n.BOOLEAN, test[1], symbol, tuple([_positive(each, holds) for each in test[3]]))
+        return (n.BOOLEAN, test[1], symbol, tuple([positive(each, holds) for each in test[3]]))
     if test[0] == n.CONDITIONAL and test[3][0] == test[4][0] == n.CONSTANT:
-        return _positive(test[2], holds == bool(test[3][2]))
+        return positive(test[2], holds == bool(test[3][2]))
     if compares(test, ("in", "not in")) and is_single_display(among := test[3][0][1]):
         test = (*test[:3], (("==" if test[3][0][0] == "in" else "!=", among[2][0]),))
     if holds:
@@ -87,7 +87,7 @@ def of_callee(frame: Frame, call: Node) -> Iterator[None]:
             if given := helpers.in_caller(meant, function, _meant(frame, arguments)):
                 frame.guards += [
                     each
-                    for each in _conjuncts(_positive(given, holds))
+                    for each in _conjuncts(positive(given, holds))
                     if compares(each, ("==", "is"))
                 ]
     yield

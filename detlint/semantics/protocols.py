@@ -68,10 +68,13 @@ def _append(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     added = given.arguments[-1] if given.name == "insert" else given.arguments[0]
     frame.want(added.value, v.KEPT)
     labels = frame.condition
-    if not effects.adds_the_same(frame, receiver.node, added.node):
+    is_passing = given.name == "append" and effects.is_taken_back(frame, receiver.node, given.node)
+    if not is_passing and not effects.adds_the_same(frame, receiver.node, added.node):
         labels = effects.growth(frame, receiver.node, given.node)
     places.remember_holder(frame, added.node, places.any_item(receiver.node))
     item = messages.added_to(receiver.value, added.value) if given.name == "append" else added.value
+    if frame.unordered:
+        item = labelled(item, effects.first_of_its_kind(frame, added.node))
     return _change(frame, receiver, contents.with_element(receiver.value, item, labels))
 
 
@@ -236,6 +239,9 @@ def _pop(frame: Frame, receiver: Argument, given: Call) -> Value | None:
         passes.take_from_queue(frame, given.node, of_order(value.labels))
     if passes.is_drained(frame, given.node):
         return items_of(taken)
+    if frame.unordered and value.kind == v.LIST and effects.hands_out(frame, receiver.node):
+        order = effects.growth(frame, receiver.node, given.node, outlives=False)
+        taken = labelled(taken, frozen(order))
     item = containers.picked(
         frame, Argument(taken, given.node if value.kind & v.SET else receiver.node)
     )
@@ -252,6 +258,12 @@ def _get(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     )
     found = containers.item_under(frame, mapping, given.arguments[0])
     default = given.get("1|default")
+    if default is not None and default.value.kind == v.BOOL and value.parameters:
+        frame.might_want |= value.parameters * v.CONSTANTS  # an option
+        if not frame.generic and _has_key(frame, receiver, given):
+            return found
+        if not frame.generic and not found.kind:
+            return v.part_of(default.value, value.parameters)
     if default is not None and default.value.unstable and _has_key(frame, receiver, given):
         return found
     if found is ANYTHING and default is not None and value.kind == v.DICT:
@@ -261,7 +273,7 @@ def _get(frame: Frame, receiver: Argument, given: Call) -> Value | None:
 
 def _has_key(frame: Frame, mapping: Argument, given: Call) -> bool:
     key, value = given.value().constant, mapping.value
-    frame.want(value, v.CONSTANTS)
+    frame.want(value, v.CONSTANTS * given.value("1|default").unstable)
     if type(key) is not str or value.constant == v.PATCHY:
         return False
     is_followed = mapping.node[0] <= n.GLOBAL and mapping.node[2] in frame.env

@@ -10,9 +10,6 @@ from detlint.domain.labels import DEFAULT_REPR, Labels, frozen, new_label, of_co
 from detlint.domain.shapes import carried_labels, keys_of
 from detlint.domain.values import Value
 from detlint.heap import attributes, classes, exits
-from detlint.ir import nodes as n
-from detlint.ir.module import CLASS_BODY
-from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
@@ -123,7 +120,8 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
         return ()
     inner = style._replace(special=REPR.special) if style.special else style
     document = exits.without_volatile(frame, attributes.as_dict(frame, instance, shown.node))
-    for hidden in _left_out_of_repr(frame, name) if style.special and document.unstable else ():
+    is_repr = style.special and document.unstable
+    for hidden in classes.fields_without(frame, name, "repr") if is_repr else ():
         document = v.with_field(document, f"[{hidden}", None)
     return _reveal(frame, Argument(document, shown.node), inner, depth + 1)
 
@@ -138,18 +136,6 @@ def _of_public_attributes(frame: Frame, shown: Argument) -> Labels:
             labels = union(labels, carried_labels(part))
     labels = levels.doubted(labels, CROWDED * (len(fields) > _FEW_ATTRIBUTES))
     return tuple([label for label in labels if label.code != "DET205"])  # ids are for bookkeeping
-
-
-def _left_out_of_repr(frame: Frame, identifier: str) -> list[str]:
-    owners = frame.ask((index.CLASS_FACTS, identifier))[0]
-    bodies = filter(None, [frame.world.function(owner + CLASS_BODY) for owner in owners])
-    return [
-        name_of(node[2][0]) or ""
-        for function in bodies
-        for node in function.body
-        if node[0] == n.ASSIGN and node[3] and node[3][0] == n.CALL
-        if any(keyword == "repr" and given[2:] == (False,) for keyword, given in node[3][4])
-    ]
 
 
 def _converted(frame: Frame, instance: Argument, converter: Argument | None) -> Value | None:
@@ -172,6 +158,8 @@ def _is_surely(value: Value, tag: str) -> bool:
 def _has_default_repr(frame: Frame, value: Value, name: str, style: Style) -> bool:
     """For an instance of the class or a subclass."""
     if value.kind & v.CONTAINER or len(value.refs) > 1:
+        return False
+    if frame.ask((index.MEMBER, name, "__new__"))[0]:  # which may make something else
         return False
     return all(frame.ask((index.MEMBER, name, each))[1] == () for each in style.special)
 

@@ -7,11 +7,13 @@ from detlint.domain.labels import Label, Labels, at_level, frozen, normalise, of
 from detlint.domain.shapes import carried_labels
 from detlint.domain.trail import Edge
 from detlint.domain.values import Value, labelled
+from detlint.heap import classes
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import callee_name, shape, walk
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
+from detlint.names import index
 from detlint.rules.doubts import KEY_MAY_BE_UNIQUE, KEY_SEEMS_UNIQUE
 from detlint.semantics import containers, keys, temporaries
 
@@ -33,6 +35,8 @@ def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> 
             labels = union(labels, as_ties(frame, order, call.node, _DOUBTS[answer]))
     elif item.kind == v.SET:  # `<` on sets asks for a subset, so that most pairs tie
         labels = union(labels, as_ties(frame, order, call.node))
+    elif order and item.refs and (doubt := _own_ties(frame, item)) is not None:
+        labels = union(labels, as_ties(frame, order, call.node, doubt))
     elif first := item.field("#0"):
         drawn = tuple([each for each in of_content(first.labels) if each.code in _UNRANKED])
         labels = union(labels, at_level(drawn, levels.ORDER))
@@ -40,6 +44,34 @@ def sort(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> 
         tokens = tuple([each for each in item.labels if each.level == levels.TOKEN])
         labels = union(labels, at_level(tokens, levels.ORDER))
     return v.sequence(item, labels)
+
+
+def _own_ties(frame: Frame, item: Value) -> int | None:
+    """The doubt that items tie which their class's `<` compares by only some of their parts."""
+    tag, name = item.refs[0]
+    if len(item.refs) > 1 or tag not in (v.INSTANCE, v.EXACT):
+        return None
+    found = frame.ask((index.MEMBER, name, "__lt__"))[0]
+    if found:
+        kept = _compared(frame, found[0][1][1]) if found[0][0] == "method" else None
+    else:
+        left_out = classes.fields_without(frame, name, "compare")
+        fields = frame.ask((index.CLASS_FACTS, name))[3] if left_out else ()
+        kept = {(each,): keys.YES for each in fields if each not in left_out} or None
+    answer = keys.YES if kept is None else keys.tells_apart(frame, kept, keys.SORTING, item)
+    return _DOUBTS[answer] if answer == keys.NO or (answer == keys.UNKNOWN and not found) else None
+
+
+def _compared(frame: Frame, identifier: str) -> keys.Kept | None:
+    """What `return self.size < other.size` keeps of the item."""
+    method = frame.world.function(identifier)
+    if method is None or len(method.body) != 1 or not method.parameters:
+        return None
+    test = method.body[0][2] if method.body[0][0] == n.RETURN else None
+    if test is None or test[0] != n.COMPARE:
+        return None
+    own = {method.parameters[0][0]: keys.WHOLE}
+    return keys.Reading(frame, keys.SORTING, own, identifier).kept(test[2])
 
 
 def extreme(frame: Frame, iterable: Argument, key: Argument | None, call: Call) -> Value:

@@ -69,9 +69,7 @@ def _draw(frame: Frame, call: Call, model: Model) -> Labels:
         order = effects.sequence_labels(frame, call.node) if frame.unordered else ()
     else:
         labels = of_content(generator.value.labels) if generator else ()
-        order = (
-            effects.growth(frame, generator.node, call.node, outlives=False) if generator else ()
-        )
+        order = effects.growth(frame, generator.node, call.node) if generator else ()
     # Even seeded, which item of an unordered loop gets which number is not fixed.
     return labels or frozen(order)
 

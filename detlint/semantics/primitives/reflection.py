@@ -26,7 +26,7 @@ _LISTING: Final = ("builtins.vars", "builtins.dir", "dataclasses.fields", "attrs
 @primitive("getattr")
 def _getattr(frame: Frame, call: Call, model: Model) -> Value:
     owner, name, default = call.get("0"), call.value("1"), call.get("2")
-    if frame.key.endswith(".__getattr__"):
+    if frame.key.endswith(".__getattr__") or call.value().unstable:
         frame.want(name, v.CONSTANTS)
         frame.want(call.value(), v.IDENTITY)
     if owner is not None and type(name.constant) is str and name.constant.isidentifier():
@@ -61,7 +61,8 @@ def _looped_names(frame: Frame, owner: Argument, name: Node) -> list[str]:
     elif is_its_own and _lists_attributes(frame, source):
         names = layout.declared_names(frame, owner.value)
     else:
-        names = displays.texts(frame, loop.source) or []
+        find = displays.keys if owner.value.unstable else displays.texts
+        names = find(frame, loop.source) or []
     frame.want(owner.value, v.IDENTITY * bool(names or is_its_own))
     return _not_skipped(frame, loop, name, [each for each in names if each.isidentifier()])
 
