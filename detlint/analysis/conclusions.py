@@ -1,6 +1,6 @@
 """From what every function found to one cause for each place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from detlint.analysis import leftovers
@@ -45,7 +45,7 @@ class Conclusions:
         self._final = final
         self._reach = Reach(program, final, memo)
         self._seeds = Seeds(program, final, self._reach)
-        self._scripts, self._syntax = Scripts(program), Syntax(self._code)
+        self._scripts, self._syntax = Scripts(program), Syntax(self._functions)
         self._sites = Sites(program)
         self._step, self._dotted = cache(self._located), cache(self._dotted_name)
         keys = program.solver.keys
@@ -92,9 +92,9 @@ class Conclusions:
     def _in_test(self, identifier: str) -> bool:
         return path_of(identifier) in self._program.tests
 
-    def _code(self, identifier: str) -> bytes:
-        module, key = self._program.holder(identifier)
-        return module.code.get(key, b"") if module and not is_template(identifier) else b""
+    def _functions(self, path: str) -> Mapping[str, bytes]:
+        module = self._program.modules.get(path)
+        return module.code if module else {}
 
     def _in_context(self, found: list[tuple[Route, str]]) -> Iterator[Route]:
         """With what only the whole project shows."""

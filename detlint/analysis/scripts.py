@@ -18,9 +18,17 @@ class Scripts:
         self.package_of = cache(self._package_of)
 
     def leave_alone(self, identifier: str) -> bool:
-        """Whether the function is in a package, and no script loads its file."""
+        """Whether the function is in a package that is a program, or that no script loads."""
         path = path_of(identifier)
-        return bool(self.package_of(path)) and path not in self._loaded
+        package = self.package_of(path)
+        return bool(package) and (package in self._programs or path not in self._loaded)
+
+    @cached_property
+    def _programs(self) -> set[str]:
+        """Packages that `python -m` runs. A script that borrows from one is not what it is for."""
+        finder, paths = self._program.names.finder, self._program.modules
+        mains = (path for path in paths if path.endswith("/__main__.py"))
+        return {finder.dotted_name(path).removesuffix(".__main__") for path in mains}
 
     def _package_of(self, path: str) -> str:
         """The outermost one, or nothing."""

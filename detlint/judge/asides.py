@@ -26,7 +26,7 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
             return d.DEBUG_OUTPUT
     if not is_in_turn:
         later = kinds[kinds.index(trail.REPEATED) :] if trail.REPEATED in kinds else []
-        return d.SIDE_EFFECT * (trail.READ in later)
+        return d.SIDE_EFFECT * (trail.READ in later or trail.STORED in later)
     if route.label.code == "DET103":
         return d.AS_THEY_FINISH
     site = route.steps[-1].site

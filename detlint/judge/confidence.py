@@ -5,7 +5,7 @@ from typing import Final
 from detlint.domain import summary as sinks
 from detlint.domain.labels import ORDER_CODES
 from detlint.domain.trail import Route
-from detlint.judge import asides, orders, purpose
+from detlint.judge import asides, orders, purpose, state
 from detlint.judge.syntax import Syntax
 from detlint.rules import doubts as d
 
@@ -52,7 +52,8 @@ def weighed(route: Route, syntax: Syntax) -> Route:
     if has_to_repeat or d.weight_of(doubts_of(route)) >= d.LOW_WEIGHT:
         return route
     doubts_on = orders.doubts_on if label.code in ORDER_CODES else purpose.doubts_on
-    doubts = asides.doubts_on(route, syntax) | doubts_on(route, syntax)
+    doubts = asides.doubts_on(route, syntax) | state.doubts_on(route, syntax)
+    doubts |= doubts_on(route, syntax)
     return route._replace(label=label.doubted(doubts))
 
 

@@ -4,6 +4,7 @@ Most of a package's sets and listings meet code that cannot be read sooner or la
 little, so it counts only while the route shows a sequence that somebody may rely on.
 """
 
+from itertools import pairwise
 from typing import Final
 
 from detlint.domain import labels, trail
@@ -12,7 +13,7 @@ from detlint.domain.labels import Site
 from detlint.domain.trail import Route, RouteStep
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import callee_name, name_of, walk
+from detlint.ir.walk import callee_name, name_of, texts_among, walk
 from detlint.judge.placing import functions_on
 from detlint.judge.syntax import Syntax
 from detlint.rules import doubts as d
@@ -20,7 +21,6 @@ from detlint.rules import doubts as d
 _SETS: Final = ("set", "frozenset")
 _SEQUENCES: Final = ("list", "tuple", "extend")
 _PUBLIC: Final = (sinks.PUBLIC_RESULT, sinks.PUBLIC_TEXT)
-_WRITTEN: Final = (sinks.UNKNOWN_STREAM, sinks.TEMPLATE)
 _TAKING_EFFECT: Final = (trail.ADDED, trail.REPEATED, trail.YIELDED_EACH, trail.LOOPED)
 _FEW_FUNCTIONS: Final = 2
 
@@ -34,6 +34,10 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
         return d.ONLY_MATCH
     if label.level == labels.CHOICE and functions_on(route) > 1:
         return d.ONLY_STEERS
+    if _is_guessed_from_afar(route):
+        return d.FAR_GUESS
+    if label.code == "DET104" and route.source.code == "DET102":
+        return d.TIED_FILES
     if sink.evidence == sinks.OUTPUT or label.doubts & d.AS_DATA:
         return 0
     if sink.kind == "network" and label.doubts & d.RENDERED:  # a page shows it
@@ -42,7 +46,7 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     if label.code == "DET101" and sink.kind not in _PUBLIC and _shows_its_repr(around):
         return d.SHOWN_AS_A_SET
     is_a_search = label[:2] == (labels.VALUE, "DET101") and _stops_at_a_match(around)
-    if sink.kind in _WRITTEN or is_a_search or _drops_repeats(label.place, syntax):
+    if sink.kind == sinks.UNKNOWN_STREAM or is_a_search or _drops_repeats(label.place, syntax):
         return 0
     return _without_an_output(route, syntax)
 
@@ -60,12 +64,20 @@ def is_a_list_cut_off(route: Route, syntax: Syntax) -> bool:
     return call[0] == n.CALL and argument is not call[2]
 
 
+def _is_guessed_from_afar(route: Route) -> bool:
+    """Unknown code cannot take an order out of a document or a digest, so that is no guess."""
+    doubts = route.label.doubts
+    guesses = doubts & d.GUESSES & ~(d.THROUGH_UNKNOWN * bool(doubts & d.AS_DATA))
+    is_far = functions_on(route._replace(steps=_once_ordered(route))) > _FEW_FUNCTIONS
+    return is_far and bool(d.weight_of(guesses))
+
+
 def _without_an_output(route: Route, syntax: Syntax) -> int:
     label, kind = route.label, route.sink.kind
     steps = _once_ordered(route)
     fills_a_table = _fills_a_table(route, steps, syntax)
     made = syntax.node(route.steps[0].site if route.steps else label.place)
-    are_constants = label.level == labels.ORDER and _is_written_out(made)
+    are_constants = _is_written_out(made) and (label.level == labels.ORDER or not _overlap(made))
     if are_constants and (fills_a_table or kind not in _PUBLIC):
         return d.LOOK_UP_TABLE
     if label.doubts & d.THROUGH_UNKNOWN or _is_used_up(route, steps, syntax):
@@ -74,10 +86,11 @@ def _without_an_output(route: Route, syntax: Syntax) -> int:
         return 0
     if fills_a_table:
         return d.LOOK_UP_TABLE
+    if kind == sinks.RESULT and _is_only_handed_on(route, steps, syntax):
+        return d.HANDED_ON
     if kind == sinks.UNKNOWN_CODE and _is_only_converted(route, steps, syntax):
         return d.ONLY_CONVERTED
-    is_yielded = syntax.node(route.sink.site)[0] in (n.YIELD, n.YIELD_FROM)
-    if is_yielded and label.code != "DET102":
+    if syntax.node(route.sink.site)[0] in (n.YIELD, n.YIELD_FROM):
         return d.ONE_BY_ONE
     return d.UNSEEN_TIES * (label.code == "DET104")
 
@@ -91,6 +104,16 @@ def _is_used_up(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> b
     # A public function may leave it to one helper to word its result.
     has_helper = route.sink.kind in _PUBLIC and not _is_joined(syntax.around(route.label.place))
     return sum(step.kind == trail.PASSED for step in steps) > has_helper
+
+
+def _is_only_handed_on(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> bool:
+    """The disorder was there before, in a folder or in a set that is kept or given."""
+    if _is_joined(syntax.around(route.label.place)):
+        return False
+    if route.label.code == "DET102":  # unless an object has been built from the listing
+        return all(step.kind != trail.CHANGED for step in steps)
+    before = route.steps[: len(route.steps) - len(steps)]
+    return route.source.detail == labels.DECLARED or any(e.kind == trail.READ for e in before)
 
 
 def _is_only_converted(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> bool:
@@ -140,8 +163,14 @@ def _is_written_out(made: Node) -> bool:
     """A set of constants, whose author could have had a tuple for the same price."""
     if made[0] == n.CALL and callee_name(made) in _SETS and len(made[3]) == 1:
         made = made[3][0]
-    is_display = made[0] in (n.SET, n.LIST, n.TUPLE)
+    is_display = made[0] in (n.SET, n.LIST, n.TUPLE) and bool(made[2])
     return is_display and all(each[0] in (n.CONSTANT, n.TUPLE) for each in walk(made[2]))
+
+
+def _overlap(constants: Node) -> bool:
+    """One text starts another, so that their order in a pattern decides what it matches."""
+    texts = sorted(set(texts_among(walk(constants))))
+    return any(longer.startswith(shorter) for shorter, longer in pairwise(texts))
 
 
 def _fills_a_table(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> bool:

@@ -33,7 +33,7 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     if route.sink.evidence != sinks.OUTPUT and kind != "network":
         return 0
     if label.detail == labels.DEFAULT_REPR:
-        return d.STRAY_REPR * (functions_on(route) > _FEW_FUNCTIONS)
+        return d.STRAY_REPR * (kind != "files" or functions_on(route) > _FEW_FUNCTIONS)
     if not is_asked_for(label):
         return 0
     if _is_fallback(syntax.around(label.place)):
@@ -41,12 +41,11 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     is_a_duration = label.doubts & d.ELAPSED_TIME
     if is_a_duration or label.level == labels.SCRATCH or label.detail == labels.SECRET:
         return d.ON_PURPOSE
-    is_generated_text = kind == "files" and not label.doubts & d.AS_DATA
+    is_near = kind == "files" and functions_on(route) <= _FEW_FUNCTIONS + 1
     if label.doubts & d.A_HABIT:
-        is_slip = is_generated_text and label.doubts & d.PINNED_ELSEWHERE
+        is_slip = is_near and label.doubts & d.PINNED_ELSEWHERE and not label.doubts & d.AS_DATA
     else:
-        is_direct = functions_on(route) <= _FEW_FUNCTIONS and kind != sinks.FILE_NAME
-        is_slip = is_generated_text or is_direct or label.detail.startswith(labels.UNSEEDED)
+        is_slip = is_near or label.detail.startswith(labels.UNSEEDED)
     return d.MAY_BE_MEANT if is_slip else d.ON_PURPOSE
 
 

@@ -1,6 +1,6 @@
 """The code round a step of a route."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -14,10 +14,19 @@ _NOTHING: Node = (n.OPAQUE, -1)
 
 
 class Syntax:
-    """`code` gives a function's packed code, or nothing for a template."""
+    """`file` gives the packed code of each function in a file, by key. A template has none."""
 
-    def __init__(self, code: Callable[[str], bytes]) -> None:
-        self._code = code
+    def __init__(self, file: Callable[[str], Mapping[str, bytes]]) -> None:
+        self._file = file
+
+    def _code(self, identifier: str) -> bytes:
+        path, _, key = identifier.rpartition("::")
+        return self._file(path).get(key, b"")
+
+    def beside(self, site: Site) -> Iterator[Body]:
+        """The other functions of its file."""
+        path, _, key = site[0].rpartition("::")
+        return (unpack_function(code).body for k, code in self._file(path).items() if k != key)
 
     def body(self, site: Site) -> Body:
         packed = self._code(site[0])

@@ -28,10 +28,10 @@ SHARED_ONCE: Final = 1  # it was kept in an attribute of an instance that is not
 CALLER_GUESSED: Final = 2  # in a callee: the label that this one stands for rests on a guess
 MIXED_ONCE: Final = 8  # it came back from much code, in a value that may be several things
 AS_DATA: Final = 4  # it has been serialised or digested, so it is not only there for people
-RENDERED: Final = 1 << 62  # it went through a template, which its route is to show
-OFFERED: Final = 1 << 61  # it gets out in a package that no script runs
-A_HABIT: Final = 1 << 60  # that package lets out clocks, draws or ids from several places
-PINNED_ELSEWHERE: Final = 1 << 59  # it honours SOURCE_DATE_EPOCH somewhere
+RENDERED: Final = 1 << 82  # it went through a template, which its route is to show
+OFFERED: Final = 1 << 81  # it gets out in a package that no script runs
+A_HABIT: Final = 1 << 80  # that package lets out clocks, draws or ids from several places
+PINNED_ELSEWHERE: Final = 1 << 79  # it honours SOURCE_DATE_EPOCH somewhere
 
 
 def _doubt(name: str, weight: int, summary: str, advice: str) -> int:
@@ -297,8 +297,26 @@ ONLY_STEERS: Final = _doubt(
 STRAY_REPR: Final = _doubt(
     "repr-from-afar",
     3,
-    "An object's default repr is taken several calls from the output, mostly to word a failure",
+    "A package prints a default repr, or takes it far from a file, mostly to word a failure",
     "Defining `__repr__` settles it.",
+)
+FAR_GUESS: Final = _doubt(
+    "guessed-from-afar",
+    3,
+    "In a package, an order goes through three functions or more, on a route with a guess",
+    _READ_THE_ROUTE,
+)
+OWN_STATE: Final = _doubt(
+    "kept-for-itself",
+    3,
+    "A package pickles it, or writes it to a file that the same module loads again",
+    "If others compare that file, list the function that writes it under `outputs`.",
+)
+TIED_FILES: Final = _doubt(
+    "ties-among-files",
+    3,
+    "A package has sorted what it found in a listing, and such entries seldom share a key",
+    "Sorting the listing itself settles it.",
 )
 _NAME_THE_OUTPUT: Final = "If the order matters there, list that function under `outputs`."
 LIST_NOT_FOLLOWED: Final = _doubt(
@@ -335,6 +353,12 @@ ONE_BY_ONE: Final = _doubt(
     "handed-out-one-by-one",
     3,
     "No output is seen, and a generator hands out the items, which are mostly handled singly",
+    _NAME_THE_OUTPUT,
+)
+HANDED_ON: Final = _doubt(
+    "only-handed-on",
+    3,
+    "No output is seen, and a function passes on a listing, or a set that it keeps or was given",
     _NAME_THE_OUTPUT,
 )
 UNSEEN_TIES: Final = _doubt(

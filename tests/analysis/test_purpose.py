@@ -9,7 +9,7 @@ HABIT = "import time\n" + "".join(f"def show{n}():\n    print(time.time())\n" fo
 PINS = "import os\ndef epoch():\n    return os.environ['SOURCE_DATE_EPOCH']\n"
 TODAY = "datetime.date.today()"
 KEEP = "Path('api.py').write_text(f'# {made}')"
-SLIPS = [f"print({TODAY})", f"made = random.random(); {KEEP}", f"made = {TODAY}; {KEEP}"]
+SLIPS = ["print(random.random())", f"made = random.random(); {KEEP}", f"made = {TODAY}; {KEEP}"]
 DEFAULTS = [
     f"made = made or {TODAY}; {KEEP}",
     f"made = made if made else {TODAY}; {KEEP}",
@@ -38,6 +38,15 @@ def test_a_rare_one_may_be_a_slip(workspace, body, others):
 @pytest.mark.parametrize("body", DEFAULTS)
 def test_a_default_is_meant(workspace, body):
     assert doubts(workspace, body, {}) == ("only-a-default",)
+
+
+def test_a_time_that_is_only_printed_is_meant(workspace):
+    assert doubts(workspace, f"print({TODAY})", {}) == ("varies-on-purpose",)
+
+
+def test_a_script_does_not_speak_for_a_package_that_is_a_program(workspace):
+    others = {"app/clock.py": HABIT, "app/__main__.py": "", "build.py": "import app\napp.run(0)\n"}
+    assert doubts(workspace, SLIPS[0], others) == ("varies-on-purpose",)
 
 
 def test_a_secret_is_meant(workspace):
