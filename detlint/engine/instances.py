@@ -128,7 +128,12 @@ def _fill_inherited(frame: Frame, instance: Value, call: Call) -> Value:
         if instance.kind & v.SET:
             return v.changed(instance, item=content.item)
         return v.changed(content, kind=instance.kind, refs=instance.refs)
-    library.call_unknown(frame, call)
+    bases = frame.ask((index.CLASS_FACTS, instance.refs[0][1]))[1]
+    models = [frame.models.function(frame.models.canonical(base)) for base in bases]
+    if part := next((each for each in models if each and each.does == "page-part"), None):
+        library.apply(frame, part, call)
+    else:
+        library.call_unknown(frame, call)
     fields = {f".{name}": each.value for name, each in call.keywords.items() if each.value.notable}
     return v.changed(instance, fields=v.sorted_fields(fields))
 

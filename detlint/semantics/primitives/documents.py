@@ -3,7 +3,16 @@
 from typing import Final
 
 from detlint.domain import values as v
-from detlint.domain.labels import STAMPED, UNPINNABLE, Labels, as_data, doubted, frozen, union
+from detlint.domain.labels import (
+    ORDER,
+    STAMPED,
+    UNPINNABLE,
+    Labels,
+    as_data,
+    doubted,
+    frozen,
+    union,
+)
 from detlint.domain.shapes import carried_labels
 from detlint.domain.values import ANYTHING, Value, make
 from detlint.heap import declared, places
@@ -160,3 +169,12 @@ def _record_with_id(frame: Frame, call: Call, model: Model) -> Value:
     identifier = given.value if given else make(v.TEXT, labels=fresh)
     rest = v.join_all([each.value for each in call.everything()] or [ANYTHING])
     return make(v.DICT, item=rest, fields=((f"[{model.option}", identifier),))
+
+
+@primitive("page-part")
+def _page_part(frame: Frame, call: Call, model: Model) -> Value:
+    """A node that a library will write out. Orders only escape, as it may be sorted by then."""
+    given = [label for each in call.everything() for label in each.value.labels]
+    labels = tuple([each for each in given if each.level > ORDER and not each.can_escape])
+    outputs.emit(frame, model.output, labels, call.node, "is put on a page", ordered=False)
+    return library.call_unknown(frame, call)
