@@ -19,6 +19,7 @@ from detlint.judge.syntax import Syntax
 from detlint.rules import doubts as d
 
 _FEW_FUNCTIONS: Final = 2
+_NEAR_A_FILE: Final = 3  # one reads the clock, one words the text and one writes it
 
 
 def is_asked_for(label: Label) -> bool:
@@ -41,11 +42,12 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     is_a_duration = label.doubts & d.ELAPSED_TIME
     if is_a_duration or label.level == labels.SCRATCH or label.detail == labels.SECRET:
         return d.ON_PURPOSE
-    is_near = kind == "files" and functions_on(route) <= _FEW_FUNCTIONS + 1
+    is_near = kind == "files" and functions_on(route) <= _NEAR_A_FILE
     if label.doubts & d.A_HABIT:
         is_slip = is_near and label.doubts & d.PINNED_ELSEWHERE and not label.doubts & d.AS_DATA
     else:
-        is_slip = is_near or label.detail.startswith(labels.UNSEEDED)
+        is_direct = functions_on(route) <= _FEW_FUNCTIONS and kind != sinks.FILE_NAME
+        is_slip = is_near or is_direct or label.detail.startswith(labels.UNSEEDED)
     return d.MAY_BE_MEANT if is_slip else d.ON_PURPOSE
 
 

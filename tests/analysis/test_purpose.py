@@ -9,7 +9,7 @@ HABIT = "import time\n" + "".join(f"def show{n}():\n    print(time.time())\n" fo
 PINS = "import os\ndef epoch():\n    return os.environ['SOURCE_DATE_EPOCH']\n"
 TODAY = "datetime.date.today()"
 KEEP = "Path('api.py').write_text(f'# {made}')"
-SLIPS = ["print(random.random())", f"made = random.random(); {KEEP}", f"made = {TODAY}; {KEEP}"]
+SLIPS = [f"print({TODAY})", f"made = random.random(); {KEEP}", f"made = {TODAY}; {KEEP}"]
 DEFAULTS = [
     f"made = made or {TODAY}; {KEEP}",
     f"made = made if made else {TODAY}; {KEEP}",
@@ -40,8 +40,12 @@ def test_a_default_is_meant(workspace, body):
     assert doubts(workspace, body, {}) == ("only-a-default",)
 
 
-def test_a_time_that_is_only_printed_is_meant(workspace):
-    assert doubts(workspace, f"print({TODAY})", {}) == ("varies-on-purpose",)
+@pytest.mark.parametrize(
+    ("first", "doubt"), [("near", "may-vary-on-purpose"), ("far", "varies-on-purpose")]
+)
+def test_a_time_that_goes_a_long_way_to_a_file_is_meant(workspace, first, doubt):
+    chain = f"def far(x):\n    near(x)\ndef near(x):\n    keep(x)\ndef keep(made):\n    {KEEP}"
+    assert doubts(workspace, f"{first}({TODAY})\n{chain}", {}) == (doubt,)
 
 
 def test_a_script_does_not_speak_for_a_package_that_is_a_program(workspace):
