@@ -29,6 +29,7 @@ IGNORED_SEED: Final = "ignored-seed"
 UNSEEDED: Final = "unseeded:"  # then the name of the shared generator, if it is one
 SECRET: Final = "secret"  # from a generator that is meant to be unpredictable
 STAMPED: Final = "stamped"  # what a library puts into each document that it makes
+UNSORTED_FORMAT: Final = "unsorted format"  # a library writes this one in a set's order
 UNPINNABLE: Final = "unpinnable"  # the same, where the library has no argument for it
 DEFAULT_REPR: Final = "default-repr"
 ANCHORED: Final = "anchored"  # a pattern whose order only matters if its text is written out

@@ -36,7 +36,8 @@ def instance(name: str, labels: Labels = (), is_new: bool = False) -> Value:
 
 
 def marked(value: Value, mark: str) -> Value:
-    return v.with_field(value, mark, v.reference(v.EXTERNAL, mark))
+    """The mark is a tool, so that the object is followed into whatever keeps it."""
+    return v.with_field(value, mark, v.reference(v.TOOL, mark))
 
 
 def shaped(

@@ -30,6 +30,7 @@ _BY_DETAIL: Final = {
         "time or id that `{}` adds",
         "rewrite it afterwards, or use a plain format",
     ),
+    labels.UNSORTED_FORMAT: ("order in which `{}` writes", "use a sorted format, such as Turtle"),
     labels.DEFAULT_REPR: ("address in the default repr of `{}`", "define __repr__"),
     labels.SHARED: ("order of writes by workers from `{}`", "collect their results in order"),
     labels.REGROUPED: ("row order of `{}`", "pass maintain_order=True, or sort by the keys"),

@@ -7,6 +7,7 @@ from detlint.ir.module import SHOWED_INTS, SHOWED_NOTHING
 
 _WORD: Final = re.compile(r"[^\W\d]\w*")
 _FRACTION_OR_TEXT: Final = re.compile(r"""\d\.\d|['"]""")
+_TIMING: Final = re.compile(r"^(CPU times|Wall time): .*", re.MULTILINE)  # from `%time`
 _LONGEST: Final = 20_000  # characters
 
 
@@ -18,7 +19,7 @@ def shown_by(cell: dict[str, Any], source: str) -> str:
     texts = [_text(each) for each in outputs]
     if None in texts:
         return ""
-    text = "".join(filter(None, texts))
+    text = _TIMING.sub("", "".join(filter(None, texts)))
     if not text.strip():
         return SHOWED_NOTHING
     if len(text) > _LONGEST or _FRACTION_OR_TEXT.search(text) or not re.search(r"\d", text):

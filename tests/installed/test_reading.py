@@ -312,6 +312,13 @@ TWINS = {
         "class A:\n def __init__(self): self.c = kit.Sampler(1)\n"
         " def show(self): print(list(self.c.authors()))",
     ),
+    "given to a constructor": (
+        "DET101",
+        "class A:\n def __init__(self, c): self.c = c\n"
+        " def show(self): print(list(self.c.verbs))\nA(kit.Route([])).show()",
+        "class A:\n def __init__(self, c): self.c = c\n"
+        " def show(self): print(list(self.c.verbs))\nA(kit.Redirect()).show()",
+    ),
     "annotation": (
         "DET101",
         "def show(c: kit.Catalogue): print(list(c.flavours))",

@@ -81,6 +81,7 @@ def printed(text):
         ("print(set(load()))", printed("{0, 1, 2}\n"), "low"),
         ("print(set(load()))", printed("{'0', '1'}\n"), "high"),
         ("print('Classes:', set(load()))", printed("Classes: {0, 1}\n"), "low"),
+        ("%time print(set(load()))", printed("Wall time: 2.3 s\n{0, 1}\n"), "low"),
         ("print(*set(load()))", printed("ash 1 elm\n"), "high"),
         ("print(*{'ash', 1})", printed("ash 1\n"), "high"),
         ("  list(set(load()))", [{"data": {"text/plain": "[3, 4]"}}], "low"),

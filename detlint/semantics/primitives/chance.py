@@ -13,6 +13,7 @@ from detlint.machine.frame import Frame
 from detlint.models import Model
 from detlint.rules.doubts import ELAPSED_TIME
 from detlint.semantics import containers, derivation, effects, seeding, sources
+from detlint.semantics.primitives.general import subject
 from detlint.semantics.registry import primitive
 
 _UNSEEDED: Final = "^<unseeded>"  # the field of a state saved from an unseeded shared generator
@@ -129,11 +130,10 @@ def _shuffle(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("fill")
 def _fill(frame: Frame, call: Call, model: Model) -> Value:
-    """Draws into its first argument."""
-    drawn = _draw(frame, call, model)
-    for target in call.arguments[:1]:
-        places.update(frame, target.node, lambda value: labelled(value, drawn))
-    return labelled(call.value(), drawn)
+    """Draws into its receiver, or else its first argument."""
+    drawn, target = _draw(frame, call, model), subject(call, model)
+    places.update(frame, target.node, lambda value: labelled(value, drawn))
+    return labelled(target.value, drawn)
 
 
 @primitive("duration")

@@ -3,14 +3,15 @@
 from typing import Final
 
 from detlint.domain import values as v
-from detlint.domain.labels import union
+from detlint.domain.labels import UNSORTED_FORMAT, frozen, union
 from detlint.domain.shapes import is_numeric, items_of, keys_of, values_of
 from detlint.domain.values import ANYTHING, NOTHING, Value
 from detlint.heap import declared, places
-from detlint.machine.arguments import Call
+from detlint.ir import nodes as n
+from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.semantics import containers
+from detlint.semantics import containers, sources
 from detlint.semantics.primitives.general import subject
 from detlint.semantics.registry import TABLE, primitive
 
@@ -62,7 +63,8 @@ def _add_nodes(frame: Frame, call: Call, model: Model) -> Value:
 def _of_nodes(frame: Frame, call: Call, model: Model) -> Value:
     """A "set" of a graph's nodes, several "sets", something "ordered" by one, or such a "part"."""
     graph = subject(call, model).value
-    labels = TABLE["derive"](frame, call, model).labels
+    computes = TABLE["draw" if "seed" in model.roles else "derive"]
+    labels = computes(frame, call, model._replace(option="random")).labels
     nodes = containers.new_set(frame, graph.field(_NODES) or ANYTHING, call.node, labels)
     if model.option in ("set", "sets"):
         return nodes if model.option == "set" else v.sequence(nodes, labels)
@@ -70,3 +72,23 @@ def _of_nodes(frame: Frame, call: Call, model: Model) -> Value:
     if model.option == "part":
         return v.labelled(v.changed(graph, parameters=0), order)
     return v.sequence(v.sequence(ANYTHING, order), union(labels, order))
+
+
+@primitive("triples")
+def _triples(frame: Frame, call: Call, model: Model) -> Value:
+    """An RDF graph has indexes for a pattern that names some part, and else runs over a set."""
+    pattern = (call.get("0") or call.made(ANYTHING)).node
+    is_open = pattern[0] == n.TUPLE and all(e[::2] == (n.CONSTANT, None) for e in pattern[2])
+    order = sources.source_labels(frame, "DET101", call.node) if is_open else ()
+    return v.labelled(TABLE["derive"](frame, call, model), order)
+
+
+@primitive("save-triples")
+def _save_triples(frame: Frame, call: Call, model: Model) -> Value:
+    """`option` lists the formats that are written in the order of that set."""
+    form, graph = call.role(model, "format"), subject(call, model)
+    if form and form.value.constant in model.option.split():
+        order = frozen(sources.source_labels(frame, "DET101", call.node, detail=UNSORTED_FORMAT))
+        call = call.with_arguments(call.arguments)
+        call.receiver = Argument(v.labelled(graph.value, order), graph.node)
+    return TABLE["serialise"](frame, call, model._replace(option=""))

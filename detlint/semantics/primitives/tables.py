@@ -11,6 +11,7 @@ from detlint.domain.labels import ORDER, Labels, at_level, frozen, of_content, o
 from detlint.domain.shapes import carried_labels, parts, without_order
 from detlint.domain.values import Value, make
 from detlint.heap import places
+from detlint.ir.walk import name_of
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
@@ -24,6 +25,7 @@ from detlint.semantics.registry import TABLE, primitive
 # The field for those of a table's labels that are known to outlast sorting or reducing its rows:
 # the order of its columns, or of groups that are left as they came.
 _ACROSS: Final = "^<across>"
+_OF_SETS: Final = "pandas.SeriesOfSets"
 
 
 @primitive("table", typed=True)
@@ -32,6 +34,8 @@ def _table(frame: Frame, call: Call, model: Model) -> Value:
 
     With "columns" a mapping gives the columns, and "joins" puts tables together along an axis.
     """
+    if _collects_sets(call, model) and model.option == "each":
+        return _of_sets(frame, call)
     given = call.everything()
     if call.name == "drop_duplicates" and call.get("0|subset") is None:  # whole rows are equal
         model = model._replace(option="selects")
@@ -120,7 +124,35 @@ def _reduce_table(frame: Frame, call: Call, model: Model) -> Value:
     reduced = TABLE["order-free"](frame, call, model)
     across = (subject(call, model).value.field(_ACROSS) or v.ANYTHING).labels
     kept = () if "axis" in call.keywords and call.value("axis").constant != 0 else across
+    if _collects_sets(call, model):
+        return _of_sets(frame, call)
     return v.labelled(reduced, union(kept, _computed(frame, call, model)))
+
+
+def _collects_sets(call: Call, model: Model) -> bool:
+    """As `groups.agg(set)` does."""
+    function = call.role(model, "function")
+    return function is not None and name_of(function.node) in ("set", "frozenset")
+
+
+def _of_sets(frame: Frame, call: Call) -> Value:
+    content = of_content(gathered(frame, [call.receiver] if call.receiver else []))
+    cells = containers.new_set(frame, v.ANYTHING, call.node, content)
+    return make(v.OBJECT | v.DICT, refs=((v.LIBRARY, _OF_SETS),), item=cells)
+
+
+@primitive("map-sets")
+def _map_sets(frame: Frame, call: Call, model: Model) -> Value:
+    """A series of what the function makes of each set."""
+    function, cell = call.get("0|func|arg"), subject(call, model).value.item or v.ANYTHING
+    given = Call(call.node, call.name, [Argument(cell, call.node)])
+    made = frame.call_value(function, given) if function else v.ANYTHING
+    return v.changed(subject(call, model).value, item=made)
+
+
+@primitive("as-dict")
+def _as_dict(frame: Frame, call: Call, model: Model) -> Value:
+    return make(v.DICT, item=subject(call, model).value.item)
 
 
 @primitive("column")
