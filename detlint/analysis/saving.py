@@ -3,7 +3,9 @@
 import marshal
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from itertools import pairwise
+from operator import ior
 from typing import Any, Final
 
 from detlint.analysis.problem import Program
@@ -19,12 +21,14 @@ Changes = tuple[list[int], list[int], list[int]]
 # Some of the rows of a named table. Each is made only when the one before has been written.
 Part = tuple[str, list[Any]]
 _ROWS_IN_A_PART: Final = 4096
+_KEYS_IN_A_PART: Final = 100_000  # many, since a part holds each of its strings once
 
 
 def dump(program: Program) -> Iterator[Part]:
     solver, encoder = program.solver, Encoder()
-    yield "keys", _keys(solver, encoder)
-    yield "links", [solver.readers, solver.writers, solver.echoes]
+    yield from _questions(solver, encoder)
+    yield from _in_dicts("readers", solver.readers)
+    yield "links", [solver.writers, solver.echoes]
     numbers: dict[Evaluation, int] = {}
     yield "rounds", list(_rounds(solver, encoder, numbers))
     yield "summary", [encoder.summary(each.summary) for each in numbers]
@@ -37,8 +41,12 @@ def dump(program: Program) -> Iterator[Part]:
     yield from _parts("value rows", encoder.value_rows())
 
 
-def _parts(table: str, rows: Iterable[Any]) -> Iterator[Part]:
-    return ((table, batch) for batch in batches(rows, _ROWS_IN_A_PART))
+def _parts(table: str, rows: Iterable[Any], size: int = _ROWS_IN_A_PART) -> Iterator[Part]:
+    return ((table, batch) for batch in batches(rows, size))
+
+
+def _in_dicts(table: str, entries: dict[int, Any]) -> Iterator[Part]:
+    return ((table, [dict(batch)]) for batch in batches(entries.items(), _KEYS_IN_A_PART))
 
 
 def joined(parts: Iterable[Part]) -> dict[str, list[Any]]:
@@ -48,7 +56,7 @@ def joined(parts: Iterable[Part]) -> dict[str, list[Any]]:
     return tables
 
 
-def _keys(solver: Solver, encoder: Encoder) -> list[Any]:
+def _questions(solver: Solver, encoder: Encoder) -> Iterator[Part]:
     keys = solver.keys.copy()
     in_context = [n for n, sort in enumerate(solver.sorts) if sort == TASK and keys[n][1]]
     for number in in_context:
@@ -60,7 +68,9 @@ def _keys(solver: Solver, encoder: Encoder) -> list[Any]:
         if answer and keys[number][0] == CODE and not is_template(keys[number][1]):
             path, _, key = keys[number][1].rpartition("::")
             code.setdefault(path, {})[number], inputs[number] = key, None
-    return [keys, solver.sorts, in_context, inputs, code]
+    yield from _parts("keys", keys, _KEYS_IN_A_PART)
+    yield from _in_dicts("inputs", inputs)
+    yield "kinds of key", [solver.sorts, in_context, code]
 
 
 def _rounds(solver: Solver, encoder: Encoder, numbers: dict[Evaluation, int]) -> Iterator[Any]:
@@ -98,7 +108,8 @@ def _packed_reads(evaluation: Evaluation, sorts: list[int], encoder: Encoder) ->
 
 def load(program: Program, state: dict[str, list[Any]]) -> None:
     """Fill a new program, which has the modules that the state was computed from."""
-    keys, sorts, in_context, inputs, code = state["keys"]
+    keys, (sorts, in_context, code) = state["keys"], state["kinds of key"]
+    inputs: dict[int, Any] = reduce(ior, state["inputs"] or [{}])
     solver, decoder = program.solver, Decoder(state["value rows"], state["summary rows"])
     facts = list(map(state["fact rows"].__getitem__, state["facts"]))
     columns = state["summary"], facts, state["reads"], state["cyclic"]
@@ -109,7 +120,8 @@ def load(program: Program, state: dict[str, list[Any]]) -> None:
         inputs.update(zip(asked, functions, strict=True))
     solver.keys, solver.sorts, solver.inputs = keys, sorts, inputs
     solver.numbers = dict(zip(keys, range(len(keys)), strict=True))
-    solver.readers, solver.writers, solver.echoes = state["links"]
+    solver.readers = reduce(ior, state["readers"] or [{}])
+    solver.writers, solver.echoes = state["links"]
     source = (decoder, sorts, inputs.copy(), columns)
     evaluations = [_Saved(number, source) for number in range(len(facts))]
     decode = {CELL: decoder.value, ECHO: decoder.summary}

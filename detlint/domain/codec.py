@@ -2,13 +2,11 @@
 
 import marshal
 from collections.abc import Iterator
-from typing import Any, Final
+from typing import Any
 
 from detlint.domain.labels import Label, Labels
-from detlint.domain.summary import Context, Facts, Hit, Signature, Sink, Summary
+from detlint.domain.summary import NO_FACTS, Context, Facts, Hit, Signature, Sink, Summary
 from detlint.domain.values import Value, make
-
-_NO_FACTS: Final = Facts()
 
 
 class Encoder:
@@ -134,7 +132,7 @@ class Decoder:
 
     def facts(self, packed: bytes) -> Facts:
         if not packed:
-            return _NO_FACTS
+            return NO_FACTS
         hits, writes, cells_read, stores, *rest = marshal.loads(packed)
         stores = tuple([(site, Label._make(label)) for site, label in stores])
         return Facts(_hits(hits), self._pairs(writes), cells_read, stores, *rest)

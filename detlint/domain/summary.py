@@ -114,3 +114,6 @@ class Facts(NamedTuple):
     replaced: tuple[str, ...] = ()  # callees whose generic summary was consulted but never applied
     notices: tuple[tuple[str, Site, str], ...] = ()  # (code, site, text) of rules without a flow
     trail: bytes = b""
+
+
+NO_FACTS: Final = Facts()

@@ -1,6 +1,7 @@
 """How each label came to be where it is, kept beside the values. Only the report reads it."""
 
 import marshal
+import zlib
 from collections.abc import Iterable
 from typing import Any, Final, NamedTuple
 
@@ -33,6 +34,8 @@ RENDERED: Final = 18  # by a template
 LOOPED: Final = 19
 # Tells what a callee stored from what it returned at the same site.
 IN_A_CELL: Final = Sink("", NOWHERE, "", "cell")
+_LARGE: Final = 2048  # bytes; few trails are larger, but they take most of the room
+_PLAIN: Final = b"\0"  # with which nothing compressed starts
 
 
 class Edge(NamedTuple):
@@ -69,7 +72,7 @@ class Trail:
     __slots__ = ("_edges", "_unlinked")
 
     def __init__(self, packed: bytes = b"") -> None:
-        self._edges: dict[tuple[Any, ...], list[Any]] = marshal.loads(packed) if packed else {}
+        self._edges: dict[tuple[Any, ...], list[Any]] = _unpacked(packed) if packed else {}
         # Steps of whole values, by site. Most lead nowhere, and a large table has many labels.
         self._unlinked: dict[int, dict[tuple[Value, int, str, int], None]] = {}
 
@@ -124,7 +127,16 @@ class Trail:
                 continue
             kept[key] = [_plain(edge) for edge in self._edges[key]]
             wanted += [(edge.before, None) for edge in self._edges[key] if edge.before]
-        return marshal.dumps(kept) if kept else b""
+        return _packed(kept) if kept else b""
+
+
+def _packed(edges: Any) -> bytes:
+    plain = marshal.dumps(edges)
+    return _PLAIN + plain if len(plain) < _LARGE else zlib.compress(plain, 1)
+
+
+def _unpacked(packed: bytes) -> Any:
+    return marshal.loads(packed[1:] if packed.startswith(_PLAIN) else zlib.decompress(packed))
 
 
 def _plain(edge: Edge) -> tuple[Any, ...]:

@@ -138,7 +138,7 @@ def free_unused() -> None:
     global _too_many
     if len(_interned) > _too_many:
         sweep(_interned)
-        _too_many = len(_interned) * 3 // 2 + _FEW
+        _too_many = len(_interned) * 5 // 4 + _FEW
 
 
 def make(

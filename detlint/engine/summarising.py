@@ -19,6 +19,7 @@ from detlint.domain.summary import (
     ARGUMENT,
     CUT_OFF,
     MAX_WEIGHT,
+    NO_FACTS,
     Facts,
     Hit,
     Signature,
@@ -171,8 +172,10 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     leaving += [label for labels in frame.raised.values() for label in labels]
     packed = frame.trail.packed([*hits, *[(label, trail.IN_A_CELL) for label in kept]], leaving)
     if frame.generic:
-        return summary, Facts(*own, stores, replaced, tuple(frame.notices), packed)
-    return summary, Facts(replaced=replaced, trail=packed)
+        facts = Facts(*own, stores, replaced, tuple(frame.notices), packed)
+    else:
+        facts = Facts(replaced=replaced, trail=packed)
+    return summary, facts if any(facts) else NO_FACTS
 
 
 def _is_own(frame: Frame, label: Label) -> bool:

@@ -309,9 +309,10 @@ class Solver:
         reads = self._reads = {}
         summary, facts = self.problem.evaluate(self.keys[task])
         self._reads = outer_reads
-        if old is not None and old.summary == summary:
-            summary = old.summary
         readers, listed = self.readers, old or earlier
+        if listed is not None:  # what is equal need not be kept twice
+            summary = listed.summary if listed.summary == summary else summary
+            facts = listed.facts if listed.facts == facts else facts
         for key in reads.keys() - listed.reads if listed else reads:
             if key in readers:
                 readers[key].append(task)
