@@ -9,7 +9,7 @@ from detlint.domain.trail import Route
 from detlint.ir import nodes as n
 from detlint.ir.module import MODULE_BODY
 from detlint.ir.nodes import Node
-from detlint.ir.walk import walk
+from detlint.ir.walk import callee_name, walk
 from detlint.judge.syntax import Syntax
 from detlint.rules import doubts as d
 
@@ -33,7 +33,10 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     around = syntax.around(site)
     if sink.kind in _PRINTED and site[0] != sink.site[0] and _is_for_its_result(around):
         return d.SIDE_EFFECT
-    return d.PROGRESS * (sink.kind == "stdout" and _is_about_a_skipped_item(around))
+    is_aside = _is_about_a_skipped_item(around) or (
+        around[0][0] == n.CALL and _is_left_over(around)
+    )
+    return d.PROGRESS * (sink.kind == "stdout" and is_aside)
 
 
 def _gates(around: list[Node]) -> list[Node]:
@@ -53,6 +56,15 @@ def _is_a_switch(test: Node, is_in_a_callee: bool) -> bool:
 def _is_for_its_result(around: list[Node]) -> bool:
     is_dropped = around[1][0] in (n.EXPRESSION, n.AWAIT, n.COMPREHENSION, n.OPAQUE)
     return around[0][0] == n.CALL and not is_dropped
+
+
+def _is_left_over(around: list[Node]) -> bool:
+    """The loop sorts items into kinds, and its last `else` only says that one fits none."""
+    statement, chain, loop = [*around, around[-1], around[-1]][1:4]
+    is_last = chain[0] == n.IF and len(chain[2]) > 1 and chain[3] == (statement,)
+    if not (is_last and loop[0] == n.FOR and loop[4][-1] is chain):
+        return False
+    return all(callee_name(e) != callee_name(around[0]) for e in walk(chain[2]) if e[0] == n.CALL)
 
 
 def _is_about_a_skipped_item(around: list[Node]) -> bool:
