@@ -25,6 +25,8 @@ from detlint.domain.values import Value
 from detlint.engine import fuel, popular
 from detlint.heap import exits, identity, latest
 from detlint.ir import nodes as n
+from detlint.ir.nodes import Node
+from detlint.ir.walk import texts_among
 from detlint.machine.arguments import Argument, CallSite
 from detlint.machine.frame import Frame
 from detlint.rules.doubts import GUESSES, weight_of
@@ -134,7 +136,7 @@ def _abstracted(
         # Flags often decide whether something is sorted, and cost little once we look again.
         is_flag = left > 2 and value.kind in (v.BOOL, v.NONE) and value.constant is not v.VARIES
         if position in flags:
-            context[position] = _as_flag(value)
+            context[position] = _as_flag(value, entry.node)
         elif position in told or is_flag:
             if value.unstable and (not frame.generic or value.refs):
                 value = _without_choices(value)
@@ -191,7 +193,9 @@ def _without_singletons(value: Value) -> Value:
     return rebuild(value, labels, _without_singletons)
 
 
-def _as_flag(value: Value) -> Value:
+def _as_flag(value: Value, node: Node) -> Value:
+    if node[0] == n.FORMAT and any(texts_among(node[2])):
+        return v.make(v.TEXT, v.TRUTHY)
     if value.kind == v.TEXT and value.constant is not v.VARIES:
         return v.make(v.TEXT, v.TRUTHY if value.constant else "")
     if value.kind in (v.BOOL, v.NONE, v.INT) and value.constant in (None, 0, 1):

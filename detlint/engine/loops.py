@@ -42,6 +42,7 @@ from detlint.semantics import (
 _MAX_PASSES: Final = 3
 _STEPS_BEFORE_SINGLE_PASSES: Final = 400
 _MAX_STAGES: Final = 32
+_MAX_SPELT: Final = 6
 _NESTED_WEIGHT: Final = 2
 _TAKING: Final = ("pop", "popleft", "popitem", "get", "get_nowait")
 _VIEWS: Final = ("values", "items")
@@ -71,8 +72,14 @@ def run_for(frame: Frame, node: Node) -> None:
 
     stages = [] if order else _stages(frame, iterable, item)
 
+    spelt = [] if order or stages else _spelt_out(source, item)
+
     def run_body() -> None:
-        bind_item(frame, target, source, stages.pop(0) if stages else item)
+        if spelt:
+            each = spelt.pop(0)
+            assignment.bind(frame, target, Argument(frame.evaluate(each), each))
+        else:
+            bind_item(frame, target, source, stages.pop(0) if stages else item)
         if iterable.value.tainted or source[0] == n.CALL:
             entries.begin_pass(frame, loop, item)
         frame.execute(body)
@@ -81,8 +88,16 @@ def run_for(frame: Frame, node: Node) -> None:
     extent = iterable.value.labels
     condition = at_level(of_comparison(extent), levels.CHOICE) if extent else ()
     is_written_down = iterable.value.kind & v.CONTAINER and item.kind == v.TEXT
-    sure = len(stages) or bool(is_written_down and displays.texts(frame, source))
+    sure = len(stages or spelt) or bool(is_written_down and displays.texts(frame, source))
     _repeat(frame, loop, run_body, otherwise, condition, sure_passes=sure)
+
+
+def _spelt_out(source: Node, item: Value) -> list[Node]:
+    """The few items of `for names in (first, second)`, each of which gets a pass of its own."""
+    if not item.tainted or source[0] not in (n.TUPLE, n.LIST) or len(source[2]) > _MAX_SPELT:
+        return []
+    is_plain = all(each[0] <= n.ATTRIBUTE or each[0] == n.TUPLE for each in walk(source[2]))
+    return list(source[2]) if is_plain else []
 
 
 def _stages(frame: Frame, iterable: Argument, item: Value) -> list[Value]:

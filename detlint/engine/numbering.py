@@ -102,7 +102,10 @@ def _may_count(statement: Node) -> bool:
 
 def _counter(node: Node, nodes: list[Node]) -> Node | None:
     if node[0] == n.AUGMENT and node[3] == "+" and _is_step(node[4]):
-        return node[2] if _outlives(node[2]) else None
+        is_undone = any(
+            each[0] == n.AUGMENT and each[3] == "-" and contains(each[2], node[2]) for each in nodes
+        )
+        return node[2] if _outlives(node[2]) and not is_undone else None
     if node[0] == n.ASSIGN and node[3]:
         for target, source in assigned_pairs(node):
             if _outlives(target) and source[0] == n.BINARY and source[3][0][0] == "+":

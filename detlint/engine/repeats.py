@@ -16,7 +16,7 @@ from detlint.engine import sequences
 from detlint.heap import places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import name_of, names_in, walk
+from detlint.ir.walk import name_of, names_in, shape, walk
 from detlint.machine.arguments import Call, CallSite
 from detlint.machine.frame import SEEDS, Frame, Loop
 from detlint.rules.doubts import CALL_BY_NAME
@@ -30,9 +30,10 @@ _ASSIGNED, _DERIVED, _ITEM, _PART, _VALUE, _INNER = (1 << bit for bit in range(l
 
 
 def is_worth_judging(frame: Frame, generic: Summary, identifier: str, call: Call) -> bool:
-    """The call is a statement. One whose result is used is more likely to fill a memo."""
+    """The call is a statement or a test. One whose result is used is more likely to fill a memo."""
     statement = frame.discarded or ()
-    if statement is not call.node and statement[::2] != (n.AWAIT, call.node):
+    is_for_effect = call.node in (statement, frame.tested) or call.name == "__setitem__"
+    if not is_for_effect and statement[::2] != (n.AWAIT, call.node):
         return False
     if generic.weight > LIGHT or generic.is_recursive or frame.guess & CALL_BY_NAME:
         return False
@@ -51,13 +52,18 @@ def judge_call(frame: Frame, site: CallSite) -> None:
     texts = [v.SOME_TEXT if each.value.kind == v.TEXT else None for each in site.entries[:-1]]
     for loop in loops:
         roles = tuple([_role(frame, loop, each) for each in nodes[:-1]])
-        if not any(role & _DERIVED for role in roles):
+        is_always_made = any(each[::2] == (n.EXPRESSION, site.call.node) for each in loop.body)
+        if not is_always_made and not any(role & _DERIVED for role in roles):
             continue
         context = (*texts, v.make(v.OBJECT, (_ROLES, *roles)), 0)
         summary = frame.world.summary((site.identifier, context))
         for target, effect in summary.appends if summary else ():
             place = sequences.place_of(frame, target, nodes, site.call)
-            if place is not None and not effects.is_per_item(frame, loop, place):
+            if place is None:
+                aftermath.note_elsewhere(frame, loop, target, effect, site.call.node)
+            elif effect == aftermath.RENEWED:
+                loop.renewed |= {shape(place): place} if is_always_made else {}
+            elif not effects.is_per_item(frame, loop, place):
                 aftermath.note(loop, place, effect)
 
 
@@ -96,7 +102,8 @@ def run_as_pass(frame: Frame, roles: tuple[int, ...]) -> None:
     for table in loop.sorts_entries_of:
         if (target := places.target_of(frame, table)) in found:
             del found[target]
-    for place, effect in loop.afterwards.values():
+    renewed = [(place, aftermath.RENEWED) for place in loop.renewed.values()]
+    for place, effect in (*loop.afterwards.values(), *renewed):
         if target := places.target_of(frame, place):
             found[target] = effect
     frame.appends = found

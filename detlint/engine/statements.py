@@ -46,6 +46,8 @@ def _return(frame: Frame, node: Node) -> None:
         outputs.expose(frame, value, where, "is returned by")
     frame.returned.add(node[2] and places.handed_back(frame, node[2], value))
     frame.result = join(frame.result, value)
+    if len(frame.result.refs) > 1 and frame.result.offers & v.CALLEE:
+        frame.touched_unstable = True  # a factory, whose caller may know which it makes
     leave(frame)
 
 

@@ -4,8 +4,9 @@ from typing import Final
 
 from detlint.domain import values as v
 from detlint.domain.labels import frozen
+from detlint.domain.summary import Target
 from detlint.domain.values import Value, labelled
-from detlint.heap import places
+from detlint.heap import cells, places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
 from detlint.ir.walk import shape
@@ -15,10 +16,23 @@ CHOSEN: Final = 0  # one of several equals is kept there
 LEFT_OVER: Final = 1  # it is as one pass has set it
 ENTRIES_CLASH: Final = 2  # several passes set one entry
 ENTRIES_GROW: Final = 3  # several passes add to one entry
+RENEWED: Final = 4  # every pass empties it, and so leaves nothing to the next
 
 
 def note(loop: Loop, place: Node, effect: int) -> None:
     loop.afterwards[shape(place)] = place, effect
+
+
+def note_elsewhere(frame: Frame, loop: Loop, target: Target, effect: int, call: Node) -> None:
+    """For a table that is a global of another file, and so has no name here."""
+    cell, steps = target
+    if not isinstance(cell, int) and not steps and effect in (ENTRIES_CLASH, ENTRIES_GROW):
+        cells.write(frame, cell, _with_entries(v.make(v.DICT), loop, effect), call)
+
+
+def _with_entries(table: Value, loop: Loop, effect: int) -> Value:
+    order = loop.labels if effect == ENTRIES_GROW else frozen(loop.labels)
+    return v.changed(table, item=labelled(table.item or v.ANYTHING, order))
 
 
 def forget(loop: Loop, place: Node) -> None:
@@ -35,10 +49,7 @@ def apply(frame: Frame, loop: Loop) -> None:
         elif effect == CHOSEN:
             places.mutate(frame, place, labelled(old, frozen(loop.labels)))
         else:
-            order = loop.labels if effect == ENTRIES_GROW else frozen(loop.labels)
-            places.mutate(
-                frame, place, v.changed(old, item=labelled(old.item or v.ANYTHING, order))
-            )
+            places.mutate(frame, place, _with_entries(old, loop, effect))
 
 
 def _leave(frame: Frame, place: Node, value: Value) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 from detlint.domain.values import ANYTHING
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import callee_name, name_of, names_in, walk
+from detlint.ir.walk import callee_name, name_of, names_in, shape, walk
 from detlint.machine.frame import Frame, Loop
 from detlint.semantics import guards, keys, temporaries
+from detlint.semantics.emptiness import is_empty_display
 
 
 def distinguishes(
@@ -84,6 +85,7 @@ def trace_items(frame: Frame, loop: Loop) -> None:
 
 def trace_body(frame: Frame, loop: Loop) -> None:
     target = loop.target
+    loop.renewed |= {shape(place): place for each in loop.body for place in _renewed_by(each)}
     bindings = [
         (bound, temporaries.resolved(frame, source), is_inner_loop)
         for bound, source, is_inner_loop in temporaries.bindings(loop.body)
@@ -110,6 +112,18 @@ def trace_body(frame: Frame, loop: Loop) -> None:
     carried = loop.assigned - fresh - (names_in(target) if target else set())
     loop.assigned -= carried
     loop.items -= carried
+
+
+def _renewed_by(statement: Node) -> list[Node]:
+    opcode = statement[0]
+    if opcode == n.ASSIGN and statement[3] and is_empty_display(statement[3]):
+        return [target for target in statement[2] if target[0] == n.ATTRIBUTE]
+    if opcode == n.DELETE:
+        slices = [each for each in statement[2] if each[0] == n.SUBSCRIPT]
+        return [each[2] for each in slices if shape(each[3]) == (n.SLICE, None, None, None)]
+    call = statement[2] if opcode == n.EXPRESSION else statement
+    is_method = call[0] == n.CALL and call[2][0] == n.ATTRIBUTE
+    return [call[2][2]] if is_method and call[2][3] == "clear" else []
 
 
 def note_unpacking(frame: Frame, loop: Loop, source: Node) -> None:

@@ -158,6 +158,8 @@ def is_per_item(frame: Frame, loop: Loop, node: Node) -> bool:
             return all(is_per_item(frame, loop, branch) for branch in node[3:5])
         if place is None:
             return node[0] != n.CALL or dependence.depends(node, loop)
+        if loop.renewed and shape(place) in loop.renewed:
+            return True
         name = name_of(place)
         if name is None:
             if place[0] == n.SUBSCRIPT and _selects_own_entry(frame, loop, place[3]):
@@ -244,6 +246,7 @@ def first_wins(frame: Frame, container: Node, key: Node, value: Node) -> Labels:
         is_whole = any(name_of(part) in own for part in (key[2] if key[0] == n.TUPLE else (key,)))
         if (
             not is_whole
+            and (not loop.is_a_call or may_collide(frame, loop, key, value))  # or it is idempotent
             and (names_in(value) - (names_in(key) - loop.items)) & loop.derived
             and shape(key) != shape(value)
         ):

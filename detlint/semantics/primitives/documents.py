@@ -11,6 +11,7 @@ from detlint.domain.labels import (
     as_data,
     doubted,
     frozen,
+    normalise,
     union,
 )
 from detlint.domain.shapes import carried_labels
@@ -175,6 +176,6 @@ def _record_with_id(frame: Frame, call: Call, model: Model) -> Value:
 def _page_part(frame: Frame, call: Call, model: Model) -> Value:
     """A node that a library will write out. Orders only escape, as it may be sorted by then."""
     given = [label for each in call.everything() for label in each.value.labels]
-    labels = tuple([each for each in given if each.level > ORDER and not each.can_escape])
+    labels = normalise([each for each in given if each.level > ORDER and not each.can_escape])
     outputs.emit(frame, model.output, labels, call.node, "is put on a page", ordered=False)
     return library.call_unknown(frame, call)
