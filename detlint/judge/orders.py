@@ -4,7 +4,6 @@ Most of a package's sets and listings meet code that cannot be read sooner or la
 little, so it counts only while the route shows a sequence that somebody may rely on.
 """
 
-from itertools import pairwise
 from typing import Final
 
 from detlint.domain import labels, trail
@@ -13,7 +12,7 @@ from detlint.domain.labels import Site
 from detlint.domain.trail import Route, RouteStep
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
-from detlint.ir.walk import callee_name, name_of, texts_among, walk
+from detlint.ir.walk import callee_name, name_of, walk
 from detlint.judge.placing import functions_on
 from detlint.judge.syntax import Syntax
 from detlint.rules import doubts as d
@@ -77,8 +76,7 @@ def _without_an_output(route: Route, syntax: Syntax) -> int:
     steps = _once_ordered(route)
     fills_a_table = _fills_a_table(route, steps, syntax)
     made = syntax.node(route.steps[0].site if route.steps else label.place)
-    are_constants = _is_written_out(made) and (label.level == labels.ORDER or not _overlap(made))
-    if are_constants and (fills_a_table or kind not in _PUBLIC):
+    if _is_written_out(made) and (fills_a_table or kind not in _PUBLIC):
         return d.LOOK_UP_TABLE
     if label.doubts & d.THROUGH_UNKNOWN or _is_used_up(route, steps, syntax):
         return d.USED_UP
@@ -165,12 +163,6 @@ def _is_written_out(made: Node) -> bool:
         made = made[3][0]
     is_display = made[0] in (n.SET, n.LIST, n.TUPLE) and bool(made[2])
     return is_display and all(each[0] in (n.CONSTANT, n.TUPLE) for each in walk(made[2]))
-
-
-def _overlap(constants: Node) -> bool:
-    """One text starts another, so that their order in a pattern decides what it matches."""
-    texts = sorted(set(texts_among(walk(constants))))
-    return any(longer.startswith(shorter) for shorter, longer in pairwise(texts))
 
 
 def _fills_a_table(route: Route, steps: tuple[RouteStep, ...], syntax: Syntax) -> bool:
