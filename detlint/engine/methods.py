@@ -11,7 +11,7 @@ from detlint.engine import calls, fuel, instances
 from detlint.heap import accessors, attributes, cells, classes, exits, places
 from detlint.heap.learnt import class_of
 from detlint.ir import nodes as n
-from detlint.ir.module import Function, parameters_of
+from detlint.ir.module import Function, is_notebook, parameters_of, path_of
 from detlint.machine.arguments import Argument, Call, fits
 from detlint.machine.frame import Frame
 from detlint.names import index
@@ -252,6 +252,8 @@ def _may_mean(frame: Frame, definition: Symbol, name: str, call: Call) -> bool:
     identifier = definition[1][1]
     if name[0] == "_" and not identifier.startswith(frame.path.rpartition("/")[0]):
         return False
+    if is_notebook(path := path_of(identifier)) and path != frame.path and is_notebook(frame.path):
+        return False  # two notebooks share a helper far more often than one runs the other
     if definition[2] == "property" or definition[1][0] != "function":
         return True
     packed = frame.ask((index.CODE, identifier))

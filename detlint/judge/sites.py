@@ -24,7 +24,9 @@ _CONSOLE: Final = ("stdout", sinks.UNKNOWN_STREAM)
 
 def doubts_on(route: Route, syntax: Syntax) -> int:
     label, kind = route.label, route.sink.kind
-    if label.code not in labels.ORDER_CODES or label.doubts & d.AS_DATA:
+    # Once it is serialised or digested, it is a key for other code or a document for a pipe.
+    is_data = label.doubts & d.AS_DATA and kind in (sinks.UNKNOWN_CODE, *_CONSOLE)
+    if label.code not in labels.ORDER_CODES or is_data:
         return 0
     if kind in _CONSOLE and label.code != "DET101":
         return d.OFF_THE_PAGE

@@ -213,3 +213,12 @@ def test_a_notebook_does_not_make_a_build_step_of_the_package_that_it_uses(works
     assert workspace.places() == []
     workspace.write({"build.py": "import kit"})
     assert len(workspace.places()) == 4
+
+
+@pytest.mark.parametrize(("user", "expected"), [("a.ipynb", ["2:4 DET201"]), ("b.ipynb", [])])
+def test_a_method_is_only_guessed_at_in_its_own_notebook(workspace, user, expected):
+    own = "import shared, random\nclass M:\n  def recall(self):\n    return random.random()"
+    cells = {"a.ipynb": [own], "b.ipynb": ["import shared"]}
+    cells[user].append("print(load().recall())")
+    workspace.write({"shared.py": ""} | {name: notebook(*each) for name, each in cells.items()})
+    assert places(workspace) == expected
