@@ -45,14 +45,15 @@ def comprehension(frame: Frame, node: Node) -> Value:
             frame.unordered.append(frame.loops[-1])
         labels = union(labels, of_comparison(iterable.value.labels))
         loops.bind_item(frame, target, source, item)
-        if tests and (iterable.value.tainted or source[0] == n.CALL):
+        if (tests or element[0] == n.CALL) and (iterable.value.tainted or source[0] == n.CALL):
             entries.begin_pass(frame, frame.loops[-1], item)
         for test in tests:
             labels = union(labels, conditions.choice(conditions.evaluate_test(frame, test)))
             narrowing.narrow(frame, test, True)
             guards.assume(frame, test)
     key = frame.evaluate(key_node) if key_node else NOTHING
-    item = frame.evaluate(element)
+    table = None if clauses[-1][2] else frame.loops[-1].table
+    item = entries.for_each_kind(frame, table, element) if table else frame.evaluate(element)
     if any(loop.grown for loop in frame.unordered[outer[2] :]):  # as a later pass finds things
         item = frame.evaluate(element)
     if form == "set":

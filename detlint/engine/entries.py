@@ -7,7 +7,7 @@ by sorting, replacing or deleting, is gone from the table once the loop has run 
 from typing import Final
 
 from detlint.domain import values as v
-from detlint.domain.labels import Label
+from detlint.domain.labels import Label, of_content, of_order
 from detlint.domain.shapes import every_label, keep_labels, rebuild, values_of
 from detlint.domain.values import Value
 from detlint.heap import places
@@ -96,6 +96,24 @@ def narrow_key(frame: Frame, test: Node, holds: bool) -> None:
     for each in (table.entry, *mirrored) if gone else ():
         if each in frame.env:
             frame.env[each] = _without(frame.env[each], gone)
+
+
+def for_each_kind(frame: Frame, table: Table, element: Node) -> Value:
+    """Lists and dicts in turn, or the order of one would be taken for that of the other."""
+    record = frame.env[table.candidates]
+    kinds: dict[int, Value] = {}
+    for part in [part for name, part in record.fields if name[0] in "[#"]:
+        kinds[part.kind] = v.join(kinds.get(part.kind, v.NOTHING), part)
+    has_order = any(part.kind & v.DICT and of_order(part.labels) for part in kinds.values())
+    if not has_order or not any(kind & (v.LIST | v.TUPLE) for kind in kinds):
+        return frame.evaluate(element)
+    names = [each for each, entry in frame.mirrors.items() if entry == table.entry]
+    result = v.NOTHING
+    for part in [*kinds.values(), *filter(None, [record.item])]:
+        part = v.part_of(v.labelled(part, of_content(record.labels)), record.parameters)
+        frame.env.update({name: part for name in (table.entry, *names) if name in frame.env})
+        result = v.join(result, frame.evaluate(element))
+    return result
 
 
 def end_loop(frame: Frame, loop: Loop) -> None:

@@ -11,6 +11,8 @@ from detlint.domain.values import NOTHING, Value, labelled
 from detlint.engine import numbering
 from detlint.heap import cells, classes, layout, lending, places, switches
 from detlint.ir import nodes as n
+from detlint.ir.module import parameters_of
+from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
@@ -60,9 +62,7 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
     built = frame.call_special(Argument(frame.env[_NEW], variable), "__init__", call=call)
     if built is None and classes.is_record(frame, identifier):
         frame.env[_NEW] = _fill_record(frame, frame.env[_NEW], identifier, fields, call)
-        instance = Argument(frame.env[_NEW], variable)
-        frame.call_special(instance, "__post_init__")
-        frame.call_special(instance, "__attrs_post_init__")
+        _finish_record(frame, identifier, variable, call)
     elif built is None and not classes.is_exception(bases) and call.everything():
         frame.env[_NEW] = _fill_inherited(frame, frame.env[_NEW], call)
     result = frame.env.pop(_NEW)
@@ -130,6 +130,8 @@ def _fill_inherited(frame: Frame, instance: Value, call: Call) -> Value:
         return v.changed(content, kind=instance.kind, refs=instance.refs)
     bases = frame.ask((index.CLASS_FACTS, instance.refs[0][1]))[1]
     models = [frame.models.function(frame.models.canonical(base)) for base in bases]
+    if settings := next((each for each in models if each and each.does == "namespace"), None):
+        return v.changed(instance, fields=library.apply(frame, settings, call).fields)
     if part := next((each for each in models if each and each.does == "page-part"), None):
         library.apply(frame, part, call)
     else:
@@ -142,8 +144,10 @@ def _fill_record(
     frame: Frame, instance: Value, identifier: str, names: tuple[str, ...], call: Call
 ) -> Value:
     fields = {}
+    positional = _positional(frame, identifier, names) if call.positional() else []
     for position, name in enumerate(names):
-        given = call.find((position, (name, name.lstrip("_"))))
+        place = positional.index(name) if name in positional else None
+        given = call.find((place, (name, name.lstrip("_"))))
         if given is None:
             value = _default(frame, identifier, name, call)
             if call.star_keywords is not None:
@@ -169,6 +173,25 @@ def _fill_record(
         if instance.kind & v.TUPLE:
             fields[f"#{position}"] = value
     return v.changed(instance, fields=v.sorted_fields(fields))
+
+
+def _positional(frame: Frame, identifier: str, names: tuple[str, ...]) -> list[str]:
+    others = classes.fields_with(frame, identifier, "init", False)
+    others += classes.fields_with(frame, identifier, "kw_only", True)
+    return [name for name in names if name not in others]
+
+
+def _finish_record(frame: Frame, identifier: str, variable: Node, call: Call) -> None:
+    """`__post_init__` takes the fields that are only there for it."""
+    found = frame.ask((index.MEMBER, identifier, "__post_init__"))[0]
+    packed = frame.ask((index.CODE, found[0][1][1])) if found and found[0][0] == "method" else None
+    extra = [each[0] for each in parameters_of(packed)[1:]] if packed else []
+    fields = frame.ask((index.CLASS_FACTS, identifier))[3]
+    names = _positional(frame, identifier, fields) if extra else []
+    given = [call.find((names.index(each) if each in names else None, (each,))) for each in extra]
+    arguments = [each or call.made(v.ANYTHING) for each in given]
+    frame.call_special(Argument(frame.env[_NEW], variable), "__post_init__", *arguments)
+    frame.call_special(Argument(frame.env[_NEW], variable), "__attrs_post_init__")
 
 
 def _default(frame: Frame, identifier: str, name: str, call: Call) -> Value:

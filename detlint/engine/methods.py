@@ -17,7 +17,16 @@ from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.names.scopes import Symbol, Symbols
 from detlint.rules.doubts import CALL_BY_NAME, DEBUG_OUTPUT, IN_AN_ERROR, ONE_OVERRIDE, OVERRIDDEN
-from detlint.semantics import derivation, learnt, library, passes, protocols, rendering, temporaries
+from detlint.semantics import (
+    containers,
+    derivation,
+    learnt,
+    library,
+    passes,
+    protocols,
+    rendering,
+    temporaries,
+)
 
 
 def call_method(frame: Frame, receiver: Argument, name: str, call: Call) -> Value:
@@ -49,7 +58,7 @@ def _call_on(
         instance = value.field(v.RECEIVER) or ANYTHING
         first = frame.function.parameters[0][0] if frame.function.parameters else ""
         receiver = Argument(instance, (n.LOCAL, call.node[1], first))
-        found = frame.ask((index.INHERITED, target, name))
+        found = classes.next_in_line(frame, instance, target, name)
         results = [_call_definition(frame, receiver, each, name, call) for each in found]
         return (
             v.join_all(results) if found else _call_inherited(frame, receiver, target, name, call)
@@ -182,7 +191,9 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
             return call_special(frame, receiver, "run") or v.NONE_VALUE
     for base in map(models.canonical, bases):
         if base in models.types and models.member(models.calls, base, name):
-            return library.call_method(frame, receiver, base, name, call)
+            return library.call_method(frame, _with_converter(frame, receiver), base, name, call)
+    if name in ("keys", "values", "items") and (table := _as_table(frame, receiver, call)):
+        return protocols.call(frame, call.made(table), name, call) or ANYTHING
     if name == "__new__" and "builtins.type" not in bases:
         return derivation.derive(frame, call)
     is_plain = all(base in models.words["plain-bases"] for base in bases)
@@ -207,6 +218,23 @@ def _call_inherited(frame: Frame, receiver: Argument, target: str, name: str, ca
         places.release(frame, receiver)  # the library calls its hooks where we do not see
     found = found or library.call_untyped_method(frame, receiver, name, call)
     return learnt.of_classes(frame, bases, name, call, found)
+
+
+def _with_converter(frame: Frame, encoder: Argument) -> Argument:
+    """An encoder's own `default` method counts as if it had been given as an argument."""
+    if not classes.defines(frame, encoder.value, "default"):
+        return encoder
+    own = attributes.class_of(encoder.value)
+    return Argument(v.with_field(encoder.value, ".default", own), encoder.node)
+
+
+def _as_table(frame: Frame, mapping: Argument, call: Call) -> Value | None:
+    """What a `Mapping` makes of the two methods that its subclass defines."""
+    if not all(classes.defines(frame, mapping.value, each) for each in ("__iter__", "__getitem__")):
+        return None
+    key, order = containers.iterate(frame, mapping)
+    item = call_special(frame, mapping, "__getitem__", call.made(key))
+    return v.make(v.DICT, labels=order, item=item, key=key)
 
 
 def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Value:

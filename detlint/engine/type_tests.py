@@ -25,6 +25,11 @@ _KINDS: Final = {
     "float": v.FLOAT,
     "bool": v.BOOL,
 }
+_ABSTRACT: Final = {
+    "typing.Sequence": ("list", "tuple"),
+    "typing.Collection": ("list", "tuple", "set", "dict"),
+    "typing.Iterable": ("list", "tuple", "set", "dict"),
+}
 _UNNAMED: Final = ("?", "")
 
 
@@ -54,6 +59,8 @@ def narrowed(frame: Frame, subject: Node, types: Node, holds: bool, value: Value
     }
     if value.refs and forms == {"class"} and (value.kind == v.OBJECT or not holds):
         return _of_classes(frame, value, names, holds)
+    if not holds and "iterable" in forms:
+        forms.update(*[_ABSTRACT.get(frame.models.canonical(str(name)), ()) for name in names])
     if not holds and _passes_by_as_frozen(value, names):
         forms -= {"set"}
     if not holds:

@@ -123,7 +123,7 @@ def _load_from(
         return join(ANYTHING, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
     if tag == v.SUPER:
         instance = Argument(owner.value.field(v.RECEIVER) or ANYTHING, owner.node)
-        found = frame.ask((index.INHERITED, target, name))
+        found = classes.next_in_line(frame, instance.value, target, name)
         return v.join_all([of_definition(frame, instance, each, name, node) for each in found])
     return ANYTHING
 

@@ -12,6 +12,7 @@ from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.machine.frame import Frame
 from detlint.names import index
+from detlint.names.scopes import Symbols
 
 _NUMBERS: Final = {(f"builtins.{name}", ()) for name in ("int", "float", "bool")}
 ADDING: Final = frozenset({"append", "extend", "add", "update", "insert", "appendleft"})
@@ -24,6 +25,14 @@ def is_exception(bases: tuple[str, ...]) -> bool:
 def defines(frame: Frame, value: Value, name: str) -> bool:
     classes = [target for tag, target in value.refs if tag in (v.INSTANCE, v.EXACT)]
     return any(frame.ask((index.MEMBER, each, name))[0] for each in classes)
+
+
+def next_in_line(frame: Frame, instance: Value, owner: str, name: str) -> Symbols:
+    """What `super().name` finds in a method of the owner. That depends on the instance's class."""
+    known = [target for tag, target in instance.refs if tag in (v.INSTANCE, v.EXACT)]
+    actual = known[0] if len(known) == 1 else owner
+    found: Symbols = frame.ask((index.INHERITED, owner, name, actual))
+    return found
 
 
 def is_record(frame: Frame, identifier: str) -> bool:
@@ -76,7 +85,7 @@ def builtin_exception(name: str) -> type[BaseException] | None:
     return found if isinstance(found, type) and issubclass(found, BaseException) else None
 
 
-def fields_without(frame: Frame, identifier: str, option: str) -> list[str]:
+def fields_with(frame: Frame, identifier: str, option: str, setting: bool) -> list[str]:
     """Those of a record that are declared with, say, `repr=False`."""
     owners = frame.ask((index.CLASS_FACTS, identifier))[0]
     bodies = filter(None, [frame.world.function(owner + CLASS_BODY) for owner in owners])
@@ -85,5 +94,5 @@ def fields_without(frame: Frame, identifier: str, option: str) -> list[str]:
         for function in bodies
         for node in function.body
         if node[0] == n.ASSIGN and node[3] and node[3][0] == n.CALL
-        if any(keyword == option and given[2:] == (False,) for keyword, given in node[3][4])
+        if any(keyword == option and given[2:] == (setting,) for keyword, given in node[3][4])
     ]

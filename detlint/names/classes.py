@@ -86,6 +86,10 @@ class Classes:
             overrides = [
                 d for each in below for d in self._first_definition(self._order(each), name)
             ]
+        elif definitions and definitions[0][0] == "method" and len(declarers) > 1:
+            mixed = [self._order(each) for each in below if len(self._direct(each)) > 1]
+            found = [d for each in mixed for d in self._first_definition(each, name)]
+            overrides += [each for each in found if each not in definitions]
         cells: tuple[str, ...] = ()
         if own := self._cell_owner(owner, name):
             cells = (own,)
@@ -131,9 +135,16 @@ class Classes:
             self._first_definition(self._order(each), name) != own for each in final
         )
 
-    def inherited(self, owner: str, name: str) -> Symbols:
-        """What `super().name` finds in a method of this class."""
-        return self._first_definition(self._order(owner)[1:], name)
+    def inherited(self, owner: str, name: str, actual: str) -> Symbols:
+        """What `super().name` finds. For a mixin, that is what its subclasses agree on."""
+        if found := self._after(owner, actual, name):
+            return found
+        choices = {self._after(owner, each, name) for each in self._subclasses(owner)} - {()}
+        return choices.pop() if len(choices) == 1 and actual == owner else ()
+
+    def _after(self, owner: str, actual: str, name: str) -> Symbols:
+        order = self._order(actual if owner in self._order(actual) else owner)
+        return self._first_definition(order[order.index(owner) + 1 :], name)
 
     def literal(self, owner: str, name: str) -> tuple[Any, ...]:
         """The one constant that the class's body gives it, if no method assigns to it."""

@@ -32,8 +32,8 @@ from detlint.domain.shapes import (
 from detlint.domain.trail import Edge
 from detlint.domain.values import ANYTHING, NOTHING, Value, changed, join, labelled, make
 from detlint.heap import classes, learnt
-from detlint.ir.nodes import CALL, OPAQUE, SUBSCRIPT, Node
-from detlint.ir.walk import contains, name_of, names_in
+from detlint.ir.nodes import CALL, OPAQUE, SUBSCRIPT, TUPLE, Node
+from detlint.ir.walk import contains, name_of, names_in, shape
 from detlint.machine.arguments import Argument
 from detlint.machine.frame import Frame, Loop
 from detlint.rules.doubts import MAYBE_INTS
@@ -54,7 +54,9 @@ def new_dict(frame: Frame, value: Value, node: Node) -> Value:
     return labelled(value, (new_label(levels.ORDER, "DET105", frame.site(node)),))
 
 
-def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> Labels:
+def order_of(
+    frame: Frame, value: Value, node: Node, sortable: bool = False, is_shown: bool = False
+) -> Labels:
     """The labels on the order in which the value gives up its items. A set gets its order here."""
     if not value.labels:
         return ()
@@ -62,7 +64,7 @@ def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> 
     for label in value.labels:
         if label.level == levels.ORDER:
             found.append(label)
-        elif label.level == levels.SET and _has_arbitrary_order(frame, value):
+        elif label.level == levels.SET and _has_arbitrary_order(frame, value, node, is_shown):
             if emptiness.stays_empty(frame, node):
                 continue
             item = items_of(value)
@@ -72,12 +74,23 @@ def order_of(frame: Frame, value: Value, node: Node, sortable: bool = False) -> 
     return normalise(found)
 
 
-def _has_arbitrary_order(frame: Frame, value: Value) -> bool:
+def _has_arbitrary_order(frame: Frame, value: Value, node: Node, is_shown: bool) -> bool:
     item = items_of(value)
     frame.want(item, v.NUMBERS)
-    if value.kind & (v.NUMBER | v.TEXT | v.DICT) and (value.kind & ~v.NONE).bit_count() > 2:
+    is_mixed = value.kind & (v.NUMBER | v.TEXT | v.DICT) and (value.kind & ~v.NONE).bit_count() > 2
+    if is_mixed and not (is_shown and _is_each_entry(frame, node)):
         return False  # one of the many things in a table of settings; hardly ever the set
     return value.constant != v.SINGLETON and not is_numeric(item)
+
+
+def _is_each_entry(frame: Frame, node: Node) -> bool:
+    """The loop does this with every entry of its table, and so with the set among them."""
+    loop = frame.loops[-1] if frame.loops and not frame.guards else None
+    if loop is None or loop.target is None:
+        return False
+    if node[0] == SUBSCRIPT:
+        return bool(shape(node[3]) == shape(loop.target))
+    return loop.target[0] == TUPLE and name_of(node) in names_in(loop.target[2][1:])
 
 
 def _ordered(frame: Frame, label: Label, node: Node, sortable: bool, doubt: int) -> Label:
@@ -97,6 +110,7 @@ def iterate(frame: Frame, iterable: Argument) -> tuple[Value, Labels]:
         value = learnt.iterator(frame, value, iterable.node)
     if value.refs and any(tag in _INSTANCES or tag == v.LIBRARY for tag, _ in value.refs):
         iterator = frame.call_special(iterable, "__iter__")
+        iterator = iterator or frame.call_special(iterable, "__aiter__")
         iterator = _step_by_step(frame, iterable, iterator) or iterator
         if iterator is not None:
             value = (
@@ -130,7 +144,7 @@ def _step_by_step(frame: Frame, iterable: Argument, iterator: Value | None) -> V
     if iterator is not None:
         is_itself = iterator.refs == iterable.value.refs
         source = iterable if is_itself else Argument(iterator, (OPAQUE, iterable.node[1]))
-        item = frame.call_special(source, "__next__") if iterator.refs else None
+        item = frame.call_special(source, "__next__") or frame.call_special(source, "__anext__")
     elif iterable.value.kind == v.OBJECT and iterable.value.offers & v.IDENTITY:
         position = Argument(v.AN_INT, (OPAQUE, iterable.node[1]))
         item = frame.call_special(iterable, "__getitem__", position)

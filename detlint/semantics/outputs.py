@@ -23,6 +23,7 @@ from detlint.domain.values import Value, labelled
 from detlint.heap import classes, exits, places
 from detlint.ir.nodes import ATTRIBUTE, CALL, Node
 from detlint.ir.walk import name_of, names_in, texts_among, walk
+from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.names import index
 from detlint.rules.doubts import DESCRIBES, GUESSES, LOW_WEIGHT, PASSING_NAME, PROGRESS, weight_of
@@ -138,6 +139,10 @@ def is_stream(frame: Frame, value: Value) -> bool:
 def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str) -> None:
     """One more piece goes to a stream."""
     frame.want(stream, v.LIBRARY_TYPE)
+    if stream.kind == v.OBJECT and classes.defines(frame, stream, "write"):
+        call = Call(node, "write", []).passing(v.make(v.TEXT, labels=labels))
+        frame.call_special(Argument(stream, place), "write", call=call)
+        return
     if stream.kind & v.UNKNOWN and place[0] == ATTRIBUTE and not any(groups_of(frame, stream)):
         note_emit(frame, Sink(ESCAPE, frame.site(node), f"is written by {name}()", UNKNOWN_STREAM))
     deliver(

@@ -190,6 +190,13 @@ def _replace(frame: Frame, receiver: Argument, given: Call) -> Value | None:
     return v.changed(receiver.value, fields=v.sorted_fields(fields), parameters=0)
 
 
+@_method(v.TUPLE, "_asdict")
+def _as_dict(frame: Frame, receiver: Argument, given: Call) -> Value | None:
+    value = receiver.value
+    named = tuple([("[" + name[1:], part) for name, part in value.fields if name[0] == "."])
+    return make(v.DICT, labels=value.labels, fields=named) if named and not value.refs else None
+
+
 @_method(v.SET | v.VIEW, "issubset issuperset isdisjoint __contains__")
 def _relation(frame: Frame, receiver: Argument, given: Call) -> Value:
     return labelled(v.A_BOOL, of_comparison(union(receiver.value.labels, given.value().labels)))

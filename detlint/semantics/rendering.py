@@ -59,7 +59,7 @@ def _reveal(frame: Frame, shown: Argument, style: Style, depth: int) -> Labels:
         style.sorts_sets and value.kind & v.CONTAINER == v.SET
     )
     if not is_sorted or (style.leaves and _is_left_unsorted(value, style.leaves)):
-        labels = union(labels, containers.order_of(frame, value, shown.node))
+        labels = union(labels, containers.order_of(frame, value, shown.node, is_shown=True))
     inner = style._replace(special=REPR.special) if style.special else style
     parts = [part for name, part in value.fields if name[0] in "[#"]
     for part in (*parts, value.key, value.item):
@@ -121,7 +121,7 @@ def _reveal_object(frame: Frame, shown: Argument, ref: v.Ref, style: Style, dept
     inner = style._replace(special=REPR.special) if style.special else style
     document = exits.without_volatile(frame, attributes.as_dict(frame, instance, shown.node))
     is_repr = style.special and document.unstable
-    for hidden in classes.fields_without(frame, name, "repr") if is_repr else ():
+    for hidden in classes.fields_with(frame, name, "repr", False) if is_repr else ():
         document = v.with_field(document, f"[{hidden}", None)
     return _reveal(frame, Argument(document, shown.node), inner, depth + 1)
 

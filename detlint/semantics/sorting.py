@@ -55,7 +55,7 @@ def _own_ties(frame: Frame, item: Value) -> int | None:
     if found:
         kept = _compared(frame, found[0][1][1]) if found[0][0] == "method" else None
     else:
-        left_out = classes.fields_without(frame, name, "compare")
+        left_out = classes.fields_with(frame, name, "compare", False)
         fields = frame.ask((index.CLASS_FACTS, name))[3] if left_out else ()
         kept = {(each,): keys.YES for each in fields if each not in left_out} or None
     answer = keys.YES if kept is None else keys.tells_apart(frame, kept, keys.SORTING, item)

@@ -1,10 +1,12 @@
 """Passing values on, and the builtins that look at objects."""
 
+from typing import Final
+
 from detlint.domain import values as v
 from detlint.domain.labels import ORDER_CODES, as_data, computed, frozen, of_comparison, union
-from detlint.domain.shapes import carried_labels, is_numeric, items_of, parts, values_of
+from detlint.domain.shapes import carried_labels, is_numeric, items_of, parts, rebuild, values_of
 from detlint.domain.values import ANYTHING, Value, join, labelled, make
-from detlint.heap import attributes, identity, places
+from detlint.heap import attributes, classes, identity, layout, places
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
@@ -18,6 +20,8 @@ from detlint.semantics import (
     sources,
 )
 from detlint.semantics.registry import primitive
+
+_MAX_RECORD_DEPTH: Final = 2
 
 
 def subject(call: Call, model: Model) -> Argument:
@@ -157,7 +161,41 @@ def _hash(frame: Frame, call: Call, model: Model) -> Value:
 
 @primitive("vars")
 def _vars(frame: Frame, call: Call, model: Model) -> Value:
-    return attributes.as_dict(frame, subject(call, model), call.node)
+    """`option` is "dict" or "tuple" for a record that is taken apart with those that it holds."""
+    if call.receiver is None and not call.everything():
+        return _variables(frame)
+    owner = subject(call, model)
+    if model.option:
+        return _taken_apart(frame, owner, model.option, _MAX_RECORD_DEPTH)
+    return attributes.as_dict(frame, owner, call.node)
+
+
+def _variables(frame: Frame) -> Value:
+    named = {f"[{name}": value for name, value in frame.env.items() if name.isidentifier()}
+    tainted = {name: value for name, value in named.items() if value.tainted}
+    return make(v.DICT, item=ANYTHING, fields=v.sorted_fields(tainted))
+
+
+def _taken_apart(frame: Frame, record: Argument, form: str, depth: int) -> Value:
+    def converted(part: Value) -> Value:
+        if not part.notable or not depth:
+            return part
+        if len(part.refs) == 1 and not part.kind & v.CONTAINER and _is_record(frame, part):
+            return _taken_apart(frame, Argument(part, record.node), form, depth - 1)
+        return rebuild(part, part.labels, converted) if part.kind & v.CONTAINER else part
+
+    table = attributes.as_dict(frame, record, record.node)
+    table = rebuild(table, table.labels, converted)
+    if form != "tuple":
+        return table
+    names = layout.declared_names(frame, record.value)
+    found = [table.field(f"[{name}") or ANYTHING for name in names]
+    return labelled(v.record(*found) if found else v.sequence(ANYTHING), table.labels)
+
+
+def _is_record(frame: Frame, value: Value) -> bool:
+    tag, name = value.refs[0]
+    return tag in (v.INSTANCE, v.EXACT) and classes.is_record(frame, name)
 
 
 @primitive("type")
