@@ -200,7 +200,8 @@ def _store_item(frame: Frame, target: Node, source: Argument, existing: bool = F
     if key[0] == n.CONSTANT:
         for loop in effects.shared_by(frame, container) if frame.unordered and not existing else ():
             meant = temporaries.resolved(frame, source.node)
-            if dependence.depends(meant, loop) and not contains(meant, container):
+            is_new = dependence.depends(meant, loop) and not contains(meant, container)
+            if is_new and not carrying.is_a_record(frame, loop, target, meant):
                 aftermath.note(loop, target, aftermath.CHOSEN)
     else:
         is_tally = source.node[0] == n.AUGMENT and source.node[3] in "+-|"

@@ -6,7 +6,7 @@ from typing import Final
 
 from detlint.domain import contents, messages, trail
 from detlint.domain import values as v
-from detlint.domain.labels import SCRATCH, Labels, of_comparison, of_content, union
+from detlint.domain.labels import SCRATCH, Labels, frozen, of_comparison, of_content, union
 from detlint.domain.shapes import bounded, keep_labels, without_positions
 from detlint.domain.values import ANYTHING, NOTHING, Value, join, labelled, make
 from detlint.engine import assignment, calls, comprehensions, conditions, narrowing
@@ -16,7 +16,16 @@ from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument
 from detlint.machine.environments import merge
 from detlint.machine.frame import Frame
-from detlint.semantics import containers, displays, effects, operators, outputs, rendering
+from detlint.semantics import (
+    carrying,
+    containers,
+    displays,
+    effects,
+    operators,
+    outputs,
+    rendering,
+    sorting,
+)
 
 Handler = Callable[[Frame, Node], Value]
 _MAX_POSITIONS: Final = 12
@@ -29,7 +38,17 @@ def _constant(frame: Frame, node: Node) -> Value:
 
 def _attribute(frame: Frame, node: Node) -> Value:
     base = node[2]
-    return attributes.load(frame, Argument(frame.evaluate(base), base), node[3], node)
+    value = attributes.load(frame, Argument(frame.evaluate(base), base), node[3], node)
+    if value.labels:
+        value = sorting.past_its_ties(frame, node, value)
+    return carrying.as_read(frame, node, value) if frame.unordered else value
+
+
+def _item(frame: Frame, node: Node) -> Value:
+    value = _subscript(frame, node)
+    if value.labels:
+        value = sorting.past_its_ties(frame, node, value)
+    return carrying.as_read(frame, node, value) if frame.unordered else value
 
 
 def _subscript(frame: Frame, node: Node) -> Value:
@@ -57,7 +76,12 @@ def _subscript(frame: Frame, node: Node) -> Value:
             return found
         if made := frame.call_special(owner, "__missing__", Argument(index, key)):
             return join(made, containers.item_at(frame, owner, index))
-    if value.kind & v.DEFAULTING and key[0] != n.CONSTANT and frame.adding:
+    if frame.unordered and value.fields and value.field(containers.NUMBERING):
+        order = effects.key_order(frame, base, node)
+        value = labelled(effects.with_entries_labelled(value, frozen(order)), order)
+        places.mutate(frame, base, value)
+        owner = Argument(value, base)
+    elif value.kind & v.DEFAULTING and key[0] != n.CONSTANT and frame.adding:
         order = effects.key_order(frame, base, node)
         places.mutate(frame, base, labelled(contents.with_item(value, index, NOTHING), order))
     if value.fields and value.offers & v.CALLEE:  # a table of functions
@@ -288,7 +312,7 @@ HANDLERS: Final[dict[int, Handler]] = {
     n.LOCAL: variables.load_local,
     n.GLOBAL: variables.load_global,
     n.ATTRIBUTE: _attribute,
-    n.SUBSCRIPT: _subscript,
+    n.SUBSCRIPT: _item,
     n.SLICE: _slice,
     n.CALL: calls.evaluate_call,
     n.STARRED: lambda frame, node: frame.evaluate(node[2]),

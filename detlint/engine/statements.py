@@ -38,6 +38,7 @@ def _return(frame: Frame, node: Node) -> None:
         value = frame.evaluate(node[2])
         if frame.unordered:
             value = labelled(value, effects.item_labels(frame, node[2]))
+            value = labelled(value, effects.cut_short(frame, node[2]))
             value = searches.with_route(frame, value, node[2])
     value = labelled(value, frame.condition)
     if value.tainted:

@@ -67,6 +67,7 @@ class Loop:
         self.derived: set[str] = set()  # names that depend on the item
         self.assigned: set[str] = set()
         self.renewed: dict[Any, Node] = {}  # by shape: what every pass empties or replaces
+        self.running: set[int] = set()  # sites that read a total in an attribute or an entry
         self.grown: dict[str, Node] = {}  # containers that it adds to
         self.carried: dict[str, int] = {}  # variables that end up depending on the order, and how
         self.counters: set[str] = set()  # those that only do while it runs

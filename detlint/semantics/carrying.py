@@ -4,7 +4,7 @@ from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import at_level
+from detlint.domain.labels import at_level, frozen
 from detlint.domain.values import Value, labelled
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Node
@@ -31,8 +31,13 @@ def assignment(frame: Frame, name: str, source: Node, value: Value) -> None:
         if name in names_in(meant) and _is_update(meant):
             operator = meant[3][0][0] if meant[0] == n.BINARY else ""
             update(loop, name, operator, meant, value)
+            if meant[0] == n.BOOLEAN and value.kind & v.TEXT and dependence.depends(meant, loop):
+                loop.carried[name] = levels.VALUE  # the first or the last that is true
             for symbol in _operators_on(meant, name) if value.kind == v.INT else ():
                 _note_operator(loop, name, symbol, meant)
+        elif _spreads(meant, name):
+            if meant[0] != n.SET:
+                loop.carried.setdefault(name, levels.ORDER)
         elif _only_filters(meant, name):
             continue
         elif dependence.depends(meant, loop):
@@ -66,6 +71,19 @@ def _only_starts(frame: Frame, loop: Loop, place: Node) -> bool:
     targets = [each[2] for each in nodes if each[0] == n.AUGMENT]
     targets += [each[2][0] for each in nodes if each[0] == n.ASSIGN]
     return sum(shape(each) == form for each in targets) > 1
+
+
+def _spreads(source: Node, name: str) -> bool:
+    """`[*found, item]` or `{**found, item: size}`, which adds to what there was."""
+    if source[0] == n.DICT:
+        spread = [part for key, part in source[2] if key is None]
+        if len(spread) > 1 or any(key and not name_of(key) for key, _ in source[2]):
+            return False  # the keys may clash
+    elif n.TUPLE <= source[0] <= n.SET:
+        spread = [each[2] for each in source[2] if each[0] == n.STARRED]
+    else:
+        return False
+    return name in map(name_of, spread)
 
 
 def _only_filters(source: Node, name: str) -> bool:
@@ -137,6 +155,14 @@ def overwriting(frame: Frame, place: Node, source: Node) -> None:
             aftermath.note(loop, place, aftermath.LEFT_OVER)
 
 
+def is_a_record(frame: Frame, loop: Loop, place: Node, source: Node) -> bool:
+    """A running maximum or minimum in an entry, which no two different candidates tie for."""
+    tests = [test for test in effects.rankings(frame.guards) if contains(test, place)]
+    if tests:
+        return not effects.is_ranked_with_ties(frame, loop, tests, source)
+    return _only_starts(frame, loop, place)
+
+
 def update(loop: Loop, name: str, operator: str, operand: Node, result: Value) -> None:
     level = accumulation_level(operator, result)
     if level is not None and dependence.depends(operand, loop):
@@ -157,6 +183,15 @@ def accumulation_level(operator: str, result: Value) -> int | None:
         return levels.VALUE
     is_built = result.kind == v.OBJECT and result.refs and result.refs[0][0] == v.EXACT
     return levels.VALUE if is_built and operator in ("/", "<<", ">>") else None
+
+
+def as_read(frame: Frame, place: Node, value: Value) -> Value:
+    """A number to which each pass adds, as this pass finds it."""
+    for loop in frame.unordered:
+        is_total = place[1] in loop.running and not value.kind & (v.CONTAINER | v.TEXT | v.OBJECT)
+        if is_total and not effects.is_per_item(frame, loop, place):
+            value = labelled(value, frozen(loop.labels))
+    return value
 
 
 def settle(frame: Frame, loop: Loop, env: Environment) -> None:

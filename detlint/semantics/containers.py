@@ -39,6 +39,7 @@ from detlint.machine.frame import Frame, Loop
 from detlint.rules.doubts import MAYBE_INTS
 from detlint.semantics import displays, effects, emptiness, integers
 
+NUMBERING: Final = "<numbering>"  # the field of a dict that gives a new key the next number
 _INSTANCES: Final = (v.INSTANCE, v.EXACT)
 
 

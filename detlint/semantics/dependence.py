@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from detlint.domain.values import ANYTHING
 from detlint.ir import nodes as n
-from detlint.ir.nodes import Node
+from detlint.ir.nodes import Body, Node
 from detlint.ir.walk import callee_name, name_of, names_in, shape, walk
 from detlint.machine.frame import Frame, Loop
 from detlint.semantics import guards, keys, temporaries
@@ -86,6 +86,7 @@ def trace_items(frame: Frame, loop: Loop) -> None:
 def trace_body(frame: Frame, loop: Loop) -> None:
     target = loop.target
     loop.renewed |= {shape(place): place for each in loop.body for place in _renewed_by(each)}
+    loop.running = _running_totals(loop.body)
     bindings = [
         (bound, temporaries.resolved(frame, source), is_inner_loop)
         for bound, source, is_inner_loop in temporaries.bindings(loop.body)
@@ -112,6 +113,21 @@ def trace_body(frame: Frame, loop: Loop) -> None:
     carried = loop.assigned - fresh - (names_in(target) if target else set())
     loop.assigned -= carried
     loop.items -= carried
+
+
+def _running_totals(body: Body) -> set[int]:
+    """A test for a limit, or a maximum, mostly comes out the same in any order."""
+    nodes = walk(body)
+    steps = [each for each in nodes if each[0] == n.AUGMENT and each[2][0] > n.GLOBAL]
+    totals = {shape(each[2]) for each in steps if each[3] == "+"}
+    totals -= {shape(each[2]) for each in steps if each[3] == "-"}
+    totals -= {shape(each[2][0]) for each in nodes if each[0] == n.ASSIGN}
+    if not totals:
+        return set()
+    exempt = [each[2] for each in steps] + [each for each in nodes if each[0] == n.COMPARE]
+    exempt += [each for each in nodes if each[0] == n.CALL and callee_name(each) in ("max", "min")]
+    read = {each[1] for each in nodes if each[0] <= n.SUBSCRIPT and shape(each) in totals}
+    return read - {each[1] for each in walk(tuple(exempt))}
 
 
 def _renewed_by(statement: Node) -> list[Node]:

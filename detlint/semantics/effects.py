@@ -46,6 +46,13 @@ def item_labels(frame: Frame, node: Node) -> Labels:
     return frozen(normalise(label for loop in loops for label in loop.labels))
 
 
+def cut_short(frame: Frame, container: Node) -> Labels:
+    """What is returned from inside the loop that fills it holds only the items that came first."""
+    form = repr(shape(container))
+    loops = [each for each in active_loops(frame) if form in each.grown and each.drained is None]
+    return frozen(normalise(label for loop in loops for label in loop.labels))
+
+
 def growth(frame: Frame, container: Node, node: Node, outlives: bool = True) -> Labels:
     """Note that something is added at the end of a container; say what that does to it."""
     if outlives and (target := places.target_of(frame, container)):
@@ -262,15 +269,10 @@ def first_of_its_kind(frame: Frame, kept: Node) -> Labels:
             continue
         key, seen = guard[2], guard[3][0][1]
         for loop in active_loops(frame):
-            is_own = dependence.depends(key, loop) and not _calls_a_variable(frame, key)
+            is_own = dependence.depends(key, loop)
             if is_own and loop.drained is None and _notes_keys(frame, loop, seen, key):
                 found = union(found, frozen(loop.labels) * may_collide(frame, loop, key, kept))
     return found
-
-
-def _calls_a_variable(frame: Frame, node: Node) -> bool:
-    """A function that the caller gives, as to a helper that drops repeats, is its own affair."""
-    return any(each[0] == n.CALL and name_of(each[2]) in frame.entries for each in walk(node))
 
 
 def _notes_keys(frame: Frame, loop: Loop, seen: Node, key: Node) -> bool:

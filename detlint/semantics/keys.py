@@ -137,6 +137,8 @@ class Reading:
         return _capped(kept, most)
 
     def _of_call(self, call: Node) -> Kept:
+        if (passed := self._of_callback(call)) is not None:
+            return passed
         name, callee = callee_name(call), call[2]
         receiver = (callee[2],) if callee[0] == n.ATTRIBUTE else ()
         if self._purpose != FILING and name in _LOOKUPS and receiver and call[3]:
@@ -157,6 +159,20 @@ class Reading:
         if self._purpose != FILING and by_name(self._frame, name) == NO:
             return {}
         return kept if name in _FAITHFUL else _capped(kept, LIKELY)
+
+    def _of_callback(self, call: Node) -> Kept | None:
+        """`key(item)`, where the caller has said which function that is."""
+        frame, name = self._frame, name_of(call[2]) or ""
+        if self._depth or call[2][0] != n.LOCAL or name not in frame.entries or len(call[3]) != 1:
+            return None
+        refs = frame.env.get(name, v.ANYTHING).refs
+        tag, target = refs[0] if len(refs) == 1 else ("", "")
+        if tag in (v.EXTERNAL, v.MODELLED):
+            return self._of_call((*call[:2], (n.GLOBAL, 0, target.rpartition(".")[2]), *call[3:]))
+        function = frame.world.function(target) if tag == v.FUNCTION else None
+        if function is None or not function.parameters:
+            return None
+        return self.returned(target, function, {function.parameters[0][0]: self.kept(call[3][0])})
 
     def _of_member(self, owner: Node, name: str, flavour: str) -> Kept | None:
         """What a method or property of the item itself returns; None if that cannot be read."""

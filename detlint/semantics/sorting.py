@@ -79,6 +79,23 @@ def extreme(frame: Frame, iterable: Argument, key: Argument | None, call: Call) 
     return labelled(ranked.item or v.ANYTHING, frozen(ranked.labels))
 
 
+def past_its_ties(frame: Frame, part: Node, value: Value) -> Value:
+    """In `max(files, key=lambda f: f.size).size`, all that tie have the same part."""
+    if not any(label.code == "DET104" for label in value.labels):
+        return value
+    best = temporaries.definition_of(frame, part[2])
+    key = dict(best[4]).get("key") if best[0] == n.CALL else None
+    if key is None or key[0] != n.FUNCTION or callee_name(best) not in ("max", "min"):
+        return value
+    function = frame.world.function(f"{frame.path}::{key[2]}")
+    if function is None or not function.parameters:
+        return value
+    same = (n.RETURN, 0, (*part[:2], (n.LOCAL, 0, function.parameters[0][0]), part[3]))
+    if shape(function.body) != shape((same,)):
+        return value
+    return v.changed(value, labels=tuple([e for e in value.labels if e.code != "DET104"]))
+
+
 def is_sorted(value: Value) -> bool:
     """Or has only ties that are unlikely."""
     return all(label.doubts & KEY_SEEMS_UNIQUE for label in levels.of_order(value.labels))

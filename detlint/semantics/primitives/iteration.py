@@ -61,10 +61,19 @@ def _set(frame: Frame, call: Call, model: Model) -> Value:
 def _dict(frame: Frame, call: Call, model: Model) -> Value:
     result = make(v.DICT)
     for source in filter(None, (call.get("0"), call.star_keywords)):
-        result = contents.merged(result, containers.as_mapping(frame, source))
+        result = contents.merged(result, _entries_of(frame, source))
     named = {f"[{name}": each.value for name, each in call.keywords.items()}
     result = contents.merged(result, make(v.DICT, fields=v.sorted_fields(named)))
     return containers.new_dict(frame, messages.recognised(result), call.node)
+
+
+def _entries_of(frame: Frame, source: Argument) -> Value:
+    """`dict((key, value) for ...)` is a comprehension, in which keys may clash."""
+    node = source.node
+    is_pairs = node[0] == n.COMPREHENSION and node[4][0] == n.TUPLE and len(node[4][2]) == 2
+    if is_pairs and node[2] in ("list", "generator") and of_order(source.value.labels):
+        return frame.evaluate((*node[:2], "dict", *node[4][2], node[5]))
+    return containers.as_mapping(frame, source)
 
 
 @primitive("dict-of-keys")
@@ -78,9 +87,20 @@ def _default_dict(frame: Frame, call: Call, model: Model) -> Value:
     factory = call.get("0")
     item = None if factory is None else frame.call_back(factory, call.passing())
     result = make(v.DICT | v.DEFAULTING, item=item)
+    if factory is not None and _counts(frame, factory.node):
+        result = make(result.kind, item=v.AN_INT, fields=((containers.NUMBERING, v.AN_INT),))
     for source in call.arguments[1:]:
         result = contents.merged(result, containers.as_mapping(frame, source))
     return containers.new_dict(frame, result, call.node)
+
+
+def _counts(frame: Frame, factory: Node) -> bool:
+    """`count().__next__` or `lambda: len(ids)`."""
+    if factory[0] != n.FUNCTION:
+        return bool(factory[0] == n.ATTRIBUTE and factory[3] == "__next__")
+    function = frame.world.function(f"{frame.path}::{factory[2]}")
+    result = function.body[0][2] if function and function.body[0][0] == n.RETURN else None
+    return result is not None and result[0] == n.CALL and name_of(result[2]) in ("len", "next")
 
 
 @primitive("tally")
