@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Final
 
 from detlint.analysis.problem import Program
+from detlint.domain.summary import ASSERTION
 from detlint.domain.trail import Route
 from detlint.ir.module import is_notebook, path_of
 from detlint.ir.templates import is_template_file
@@ -14,6 +15,7 @@ from detlint.names import index
 from detlint.rules.doubts import OFF_THE_PAGE
 
 _SERVED_BY: Final = ("asgi.py", "wsgi.py")
+_APP_TESTS: Final = "/tests.py::"  # which `startapp` makes
 _IN_CLASSES: Final = re.compile(r'\sclass="[^"]*$')
 
 
@@ -30,6 +32,7 @@ class Sites:
         """`identifier` is the function in which the value was seen to get out."""
         if self.hold(identifier):
             is_unseen = route.sink.kind == "network" and self._orders_classes(route)
+            is_unseen |= route.sink.evidence != ASSERTION and _APP_TESTS in identifier
             return sites.doubts_on(route, syntax) | OFF_THE_PAGE * is_unseen
         path = path_of(identifier)
         is_a_chore = path.startswith(self._managed) and not is_notebook(path)

@@ -32,6 +32,8 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
         return d.OFF_THE_PAGE
     if kind in _CONSOLE:
         return d.PROGRESS * _prints_beside_its_work(route, syntax)
+    if kind == sinks.TEMPLATE and _is_ordered_by_the_call(route, syntax):
+        return d.OFF_THE_PAGE  # it is still a set, which a page mostly tests for members
     if kind in _RESULTS and label.code == "DET101" and _is_joined(route, syntax):
         return 0  # a text, which a template's filter or the admin shows
     return d.OFF_THE_PAGE * (kind in _OUT_OF_SIGHT)
@@ -41,6 +43,13 @@ def doubts_on_a_chore(route: Route) -> int:
     """A script that looks after a site talks to its operator. The files that it writes count."""
     is_kept = route.label.doubts & (d.AS_DATA | d.RENDERED)
     return d.OFF_THE_PAGE * (route.sink.kind in (*_CONSOLE, *_OUT_OF_SIGHT) and not is_kept)
+
+
+def _is_ordered_by_the_call(route: Route, syntax: Syntax) -> bool:
+    place = route.label.place
+    return (
+        route.label.code == "DET101" and (place[0], syntax.around(place)[1][1]) == route.sink.site
+    )
 
 
 def _is_joined(route: Route, syntax: Syntax) -> bool:

@@ -117,6 +117,13 @@ def options_model(frame: Frame) -> Model | None:
     return _of_class(frame, owner, inner)
 
 
+def is_history(frame: Frame) -> bool:
+    """The body of a class that records earlier definitions, as a migration does."""
+    owner = frame.identifier.removesuffix(CLASS_BODY)
+    bases = frame.ask((index.CLASS_FACTS, owner))[1] if owner != frame.identifier else ()
+    return any(f"{frame.models.canonical(base)}.<history>" in frame.models.calls for base in bases)
+
+
 def note_unmodelled(frame: Frame, call: Call) -> None:
     """In the body of a framework's class, it may make a field from some other package."""
     if frame.key.endswith(CLASS_BODY) and any(each.value.tainted for each in call.everything()):

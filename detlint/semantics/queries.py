@@ -38,6 +38,17 @@ def with_rows(frame: Frame, call: Call, result: Value) -> Value:
     return v.changed(result, item=known or _ROW)
 
 
+def as_created(frame: Frame, call: Call, result: Value) -> Value:
+    """What a manager makes from keywords is a row in which only those fields vary."""
+    callee = call.node[2] if call.node[0] == n.CALL else call.node
+    manager = callee[2] if callee[0] == n.ATTRIBUTE else callee
+    is_a_manager = manager[0] == n.ATTRIBUTE and manager[3] == "objects"
+    if not (result.labels and is_a_manager and uses_django(frame)) or call.star_keywords:
+        return result
+    fields = {f".{name}": each.value for name, each in call.keywords.items() if each.value.tainted}
+    return v.make(v.UNKNOWN, fields=v.sorted_fields(fields))
+
+
 def _selects_ints(frame: Frame, call: Node) -> bool:
     names = [str(each[2]) if each[0] == n.CONSTANT else "" for each in call[3]]
     return bool(names) and all(_hashes_as_int(frame, e.rpartition("__")[2]) for e in names)

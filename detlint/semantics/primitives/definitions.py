@@ -23,6 +23,8 @@ def _define(frame: Frame, call: Call, model: Model) -> Value:
     if not is_meant or not frameworks.is_on(frame, framework):
         result = ANYTHING if "inherited" in habits else library.call_unknown(frame, call)
         return v.FOREIGN if result is ANYTHING else result
+    if frameworks.is_history(frame):
+        return v.FOREIGN
     if "opens" in habits:
         outputs.open_document(frame, framework)
     owner = call.role(model, "owner")

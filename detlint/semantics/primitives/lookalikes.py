@@ -24,7 +24,7 @@ def _lookalike(frame: Frame, call: Call, model: Model) -> Value:
     """
     given = [call.role(model, role) for role in model.roles]
     if not (any if call.star_keywords else all)(given):
-        return library.call_unknown(frame, call, call.receiver)
+        return queries.as_created(frame, call, library.call_unknown(frame, call, call.receiver))
     real = frame.models.function(model.option) or Model()
     return TABLE[real.does](frame, call, real)
 
