@@ -19,6 +19,7 @@ _OUT_OF_SIGHT: Final = (
     *_RESULTS, sinks.ARGUMENT, sinks.EXPORT, sinks.UNKNOWN_CODE, sinks.UNREAD, sinks.MANY_READERS,
     sinks.CUT_OFF,
 )  # fmt: skip
+_UNSURE: Final = d.THROUGH_UNKNOWN | d.CALL_BY_NAME | d.ATTRIBUTE_BY_NAME
 _CONSOLE: Final = ("stdout", sinks.UNKNOWN_STREAM)
 
 
@@ -28,7 +29,7 @@ def doubts_on(route: Route, syntax: Syntax) -> int:
     is_data = label.doubts & d.AS_DATA and kind in (sinks.UNKNOWN_CODE, *_CONSOLE)
     if label.code not in labels.ORDER_CODES or is_data:
         return 0
-    if kind in _CONSOLE and label.code != "DET101":
+    if kind in _CONSOLE and (label.code != "DET101" or label.doubts & _UNSURE):
         return d.OFF_THE_PAGE
     if kind in _CONSOLE:
         return d.PROGRESS * _prints_beside_its_work(route, syntax)

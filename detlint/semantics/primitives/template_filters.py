@@ -12,7 +12,7 @@ from detlint.ir import templates as t
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 from detlint.models import Model
-from detlint.rules.doubts import CASE_TIES, THROUGH_UNKNOWN
+from detlint.rules.doubts import CASE_TIES, TEMPLATE_UNREAD, THROUGH_UNKNOWN
 from detlint.semantics import containers, derivation, library, rendering, sorting
 from detlint.semantics.primitives.template_tags import member
 from detlint.semantics.registry import primitive
@@ -46,7 +46,10 @@ def _unknown(frame: Frame, call: Call) -> Value:
     """It may show what it is given, or sort it."""
     labels = derivation.derive(frame, call).labels
     sets = [containers.order_of(frame, each.value, each.node) for each in call.arguments]
-    order = doubted(union(of_order(labels), sum(sets, ())), THROUGH_UNKNOWN)
+    # A generator's own filter that is given a set was written for one, and mostly sorts it.
+    is_own = t.split_id(frame.identifier)[1] != t.DJANGO
+    made = [e.doubted(TEMPLATE_UNREAD * (is_own and e not in labels)) for e in sum(sets, ())]
+    order = doubted(union(of_order(labels), tuple(made)), THROUGH_UNKNOWN)
     return v.make(v.UNKNOWN, labels=union(order, of_content(labels)))
 
 
