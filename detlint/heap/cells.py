@@ -36,6 +36,7 @@ from detlint.domain.values import (
     NOTHING,
     OBJECT,
     PART,
+    SET,
     TEXT,
     TOOL,
     TUPLE,
@@ -50,6 +51,7 @@ from detlint.ir.nodes import Node
 from detlint.machine.frame import Frame
 from detlint.rules.doubts import (
     ATTRIBUTE_BY_NAME,
+    CROWDED,
     GUESSES,
     MANY_GUESSES,
     SHARED_ONCE,
@@ -127,6 +129,10 @@ def merge(written: list[Value]) -> Value:
     if value.item and value.kind & LIST and value.item.kind & _ANY_SHAPE == _ANY_SHAPE:
         # A general container, whose users have nothing to do with one another.
         value = changed(value, item=ANYTHING)
+    if value.key and value.key.kind & SET and value.key.kind & ~SET:
+        # One user's keys are sets, which says little of another's.
+        labels = [each.doubted(CROWDED * (each.level == levels.SET)) for each in value.key.labels]
+        value = changed(value, key=changed(value.key, labels=tuple(labels)))
     return without_crowds(changed(value, item=_as_sorted(value.item)) if value.item else value)
 
 

@@ -288,6 +288,8 @@ def _notes_keys(frame: Frame, loop: Loop, seen: Node, key: Node) -> bool:
 def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool:
     key, value = key and temporaries.resolved(frame, key), temporaries.resolved(frame, value)
     whole = loop.items - loop.values
+    if loop.is_a_call and key is not None and _is_folded(key):
+        key = key[2][2]  # a table that ignores case expects no two keys to differ only by it
     if key is not None and _merges_a_table(frame, loop, key, value):
         return True
     if key is not None and dependence.distinguishes(frame, helpers.written_out(frame, key), whole):
@@ -299,6 +301,11 @@ def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool
     if key is not None and not _reads_beside(value, key) & loop.derived:
         return False  # the same for all that share the key
     return bool((names_in(value) - (names_in(key) - whole if key else set())) & loop.derived)
+
+
+def _is_folded(key: Node) -> bool:
+    is_method = key[0] == n.CALL and key[2][0] == n.ATTRIBUTE
+    return is_method and key[2][3] in ("lower", "upper", "casefold")
 
 
 def _merges_a_table(frame: Frame, loop: Loop, key: Node, value: Node) -> bool:
