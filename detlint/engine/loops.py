@@ -23,7 +23,7 @@ from detlint.engine import assignment, conditions, entries, narrowing
 from detlint.heap import places
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Body, Node
-from detlint.ir.walk import callee_name, contains, name_of, names_in, walk
+from detlint.ir.walk import callee_name, contains, name_of, names_in, shape, walk
 from detlint.machine.arguments import Argument
 from detlint.machine.environments import Environment, merge, possible_changes
 from detlint.machine.frame import Frame, Loop
@@ -90,6 +90,23 @@ def run_for(frame: Frame, node: Node) -> None:
     is_written_down = iterable.value.kind & v.CONTAINER and item.kind == v.TEXT
     sure = len(stages or spelt) or bool(is_written_down and displays.texts(frame, source))
     _repeat(frame, loop, run_body, otherwise, condition, sure_passes=sure)
+    if len(body) == 1 and source[0] == n.CALL and not order and (table := _reinserted(node)):
+        places.update(frame, table, without_order)
+
+
+def _reinserted(loop: Node) -> Node | None:
+    """The dict whose keys `for key in sorted(table)` each moves to the end."""
+    _, _, key, source, body, _ = loop
+    if name_of(source[2]) != "sorted" or not source[3]:
+        return None
+    table: Node = source[3][0]
+    if table[0] == n.CALL and table[2][0] == n.ATTRIBUTE and table[2][3] == "keys":
+        table = table[2][2]
+    moved, popped = [
+        (n.CALL, 0, (n.ATTRIBUTE, 0, table, name), (key,), ()) for name in ("move_to_end", "pop")
+    ]
+    again = (n.ASSIGN, 0, ((n.SUBSCRIPT, 0, table, key),), popped, None)
+    return table if shape(body[0]) in (shape((n.EXPRESSION, 0, moved)), shape(again)) else None
 
 
 def _spelt_out(source: Node, item: Value) -> list[Node]:
