@@ -4,7 +4,7 @@ from typing import Final
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import doubted, frozen
+from detlint.domain.labels import at_level, doubted
 from detlint.domain.shapes import bounded, is_seed_name, keep_labels, portable, values_of
 from detlint.domain.summary import ATTRIBUTE_CELL, CLASS_CELL
 from detlint.domain.values import NOTHING, Value, labelled
@@ -84,7 +84,7 @@ def _numbered(frame: Frame, instance: Value, identifier: str, call: Call) -> Val
     found = frame.ask((index.MEMBER, identifier, "__init__"))[0]
     constructor = frame.world.function(found[0][1][1]) if found[0][0] == "method" else None
     for name in numbering.numbered_attributes(constructor) if constructor else ():
-        order = frozen(effects.sequence_labels(frame, call.node))
+        order = at_level(effects.sequence_labels(frame, call.node), levels.TOKEN)  # each is unique
         instance = v.with_field(instance, f".{name}", labelled(v.ANYTHING, order))
     return instance
 

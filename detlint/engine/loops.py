@@ -270,11 +270,11 @@ def _repeat(
     if loop.breaks is not None:
         frame.env = loop.breaks if frame.dead else merge(frame.env, loop.breaks)
         frame.dead = False
+    if loop.afterwards:
+        aftermath.apply(frame, loop)
     for place in loop.sorts_entries_of:
         places.update(frame, place, _with_sorted_entries)
         places.mark_sorted(frame, place, entries=True)
-    if loop.afterwards:
-        aftermath.apply(frame, loop)
 
 
 def _with_sorted_entries(table: Value) -> Value:

@@ -27,6 +27,7 @@ _PASS: Final = "<pass>"  # the detail of the label that stands for the caller's 
 # What an argument is to the loop: a bit for each of these sets of `Loop` that it would be in.
 _SETS: Final = ("assigned", "derived", "items", "parts", "values", "inner")
 _ASSIGNED, _DERIVED, _ITEM, _PART, _VALUE, _INNER = (1 << bit for bit in range(len(_SETS)))
+_WHOLE: Final = _ASSIGNED | _DERIVED | _ITEM
 
 
 def is_worth_judging(frame: Frame, generic: Summary, identifier: str, call: Call) -> bool:
@@ -51,7 +52,10 @@ def judge_call(frame: Frame, site: CallSite) -> None:
     # `word[0]` is a letter, where `row[0]` may be a key.
     texts = [v.SOME_TEXT if each.value.kind == v.TEXT else None for each in site.entries[:-1]]
     for loop in loops:
-        roles = tuple([_role(frame, loop, each) for each in nodes[:-1]])
+        sole = _sole_source(loop, nodes)
+        roles = tuple(
+            [_WHOLE if name_of(each) == sole else _role(frame, loop, each) for each in nodes[:-1]]
+        )
         is_always_made = any(each[::2] == (n.EXPRESSION, site.call.node) for each in loop.body)
         if not is_always_made and not any(role & _DERIVED for role in roles):
             continue
@@ -67,6 +71,12 @@ def judge_call(frame: Frame, site: CallSite) -> None:
                 aftermath.note(loop, place, effect)
 
 
+def _sole_source(loop: Loop, arguments: list[Node]) -> str:
+    """In `put(size, size * 2)`, passes that have one size make the same call."""
+    read = names_in(tuple(arguments)) & loop.derived
+    return read.pop() if len(read) == 1 and not read & (loop.items - loop.parts) else ""
+
+
 def _role(frame: Frame, loop: Loop, argument: Node) -> int:
     if name := name_of(argument):
         if not effects.is_per_item(frame, loop, argument) and name not in loop.derived:
@@ -80,7 +90,7 @@ def _role(frame: Frame, loop: Loop, argument: Node) -> int:
         return _ASSIGNED | _DERIVED
     is_part = read <= loop.parts or dependence.groups_by(frame, meant)
     shared = _PART * is_part | _VALUE * (read <= loop.values) | _INNER * (read <= loop.inner)
-    return _ASSIGNED | _DERIVED | _ITEM | shared
+    return _WHOLE | shared
 
 
 def roles_in(context: Context) -> tuple[int, ...]:
