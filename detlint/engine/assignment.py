@@ -58,8 +58,9 @@ def assign(frame: Frame, target: Node, source: Argument) -> None:
 
 
 def _note_carried(frame: Frame, target: Node, source: Argument) -> None:
-    if target[0] == source.node[0] == n.TUPLE and len(target[2]) == len(source.node[2]):
-        for position, pair in enumerate(zip(target[2], source.node[2], strict=True)):
+    written = temporaries.definition_of(frame, source.node) if target[0] == n.TUPLE else source.node
+    if target[0] == written[0] == n.TUPLE and len(target[2]) == len(written[2]):
+        for position, pair in enumerate(zip(target[2], written[2], strict=True)):
             part = source.value.field(f"#{position}") or ANYTHING
             _note_carried(frame, pair[0], Argument(part, pair[1]))
     elif target[0] == n.ATTRIBUTE or (target[0] == n.GLOBAL and frame.unordered[0].is_a_call):

@@ -48,12 +48,15 @@ def _enclosed_counters(function: Function, nodes: list[Node]) -> list[Node]:
 
 def _tallies(nodes: list[Node]) -> list[Node]:
     """The table in `self.uses[name] = count + 1`, where the count was read from it."""
+    pairs = [(node[2][0], node[3]) for node in nodes if node[0] == n.ASSIGN and node[3]]
+    held = {target[2]: source for target, source in pairs if target[0] == n.LOCAL}
+    entries = [(at, held.get(name_of(e)) or e) for at, e in pairs if at[0] == n.SUBSCRIPT]
     return [
-        node[2][0][2]
-        for node in nodes
-        if node[0] == n.ASSIGN and node[2][0][0] == n.SUBSCRIPT and _outlives(node[2][0][2])
-        if node[3][0] == n.BINARY and node[3][3][0][0] == "+" and _is_one(node[3][3][0][1])
-        if any(contains(node[3], each) for each in _with_copies(node[2][0][2], nodes))
+        entry[2]
+        for entry, count in entries
+        if _outlives(entry[2]) and count[0] == n.BINARY
+        if count[3][0][0] == "+" and _is_one(count[3][0][1])
+        if any(contains(count, each) for each in _with_copies(entry[2], nodes))
     ]
 
 

@@ -31,9 +31,9 @@ _WHOLE: Final = _ASSIGNED | _DERIVED | _ITEM
 
 
 def is_worth_judging(frame: Frame, generic: Summary, identifier: str, call: Call) -> bool:
-    """The call is a statement or a test. One whose result is used is more likely to fill a memo."""
+    """It is called for its effects. One whose result is used is more likely to fill a memo."""
     statement = frame.discarded or ()
-    is_for_effect = call.node in (statement, frame.tested) or call.name == "__setitem__"
+    is_for_effect = statement is call.node or not generic.result.kind & ~(v.NONE | v.BOOL)
     if not is_for_effect and statement[::2] != (n.AWAIT, call.node):
         return False
     if generic.weight > LIGHT or generic.is_recursive or frame.guess & CALL_BY_NAME:
@@ -79,6 +79,8 @@ def _sole_source(loop: Loop, arguments: list[Node]) -> str:
 
 def _role(frame: Frame, loop: Loop, argument: Node) -> int:
     if name := name_of(argument):
+        if name[0] == "<":  # an instance that is being built, or a manager
+            return _ASSIGNED
         if not effects.is_per_item(frame, loop, argument) and name not in loop.derived:
             return 0
         return sum(1 << bit for bit, each in enumerate(_SETS) if name in getattr(loop, each))
@@ -105,7 +107,7 @@ def run_as_pass(frame: Frame, roles: tuple[int, ...]) -> None:
     loop = _enter(frame, dict(zip(frame.entries, roles, strict=False)))
     start = frame.env.copy()
     frame.execute(loop.body)
-    if loop.grown and frame.function.body[0][0] == n.IF:  # it may ask how full they are by now
+    if loop.grown and "len" in names_in(loop.body):  # it may ask how full they are by now
         frame.env, frame.dead, frame.guards = start, False, []
         frame.execute(loop.body)
     found = dict(_labelled_places(frame))

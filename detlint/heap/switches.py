@@ -12,7 +12,8 @@ from detlint.names import index
 
 def note_test(frame: Frame, test: Node, branching: Node, has_read_a_source: bool) -> None:
     """Once the branches have been run."""
-    test = root = test[3] if test[0] == n.UNARY else test
+    test = test[3] if test[0] == n.UNARY else test
+    test = root = frame.aliases.get(test[2], test) if test[0] == n.LOCAL else test
     while root[0] == n.ATTRIBUTE:
         root = root[2]
     if root is test or root[0] != n.LOCAL or root[2] not in frame.entries:

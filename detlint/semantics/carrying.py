@@ -35,8 +35,8 @@ def assignment(frame: Frame, name: str, source: Node, value: Value) -> None:
                 loop.carried[name] = levels.VALUE  # the first or the last that is true
             for symbol in _operators_on(meant, name) if value.kind == v.INT else ():
                 _note_operator(loop, name, symbol, meant)
-        elif _spreads(meant, name):
-            if meant[0] != n.SET:
+        elif _spreads(made := _as_made(loop, meant), name):
+            if made[0] != n.SET:
                 loop.carried.setdefault(name, levels.ORDER)
         elif _only_filters(meant, name):
             continue
@@ -71,6 +71,14 @@ def _only_starts(frame: Frame, loop: Loop, place: Node) -> bool:
     targets = [each[2] for each in nodes if each[0] == n.AUGMENT]
     targets += [each[2][0] for each in nodes if each[0] == n.ASSIGN]
     return sum(shape(each) == form for each in targets) > 1
+
+
+def _as_made(loop: Loop, source: Node) -> Node:
+    """What a variable is given in the pass. One with a star in it is never written out."""
+    name = name_of(source)
+    bindings = temporaries.bindings(loop.body) if name else []
+    given = [made for target, made, _ in bindings if name_of(target) == name]
+    return given[0] if len(given) == 1 else source
 
 
 def _spreads(source: Node, name: str) -> bool:

@@ -85,7 +85,8 @@ def trace_items(frame: Frame, loop: Loop) -> None:
 
 def trace_body(frame: Frame, loop: Loop) -> None:
     target = loop.target
-    loop.renewed |= {shape(place): place for each in loop.body for place in _renewed_by(each)}
+    for statement in loop.body:
+        loop.renewed |= {shape(place): place for place in _renewed_by(frame, statement)}
     loop.running = _running_totals(loop.body)
     bindings = [
         (bound, temporaries.resolved(frame, source), is_inner_loop)
@@ -130,10 +131,12 @@ def _running_totals(body: Body) -> set[int]:
     return read - {each[1] for each in walk(tuple(exempt))}
 
 
-def _renewed_by(statement: Node) -> list[Node]:
+def _renewed_by(frame: Frame, statement: Node) -> list[Node]:
     opcode = statement[0]
-    if opcode == n.ASSIGN and statement[3] and is_empty_display(statement[3]):
-        return [target for target in statement[2] if target[0] == n.ATTRIBUTE]
+    if opcode == n.ASSIGN and statement[3]:
+        targets = [target for target in statement[2] if target[0] == n.ATTRIBUTE]
+        is_empty = targets and is_empty_display(temporaries.definition_of(frame, statement[3]))
+        return targets if is_empty else []
     if opcode == n.DELETE:
         slices = [each for each in statement[2] if each[0] == n.SUBSCRIPT]
         return [each[2] for each in slices if shape(each[3]) == (n.SLICE, None, None, None)]
