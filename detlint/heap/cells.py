@@ -131,8 +131,8 @@ def merge(written: list[Value]) -> Value:
         value = changed(value, item=ANYTHING)
     if value.key and value.key.kind & SET and value.key.kind & ~SET:
         # One user's keys are sets, which says little of another's.
-        labels = [each.doubted(CROWDED * (each.level == levels.SET)) for each in value.key.labels]
-        value = changed(value, key=changed(value.key, labels=tuple(labels)))
+        key = map_labels(value.key, lambda e: (e.doubted(CROWDED * (e.level == levels.SET)),))
+        value = changed(value, key=key)
     return without_crowds(changed(value, item=_as_sorted(value.item)) if value.item else value)
 
 
