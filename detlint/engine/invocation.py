@@ -30,7 +30,7 @@ from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call, CallSite, bind
 from detlint.machine.frame import SEEDS, Frame
 from detlint.rules.doubts import GUESSES, IN_AN_ERROR
-from detlint.semantics import effects, library, passes, seeding
+from detlint.semantics import effects, library, outputs, passes, seeding
 
 _CYCLE_WEIGHT: Final = 128
 _MAX_REFINEMENTS: Final = 3
@@ -247,6 +247,10 @@ def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> 
         after = after if was_told else join(before, after)
         after = v.changed(after, fields=v.sorted_fields(dict((*after.fields, *writes))))
         seeding.set_state(frame, v.changed(after, kind=v.OBJECT))
+        return
+    if after.labels and not was_told and outputs.is_stream(frame, before):
+        # The callee only knew that it added to something.
+        outputs.deliver(frame, before, entry.node, frozen(after.labels), entry.node, "write")
         return
     if was_told:
         after = v.changed(v.part_of(after, before.parameters), addresses=before.addresses)
