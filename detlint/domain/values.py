@@ -48,6 +48,7 @@ RECEIVER: Final = "^<receiver>"
 WRAPPED: Final = "^<wrapped>"
 NOT_PLAIN: Final = "^<not plain>"  # an OrderedDict or a frozenset, which some writers do not sort
 HEAP: Final = "^<heap>"  # a list whose first item is its least, whatever its order
+WRITTEN: Final = "^<written>"  # what a callee wrote to an argument that it did not know
 BURIED: Final = "<buried>"  # labels from attributes that lay too deep to keep
 
 # What a function wants to know about an argument, and what a value can tell.
@@ -59,7 +60,8 @@ ADDRESS: Final = 16
 IDENTITY: Final = 32
 NUMBERS: Final = 64
 FLAGS: Final = 128  # whether it is true, or None
-WANT_BITS: Final = 8
+SPOILT: Final = 256  # it has made an attribute unstable, without knowing of which instance
+WANT_BITS: Final = 9
 
 _OFFERS: Final = {
     FUNCTION: CALLEE | KEPT | ADDRESS,
@@ -69,7 +71,7 @@ _OFFERS: Final = {
     PARTIAL: CALLEE | KEPT,
     BUILTIN_METHOD: CALLEE,
     CLASS: CALLEE,
-    EXACT: IDENTITY | ADDRESS | CALLEE,
+    EXACT: IDENTITY | ADDRESS | CALLEE | SPOILT,
     MODULE: LIBRARY_TYPE,
     EXTERNAL: CALLEE | LIBRARY_TYPE,
     MODELLED: CALLEE | KEPT,

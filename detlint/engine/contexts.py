@@ -222,8 +222,8 @@ def _can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
 @cache
 def wants_of_heavy(entries: int) -> int:
     """All that a heavy function is told: what it is to call, and what has been seeded."""
-    callees = sum(v.CALLEE << position * v.WANT_BITS for position in range(entries))
-    return callees | v.CONSTANTS << (entries - 1) * v.WANT_BITS
+    each = sum((v.CALLEE | v.SPOILT) << position * v.WANT_BITS for position in range(entries))
+    return each | v.CONSTANTS << (entries - 1) * v.WANT_BITS
 
 
 @remembered

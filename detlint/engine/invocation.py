@@ -24,13 +24,22 @@ from detlint.domain.summary import (
     Target,
 )
 from detlint.domain.values import ANYTHING, Value, join, labelled
-from detlint.engine import contexts, exceptions, popular, repeats, sequences, shortcut, signatures
+from detlint.engine import (
+    arguments,
+    contexts,
+    exceptions,
+    popular,
+    repeats,
+    sequences,
+    shortcut,
+    signatures,
+)
 from detlint.heap import exits, identity, places
 from detlint.ir import nodes as n
 from detlint.machine.arguments import Argument, Call, CallSite, bind
 from detlint.machine.frame import SEEDS, Frame
 from detlint.rules.doubts import GUESSES, IN_AN_ERROR
-from detlint.semantics import effects, library, outputs, passes, seeding
+from detlint.semantics import effects, library, passes, seeding
 
 _CYCLE_WEIGHT: Final = 128
 _MAX_REFINEMENTS: Final = 3
@@ -135,9 +144,10 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
         _pass_wants_up(frame, summary.wants, entries)
     for position, value in summary.mutations:
         entry, was_told = entries[position], bool(context) and context[position] is not None
-        _write_back(
-            frame, entry, slots.restore_from(generic, value, entry.node[1], trail.CHANGED), was_told
-        )
+        after = slots.restore_from(generic, value, entry.node[1], trail.CHANGED)
+        arguments.write_back(frame, entry, after, was_told)
+    if summary.wants:
+        arguments.let_go_of_spoilt(frame, summary.wants, entries)
     for position, entry in enumerate(entries if summary.result_parameters else ()):
         if summary.result_parameters >> position * v.WANT_BITS & 1:
             result = v.part_of(result, entry.value.parameters)
@@ -237,33 +247,3 @@ def _pass_wants_up(frame: Frame, wants: int, entries: list[Argument]) -> None:
         wants >>= v.WANT_BITS
         if not wants:
             return
-
-
-def _write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> None:
-    before = entry.value
-    if entry.node[0] == n.LOCAL and entry.node[2] == SEEDS:
-        # What it wrote last replaces what was written before.
-        writes = [field for field in (*before.fields, *after.fields) if field[0][0] == "."]
-        after = after if was_told else join(before, after)
-        after = v.changed(after, fields=v.sorted_fields(dict((*after.fields, *writes))))
-        seeding.set_state(frame, v.changed(after, kind=v.OBJECT))
-        return
-    if after.labels and not was_told and outputs.is_stream(frame, before):
-        # The callee only knew that it added to something.
-        outputs.deliver(frame, before, entry.node, frozen(after.labels), entry.node, "write")
-        return
-    if was_told:
-        after = v.changed(v.part_of(after, before.parameters), addresses=before.addresses)
-    else:
-        after = v.changed(
-            before,
-            labels=levels.union(before.labels, after.labels),
-            item=v.join_optional(before.item, after.item),
-            key=v.join_optional(before.key, after.key),
-            fields=v.sorted_fields({**dict(before.fields), **dict(after.fields)}),
-            constant=v.VARIES,
-        )
-    if after is not before and (
-        entry.node[0] != n.CALL or before.addresses or places.as_place(entry.node)
-    ):
-        places.mutate(frame, entry.node, after)

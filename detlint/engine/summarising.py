@@ -125,12 +125,18 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         if name[0] == "^":  # as a decorator's wrapper holds the function
             frame.want(captured, v.KEPT)
     mutations = _mutations(frame) if frame.mutated else []
+    for position, written in frame.written.items():
+        mutations.append(
+            (position, v.with_field(NOTHING, v.WRITTEN, v.make(v.TEXT, labels=written)))
+        )
     stores = cells.abstract_writes(frame) if frame.generic and frame.writes else ()
     hits = _distinct_hits(frame) if frame.hits else ()
     wants = frame.wants
     if frame.might_want and (hits or mutations or result.tainted or frame.touched_unstable):
         labels = [
-            each for value in (result, *dict(mutations).values()) for each in all_labels(value)
+            each
+            for value in (result, *[value for _, value in mutations])
+            for each in all_labels(value)
         ]
         labels += [label for label, sink in hits if sink.kind != CUT_OFF]
         # What is known of the arguments bears on what happens here, less on what is passed up.

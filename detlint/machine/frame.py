@@ -158,6 +158,7 @@ class Frame:
         "world",
         "wrapped",
         "writes",
+        "written",
         "yielded",
     )  # fmt: skip
 
@@ -223,6 +224,7 @@ class Frame:
         self.yielded = NOTHING
         self.exit_env: Environment | None = None
         self.mutated: dict[str, Value] = {}
+        self.written: dict[int, Labels] = {}  # to the entries that may be streams
         self.wants = 0
         self.might_want = 0  # becomes a want if anything unstable happens here
         self.touched_unstable = False

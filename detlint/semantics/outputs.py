@@ -151,8 +151,15 @@ def write(frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, 
 
 
 def deliver(
-    frame: Frame, stream: Value, place: Node, labels: Labels, node: Node, name: str
+    frame: Frame,
+    stream: Value,
+    place: Node,
+    labels: Labels,
+    node: Node,
+    name: str,
+    again: bool = False,
 ) -> None:
+    """`again` if a callee has done so, but did not know the stream."""
     followed = set()  # after `out = wrap(out)`, the name leads back to the wrapper
     while (underlying := stream.field(UNDERLYING)) is not None:
         key = name_of(place) or place[1]
@@ -172,10 +179,12 @@ def deliver(
     if not labels or groups:
         return
     is_known = any(tag in (v.TOOL, v.LIBRARY) for tag, _ in stream.refs)
-    if not is_known or (stream.kind & v.UNKNOWN and stream.refs[0][0] == v.TOOL):
+    if not again and (not is_known or (stream.kind & v.UNKNOWN and stream.refs[0][0] == v.TOOL)):
         exits.escape(frame, labels, node, f"is written by {name}()", UNKNOWN_STREAM)
     if is_known:
         places.update(frame, place, lambda value: labelled(value, labels))
+    elif (target := places.target_of(frame, place)) and type(target[0]) is int and not target[1]:
+        frame.written[target[0]] = union(frame.written.get(target[0], ()), labels)
 
 
 def _beside(wrapper: Value, place: Node) -> Node | None:
