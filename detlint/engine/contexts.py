@@ -69,9 +69,12 @@ def context_for(
             )
             has_flow |= orders or others
         offered = wants and value.offers & (wants >> position * v.WANT_BITS)
+        is_tool = offered and _is_tool(value)
+        if offered and generic.weight == MAX_WEIGHT and not is_tool:
+            offered &= ~v.KEPT
         if offered:
             is_instance = bool(value.offers & v.IDENTITY) and not value.offers & v.KEPT
-            wanted = max(wanted_limit, bool(offered & v.CALLEE) and not is_instance)
+            wanted = max(wanted_limit, bool(offered & v.CALLEE) and not is_instance, is_tool)
             if position == len(entries) - 1:
                 wanted = fuel.FULL  # there are few states of seeding
             reach = max(reach, wanted)
@@ -106,6 +109,11 @@ def context_for(
         for position, value in told.items():
             exits.stop_following(frame, value, entries[position].node, site.phrase)
     return ()
+
+
+def _is_tool(value: Value) -> bool:
+    """A stream, a generator or a clock. There are few, so even a heavy function is told of them."""
+    return bool(value.refs) and value.refs[0][0] in (v.TOOL, v.MODELLED)
 
 
 @cache
@@ -222,7 +230,9 @@ def _can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
 @cache
 def wants_of_heavy(entries: int) -> int:
     """All that a heavy function is told: what it is to call, and what has been seeded."""
-    each = sum((v.CALLEE | v.SPOILT) << position * v.WANT_BITS for position in range(entries))
+    each = sum(
+        (v.CALLEE | v.KEPT | v.SPOILT) << position * v.WANT_BITS for position in range(entries)
+    )
     return each | v.CONSTANTS << (entries - 1) * v.WANT_BITS
 
 
