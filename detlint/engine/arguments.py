@@ -4,6 +4,7 @@ from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import frozen
 from detlint.domain.shapes import shared
+from detlint.domain.summary import Context
 from detlint.domain.values import Value, join
 from detlint.heap import places
 from detlint.ir import nodes as n
@@ -46,9 +47,16 @@ def write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> N
         places.mutate(frame, entry.node, after)
 
 
-def let_go_of_spoilt(frame: Frame, wants: int, entries: list[Argument]) -> None:
+def let_go_of_spoilt(frame: Frame, wants: int, entries: list[Argument], told: Context) -> None:
     """What the callee stored in such an instance is only in the cells of its class."""
     for position, entry in enumerate(entries):
         is_spoilt = wants >> position * v.WANT_BITS & entry.value.offers & v.SPOILT
-        if is_spoilt and places.as_place(entry.node):
-            places.update(frame, entry.node, shared)
+        if is_spoilt and not (told and told[position]) and places.as_place(entry.node):
+            places.update(frame, entry.node, _no_longer_followed)
+
+
+def _no_longer_followed(instance: Value) -> Value:
+    """What is known to be unstable in it stays so, without the doubts of a cell."""
+    loose = shared(instance)
+    unstable = {name: part for name, part in instance.fields if part.unstable}
+    return v.changed(loose, fields=v.sorted_fields(dict(loose.fields) | unstable))
