@@ -141,6 +141,7 @@ def _list(frame: Frame, node: Node) -> Value:
         parts.append(messages.following(item, frame.evaluate(element)))
         item = join(item, parts[-1])
     is_row = item.tainted and item.size <= _MAX_ROW_ITEM and not all(e.tainted for e in parts)
+    is_row |= len(item.refs) > 1 and bool(item.offers & v.KEPT) and item.depth <= 1  # stages
     return bounded(contents.row(parts) if is_row and not item.kind & v.DICT else v.sequence(item))
 
 
