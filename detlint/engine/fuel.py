@@ -38,12 +38,19 @@ def paid(frame: Frame, callee: Summary, site: CallSite, reach: int, told: list[V
     is_inwards = site.identifier == frame.identifier and 0 < depth_of(told) < frame.depth_told
     if is_inwards and all(map(_is_plain, told)):
         return frame.fuel  # a recursion into the parts of a document ends by itself
-    left = min(reach, frame.fuel) - 1
+    is_own = frame.fuel < reach and not callee.is_recursive and _owes_nothing_to_callers(told)
+    left = (reach if is_own else min(reach, frame.fuel)) - 1
     if site.identifier == frame.identifier and frame.generic:
         return 0
     if site.identifier == frame.identifier or callee.is_recursive:
         return left - 2 if left > 2 else min(left, 0)
     return left
+
+
+def _owes_nothing_to_callers(told: list[Value]) -> bool:
+    """The generic evaluation followed such a call, and one that knows more must not find less."""
+    slots = [label.slot for value in told if value.tainted for label in all_labels(value)]
+    return max(slots) < 0 if slots else not any(value.parameters for value in told)
 
 
 def depth_of(told: Iterable[Value | None]) -> int:

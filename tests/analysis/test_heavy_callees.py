@@ -4,10 +4,10 @@ import pytest
 
 from detlint.analysis import Analysis
 from detlint.causes import Options
-from detlint.domain.summary import MAX_WEIGHT
+from detlint.domain.summary import LIGHT, MAX_WEIGHT
 from detlint.lower import lower_source
 
-PRELUDE = "import io, time\ndef work():\n" + "    done = None\n" * (MAX_WEIGHT + 16)
+PRELUDE = "import dataclasses, io, time\ndef work():\n" + "    done = None\n" * (MAX_WEIGHT + 16)
 TO_A_FILE = 'with open("out", "w") as out:\n    generate(out)\n'
 TO_A_BUFFER = "out = io.StringIO()\ngenerate(out)\nprint(out.getvalue())\n"
 STAMPING = "def generate(out):\n    work()\n    out.write(str({time}))\n"
@@ -47,6 +47,21 @@ class Writer:
 with open("out", "w") as out:
     Writer(out).header()
 """
+OWN_FLOW = (
+    """
+@dataclasses.dataclass
+class Report:
+    names: {order}[str] = dataclasses.field(default_factory={order})
+def bullets(names):
+    return ",".join(names)
+def render(report):
+    some_work()
+    return bullets(report.names)
+print(render(Report()))
+def some_work():
+"""
+    + "    done = None\n" * (LIGHT + 16)
+)
 PROGRAMS = {
     "writes to a file": (STAMPING + TO_A_FILE, "DET203"),
     "writes to a buffer": (STAMPING + TO_A_BUFFER, "DET203"),
@@ -67,6 +82,11 @@ def found(text):
 def test_the_flow_reaches_its_output(program, code):
     assert found(program.format(time="time.time()", order="set")) == [(code, "output", ())]
     assert found(program.format(time="0", order="sorted")) == []
+
+
+def test_knowing_its_caller_does_not_cost_a_function_its_own_flow():
+    assert [code for code, *_ in found(OWN_FLOW.format(order="set"))] == ["DET101"]
+    assert found(OWN_FLOW.format(order="list")) == []
 
 
 def test_a_buffer_that_is_never_read_is_no_output():
