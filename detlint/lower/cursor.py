@@ -6,11 +6,11 @@ punctuation, white space and comments can then lie before the next token, so a s
 """
 
 import re
-from array import array
 from bisect import bisect_right
 from itertools import repeat
 from operator import sub
 
+from detlint.ir.module import pack_spans
 from detlint.source import UnreadableSource
 
 
@@ -75,9 +75,9 @@ class LineTable:
         return self._column_origins[line] + column
 
     def pack(self, offsets: list[int]) -> bytes:
-        """A line and a column for each offset, as unsigned ints."""
+        """A line and a column for each offset."""
         lines = list(map(bisect_right, repeat(self._starts), offsets))
         positions = offsets * 2
         positions[0::2] = lines
         positions[1::2] = map(sub, offsets, map(self._column_origins.__getitem__, lines))
-        return array("I", positions).tobytes()
+        return pack_spans(positions)

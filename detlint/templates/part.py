@@ -1,7 +1,6 @@
 """A template's body, macro or block while it is lowered: its sites and its variables."""
 
 import marshal
-from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
@@ -9,7 +8,7 @@ from typing import Final
 from jinja2 import nodes
 
 from detlint.ir import nodes as n
-from detlint.ir.module import KEYWORD_ONLY, POSITIONAL, STAR_KWARGS, Function, Parameter
+from detlint.ir.module import KEYWORD_ONLY, POSITIONAL, STAR_KWARGS, Function, Parameter, pack_spans
 from detlint.ir.nodes import Body, Node
 from detlint.ir.templates import SCOPE, TAGS
 from detlint.templates.tree import Extent, Tree
@@ -79,5 +78,5 @@ class Part:
             (SCOPE, STAR_KWARGS if self._hands_on else KEYWORD_ONLY, None, None, 0),
         ]
         function = Function(tuple(parameters), (), (), (), None, False, "", (), body)
-        spans = array("I", [each for extent in self._extents for each in self.tree.span(extent)])
-        return marshal.dumps(tuple(function), _CANONICAL_MARSHAL), spans.tobytes()
+        spans = [each for extent in self._extents for each in self.tree.span(extent)]
+        return marshal.dumps(tuple(function), _CANONICAL_MARSHAL), pack_spans(spans)
