@@ -49,6 +49,7 @@ WRAPPED: Final = "^<wrapped>"
 NOT_PLAIN: Final = "^<not plain>"  # an OrderedDict or a frozenset, which some writers do not sort
 HEAP: Final = "^<heap>"  # a list whose first item is its least, whatever its order
 WRITTEN: Final = "^<written>"  # what a callee wrote to an argument that it did not know
+HAS_GAPS: Final = "^<gaps>"  # an instance that a callee has changed without being told of it
 BURIED: Final = "<buried>"  # labels from attributes that lay too deep to keep
 
 # What a function wants to know about an argument, and what a value can tell.

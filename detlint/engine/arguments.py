@@ -3,7 +3,7 @@
 from detlint.domain import labels as levels
 from detlint.domain import values as v
 from detlint.domain.labels import frozen
-from detlint.domain.shapes import shared
+from detlint.domain.shapes import rebuild
 from detlint.domain.summary import Context
 from detlint.domain.values import Value, join
 from detlint.heap import places
@@ -47,16 +47,20 @@ def write_back(frame: Frame, entry: Argument, after: Value, was_told: bool) -> N
         places.mutate(frame, entry.node, after)
 
 
-def let_go_of_spoilt(frame: Frame, wants: int, entries: list[Argument], told: Context) -> None:
+def note_gaps(frame: Frame, wants: int, entries: list[Argument], told: Context) -> None:
     """What the callee stored in such an instance is only in the cells of its class."""
     for position, entry in enumerate(entries):
         is_spoilt = wants >> position * v.WANT_BITS & entry.value.offers & v.SPOILT
         if is_spoilt and not (told and told[position]) and places.as_place(entry.node):
-            places.update(frame, entry.node, _no_longer_followed)
+            places.update(frame, entry.node, _with_gaps)
 
 
-def _no_longer_followed(instance: Value) -> Value:
-    """What is known to be unstable in it stays so, without the doubts of a cell."""
-    loose = shared(instance)
-    unstable = {name: part for name, part in instance.fields if part.unstable}
-    return v.changed(loose, fields=v.sorted_fields(dict(loose.fields) | unstable))
+def _with_gaps(value: Value) -> Value:
+    """Attributes that seemed stable are to be looked up again."""
+    if not value.offers & v.SPOILT:
+        return value
+    value = rebuild(value, value.labels, _with_gaps)
+    if not any(tag == v.EXACT for tag, _ in value.refs):
+        return value
+    kept = {name: part for name, part in value.fields if part.notable or name[0] not in ".~"}
+    return v.changed(value, fields=v.sorted_fields({**kept, v.HAS_GAPS: v.NOTHING}))

@@ -147,7 +147,7 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
         after = slots.restore_from(generic, value, entry.node[1], trail.CHANGED)
         arguments.write_back(frame, entry, after, was_told)
     if summary.wants:
-        arguments.let_go_of_spoilt(frame, summary.wants, entries, context)
+        arguments.note_gaps(frame, summary.wants, entries, context)
     for position, entry in enumerate(entries if summary.result_parameters else ()):
         if summary.result_parameters >> position * v.WANT_BITS & 1:
             result = v.part_of(result, entry.value.parameters)

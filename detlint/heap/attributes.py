@@ -163,7 +163,7 @@ def _load_member(
         stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node, frame.guess)
         if stored.kind & v.SET and stored.kind & (v.LIST | v.TUPLE) and holder != target:
             stored = _doubting_siblings(frame, stored, holder, target)
-        is_own = stored.unstable and tag == v.EXACT
+        is_own = stored.unstable and tag == v.EXACT and not owner.value.field(v.HAS_GAPS)
         if is_own and frame.world.cell((TOUCHED_CELL, holder, name)) is None:
             # This instance has been followed from the start, so the rest came from others.
             stored = keep_labels(stored, lambda label: label.level == levels.SET)

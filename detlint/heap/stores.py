@@ -79,7 +79,8 @@ def store(frame: Frame, owner: Value, name: str, value: Value, node: Node) -> Va
         frame.want(owner, v.IDENTITY)
         frame.touched_unstable |= value.unstable
         own = not is_instance
-        frame.want(owner, v.SPOILT * (is_instance and value.unstable))
+        if is_instance and any(each.level < levels.CHOICE for each in carried_labels(value)):
+            frame.want(owner, v.SPOILT)
     else:
         own = not is_instance and (owner.field("." + name) is not None or not tags)
     owner = v.with_field(owner, ("~" if own else ".") + name, None) if owner.fields else owner

@@ -51,12 +51,13 @@ OWN_FLOW = (
     """
 @dataclasses.dataclass
 class Report:
+    title: str = ""
     names: {order}[str] = dataclasses.field(default_factory={order})
 def bullets(names):
     return ",".join(names)
 def render(report):
     some_work()
-    return bullets(report.names)
+    return f"{{report.title}}: {{bullets(report.names)}}"
 print(render(Report()))
 def some_work():
 """
