@@ -229,7 +229,7 @@ def _can_afford(frame: Frame, task: tuple[str, Context]) -> bool:
 
 @cache
 def wants_of_heavy(entries: int) -> int:
-    """All that a heavy function is told: what it is to call, and what has been seeded."""
+    """All that a heavy function is told: what it is to call or keep, and what has been seeded."""
     each = sum(
         (v.CALLEE | v.KEPT | v.SPOILT) << position * v.WANT_BITS for position in range(entries)
     )
