@@ -7,7 +7,7 @@ from detlint.domain import values as v
 from detlint.domain.values import Value
 from detlint.heap import namespaces
 from detlint.ir import nodes as n
-from detlint.ir.module import CLASS_BODY
+from detlint.ir.module import CLASS_BODY, Function
 from detlint.ir.nodes import Node
 from detlint.ir.walk import name_of
 from detlint.machine.frame import Frame
@@ -43,15 +43,41 @@ def is_record(frame: Frame, identifier: str) -> bool:
 
 
 def hashes_as_numbers(frame: Frame, value: Value) -> bool:
-    """A named tuple or a dataclass with nothing but numbers. Its `eq=False` is not seen."""
+    """By its `__hash__`, or as a record of nothing but numbers, whose `eq=False` is not seen."""
     (tag, name), *others = value.refs
     if others or tag not in (v.INSTANCE, v.EXACT) or value.kind & ~(v.OBJECT | v.TUPLE):
         return False
+    if defines(frame, value, "__hash__"):
+        hashed = _hashed_attributes(frame, name)
+        return bool(hashed) and all(_is_a_number(frame, name, each) for each in hashed)
     _, bases, decorators, fields = frame.ask((index.CLASS_FACTS, name))
     if (*bases, *decorators) not in (("typing.NamedTuple",), ("dataclasses.dataclass",)):
         return False
-    types = {frame.ask((index.MEMBER, name, each))[3] for each in fields}
-    return bool(types) and types <= _NUMBERS and not defines(frame, value, "__hash__")
+    return bool(fields) and all(_is_a_number(frame, name, each) for each in fields)
+
+
+def _hashed_attributes(frame: Frame, owner: str) -> list[str]:
+    """Those in `return hash((self.x, self.y))`; none if the method does anything else."""
+    method = _method(frame, owner, "__hash__")
+    if method is None or len(method.body) != 1 or method.body[0][0] != n.RETURN:
+        return []
+    hashed: Node = method.body[0][2] or (n.OPAQUE,)
+    if hashed[0] != n.CALL or name_of(hashed[2]) != "hash" or not hashed[3]:
+        return []  # a bare attribute may be the hash of a text, kept for later
+    parts = hashed[3][0][2] if hashed[3][0][0] == n.TUPLE else hashed[3]
+    is_plain = all(each[0] == n.ATTRIBUTE and each[2][0] == n.LOCAL for each in parts)
+    return [each[3] for each in parts] if is_plain else []
+
+
+def _is_a_number(frame: Frame, owner: str, name: str) -> bool:
+    if getter := _method(frame, owner, name):
+        return getter.returns is not None and (f"builtins.{getter.returns[0]}", ()) in _NUMBERS
+    return frame.ask((index.MEMBER, owner, name))[3] in _NUMBERS
+
+
+def _method(frame: Frame, owner: str, name: str) -> Function | None:
+    found = frame.ask((index.MEMBER, owner, name))[0]
+    return frame.world.function(found[0][1][1]) if found and found[0][0] == "method" else None
 
 
 def is_generic(frame: Frame, node: Node) -> bool:

@@ -1,14 +1,18 @@
 """Which of a loop's variables depend on its item, and which tell that item from all others."""
 
+import re
 from collections.abc import Collection, Sequence
+from typing import Final
 
 from detlint.domain.values import ANYTHING
 from detlint.ir import nodes as n
 from detlint.ir.nodes import Body, Node
-from detlint.ir.walk import callee_name, name_of, names_in, shape, walk
+from detlint.ir.walk import callee_name, name_of, names_in, shape, texts_among, walk
 from detlint.machine.frame import Frame, Loop
-from detlint.semantics import guards, keys, temporaries
+from detlint.semantics import guards, helpers, keys, temporaries
 from detlint.semantics.emptiness import is_empty_display
+
+_SUFFIX: Final = re.compile(r"(?:.*\*[^/]*)?(\.\w+)")
 
 
 def distinguishes(
@@ -29,6 +33,19 @@ def is_total_key(frame: Frame, key: Node) -> bool:
 def groups_by(frame: Frame, key: Node) -> bool:
     """Lists are kept under a computed key in order to group by it."""
     return key[0] == n.CALL and keys.by_name(frame, callee_name(key)) < keys.LIKELY
+
+
+def drops_a_fixed_suffix(frame: Frame, loop: Loop, key: Node) -> bool:
+    """`splitext(name)[0]`, where a glob or a test lets only one suffix through."""
+    key = helpers.written_out(frame, key)
+    if key[0] != n.SUBSCRIPT or shape(key[3]) != (n.CONSTANT, 0) or key[2][0] != n.CALL:
+        return False
+    names = key[2][3] if callee_name(key[2]) == "splitext" else ()
+    if not any(distinguishes(frame, each, loop.items) for each in names):
+        return False
+    tests = [each for each in frame.guards if each[0] == n.CALL or guards.compares(each, ("==",))]
+    written = texts_among(walk((loop.source or (), *tests)))
+    return len({match[1] for text in written if (match := _SUFFIX.fullmatch(text))}) == 1
 
 
 def names_only_folder(loop: Loop, key: Node) -> bool:

@@ -296,6 +296,8 @@ def may_collide(frame: Frame, loop: Loop, key: Node | None, value: Node) -> bool
         return False
     if key is not None and dependence.names_only_folder(loop, key):
         return False
+    if key is not None and dependence.drops_a_fixed_suffix(frame, loop, key):
+        return False
     if tests := [test for test in rankings(frame.guards) if contains(test, value)]:
         return is_ranked_with_ties(frame, loop, tests, value)  # keeps the largest or smallest
     if key is not None and not _reads_beside(value, key) & loop.derived:
@@ -361,4 +363,18 @@ def key_order(frame: Frame, container: Node, node: Node) -> Labels:
     for guard in frame.guards:
         if guard[0] == n.COMPARE and guard[3][0][0] == "in" and contains(guard[3], container):
             return frame.condition  # the key is there already
+    if frame.unordered and node[0] == n.SUBSCRIPT and _has_been_found(frame, container, node[3]):
+        return frame.condition
     return growth(frame, container, node)
+
+
+def _has_been_found(frame: Frame, table: Node, key: Node) -> bool:
+    """Under `if table.get(key) is not None`, or just `if table.get(key)`."""
+    lookup = (n.CALL, 0, (n.ATTRIBUTE, 0, table, "get"), (key,), ())
+    lookup = shape(helpers.written_out(frame, lookup))
+    for guard in frame.guards:
+        is_some = guards.compares(guard, ("is not",)) and guard[3][0][1][2:] == (None,)
+        found = guard[2] if is_some else guard
+        if shape(found[3] if found[0] == n.NAMED else found) == lookup:
+            return True
+    return False
