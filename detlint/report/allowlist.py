@@ -13,6 +13,7 @@ from detlint.ir.module import Span
 from detlint.report.excerpts import Excerpts
 from detlint.report.expressions import syntax_key
 from detlint.report.renames import Definitions, old_names
+from detlint.rules.doubts import OF_GUESSES
 
 _DIRECT_FUNCTIONS: Final = 3
 _WIDELY_ALLOWED: Final = 5  # ways out
@@ -54,7 +55,11 @@ def _uncovered(entry: AllowEntry, exits: tuple[Exit, ...]) -> tuple[Exit, ...]:
     if len(names) >= _WIDELY_ALLOWED and len(left) < len(exits):
         return ()
     # Which remote or doubtful ways out are seen differs between releases; an entry outlasts that.
-    return tuple(each for each in left if _is_direct(each) and each.confidence != "low")
+    return tuple(each for each in left if _is_direct(each) and not _is_doubtful(each))
+
+
+def _is_doubtful(way_out: Exit) -> bool:
+    return way_out.confidence == "low" or not set(way_out.doubts).isdisjoint(OF_GUESSES)
 
 
 def _is_direct(way_out: Exit) -> bool:

@@ -416,3 +416,4 @@ def main_doubt(names: tuple[str, ...]) -> str:
 
 
 OF_BOUNDS: Final = names_of(COLLAPSED | CROWDED | NOT_FOLLOWED | LIST_NOT_FOLLOWED | WIDELY_READ)
+OF_GUESSES: Final = names_of(GUESSES)

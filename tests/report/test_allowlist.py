@@ -55,9 +55,17 @@ def test_a_remote_finding_of_the_same_source_is_not_counted(workspace, source, c
     assert places(workspace, FILES, [FLOW, twin], entry("count=1")) == expected
 
 
-@pytest.mark.parametrize(("level", "expected"), [("low", []), ("medium", [OPEN])])
-def test_a_doubtful_way_out_reopens_nothing(workspace, level, expected):
-    new = way_out("a.save", FIRST, SECOND, evidence="escape")._replace(confidence=level)
+@pytest.mark.parametrize(
+    ("level", "doubt", "expected"),
+    [
+        ("low", "debug-output", []),
+        ("medium", "one-of-several-overrides", []),
+        ("medium", "caller-not-seen", [OPEN]),
+    ],
+)
+def test_a_doubtful_way_out_reopens_nothing(workspace, level, doubt, expected):
+    new = way_out("a.save", FIRST, SECOND, evidence="escape")
+    new = new._replace(confidence=level, doubts=(doubt,))
     settings = 'confidence="low"\n' + entry('reaches=["b.show"]')
     assert places(workspace, FILES, [cause(FIRST, TO_SHOW, new)], settings) == expected
 
