@@ -58,6 +58,10 @@ def _uncovered(entry: AllowEntry, exits: tuple[Exit, ...]) -> tuple[Exit, ...]:
     return tuple(each for each in left if _is_direct(each) and not _is_doubtful(each))
 
 
+def _is_low(case: Case) -> bool:
+    return {each.confidence for each in case.cause.exits} == {"low"}
+
+
 def _is_doubtful(way_out: Exit) -> bool:
     return way_out.confidence == "low" or not set(way_out.doubts).isdisjoint(OF_GUESSES)
 
@@ -104,8 +108,10 @@ class Allowlist:
         earlier = [self._matching(case.cause, earlier_steps(case.cause)) for case in cases]
         taken: dict[int, set[object]] = {index: set() for index in range(len(entries))}
         # An entry with a count goes first to the findings that it describes best.
+        # A later release may add `low` ones beside those, which must not use it up.
+        surest_first = sorted(enumerate(cases), key=lambda each: _is_low(each[1]))
         for matching, wholly in product((own, earlier), (True, False)):
-            for number, case in enumerate(cases):
+            for number, case in surest_first:
                 for index in matching[number]:
                     entry = entries[index]
                     if not case.is_open or has_expired(entry, today):

@@ -44,6 +44,13 @@ def test_matches_past_the_count_are_findings(workspace):
     assert places(workspace, FILES, [cause(SECOND), FLOW], entry("count=1")) == ["a.py:3 DET101"]
 
 
+def test_a_hidden_finding_does_not_use_up_the_count(workspace):
+    hidden = cause(FIRST, TO_SHOW._replace(confidence="low"))
+    shown = cause(SECOND, way_out("b.show", MADE, SECOND, PRINTED))
+    assert places(workspace, FILES, [hidden, shown], entry("count=1")) == []
+    assert places(workspace, FILES, [FLOW, shown], entry("count=1")) == ["a.py:3 DET101"]
+
+
 @pytest.mark.parametrize(
     ("source", "calls", "expected"),
     [(MADE, 2, []), (MADE, 0, ["a.py:3 DET101"]), (SECOND, 2, ["a.py:3 DET101"])],
