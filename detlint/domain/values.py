@@ -132,8 +132,8 @@ class Value:
 
 _SAME: Final = Value()
 _interned: Final[dict[tuple[Any, ...], Value]] = {}
-_FEW: Final = 100_000
-_too_many = _FEW
+_FEW: Final = 100_000  # which take about 70 MB
+_too_many = _FEW * 3 // 2  # a run that ends before this gains nothing from a sweep
 
 
 def free_unused() -> None:
