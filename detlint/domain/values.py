@@ -136,10 +136,10 @@ _FEW: Final = 100_000  # which take about 70 MB
 _too_many = _FEW * 3 // 2  # a run that ends before this gains nothing from a sweep
 
 
-def free_unused() -> None:
-    """Only once there are many new ones, so that this takes little time for each."""
+def free_unused(at_once: bool = False) -> None:
+    """Otherwise only once there are many new ones, so that this takes little time for each."""
     global _too_many
-    if len(_interned) > _too_many:
+    if at_once or len(_interned) > _too_many:
         sweep(_interned)
         _too_many = len(_interned) * 5 // 4 + _FEW
 

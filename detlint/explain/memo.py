@@ -6,7 +6,7 @@ from typing import Any, Final, TypeVar
 from detlint.batching import batches
 
 Result = TypeVar("Result")
-_RESULTS_IN_A_PART: Final = 1024
+_RESULTS_IN_A_PART: Final = 256
 
 
 class Memo:
