@@ -20,7 +20,7 @@ from detlint.solve.solver import CELL, ECHO, INPUT, TASK, Evaluation, Round, Sol
 Changes = tuple[list[int], list[int], list[int]]
 # Some of the rows of a named table. Each is made only when the one before has been written.
 Part = tuple[str, list[Any]]
-_ROWS_IN_A_PART: Final = 4096
+_ROWS_IN_A_PART: Final = 512
 _KEYS_IN_A_PART: Final = 100_000  # many, since a part holds each of its strings once
 
 
