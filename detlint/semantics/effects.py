@@ -370,8 +370,8 @@ def key_order(frame: Frame, container: Node, node: Node) -> Labels:
 
 def _has_been_found(frame: Frame, table: Node, key: Node) -> bool:
     """Under `if table.get(key) is not None`, or just `if table.get(key)`."""
-    lookup = (n.CALL, 0, (n.ATTRIBUTE, 0, table, "get"), (key,), ())
-    lookup = shape(helpers.written_out(frame, lookup))
+    call: Node = (n.CALL, 0, (n.ATTRIBUTE, 0, table, "get"), (key,), ())
+    lookup = shape(helpers.written_out(frame, call))
     for guard in frame.guards:
         is_some = guards.compares(guard, ("is not",)) and guard[3][0][1][2:] == (None,)
         found = guard[2] if is_some else guard
