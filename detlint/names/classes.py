@@ -144,6 +144,8 @@ class Classes:
 
     def _after(self, owner: str, actual: str, name: str) -> Symbols:
         order = self._order(actual if owner in self._order(actual) else owner)
+        if owner not in order:  # an old question, about a class that has gone
+            return ()
         return self._first_definition(order[order.index(owner) + 1 :], name)
 
     def literal(self, owner: str, name: str) -> tuple[Any, ...]:

@@ -57,6 +57,11 @@ def test_warm_causes_equal_cold_ones(projects, edit, monkeypatch):
     assert sum(changes) >= 15, "too few edits changed anything for the test to mean much"
 
 
+def test_a_file_whose_class_calls_super_can_be_removed():
+    text = "class Table(dict):\n    def keys(self):\n        return super().keys()\n"
+    assert list(outcomes_of([{"a.py": "", "b.py": text}, {"a.py": ""}])) == [[], []]
+
+
 def test_a_new_package_renames_the_ways_out_in_files_that_did_not_change():
     files = {"app/core.py": "def show(names):\n    print(list(set(names)))\n"}
     states = [files, files | {"other.py": ""}, files | {"app/__init__.py": ""}]
