@@ -11,7 +11,6 @@ from detlint.domain.values import NOTHING, Value, labelled
 from detlint.engine import numbering
 from detlint.heap import cells, classes, layout, lending, places, switches
 from detlint.ir import nodes as n
-from detlint.ir.module import parameters_of
 from detlint.ir.nodes import Node
 from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
@@ -81,8 +80,7 @@ def construct(frame: Frame, identifier: str, call: Call) -> Value:
 
 def _numbered(frame: Frame, instance: Value, identifier: str, call: Call) -> Value:
     """Instances that count themselves get their numbers in the order in which they are made."""
-    found = frame.ask((index.MEMBER, identifier, "__init__"))[0]
-    constructor = frame.world.function(found[0][1][1]) if found[0][0] == "method" else None
+    constructor = classes.method_of(frame, identifier, "__init__")
     for name in numbering.numbered_attributes(constructor) if constructor else ():
         order = at_level(effects.sequence_labels(frame, call.node), levels.TOKEN)  # each is unique
         instance = v.with_field(instance, f".{name}", labelled(v.ANYTHING, order))
@@ -183,9 +181,8 @@ def _positional(frame: Frame, identifier: str, names: tuple[str, ...]) -> list[s
 
 def _finish_record(frame: Frame, identifier: str, variable: Node, call: Call) -> None:
     """`__post_init__` takes the fields that are only there for it."""
-    found = frame.ask((index.MEMBER, identifier, "__post_init__"))[0]
-    packed = frame.ask((index.CODE, found[0][1][1])) if found and found[0][0] == "method" else None
-    extra = [each[0] for each in parameters_of(packed)[1:]] if packed else []
+    finisher = classes.method_of(frame, identifier, "__post_init__")
+    extra = [each[0] for each in finisher.parameters[1:]] if finisher else []
     fields = frame.ask((index.CLASS_FACTS, identifier))[3]
     names = _positional(frame, identifier, fields) if extra else []
     given = [call.find((names.index(each) if each in names else None, (each,))) for each in extra]

@@ -58,7 +58,7 @@ def hashes_as_numbers(frame: Frame, value: Value) -> bool:
 
 def _hashed_attributes(frame: Frame, owner: str) -> list[str]:
     """Those in `return hash((self.x, self.y))`; none if the method does anything else."""
-    method = _method(frame, owner, "__hash__")
+    method = method_of(frame, owner, "__hash__")
     if method is None or len(method.body) != 1 or method.body[0][0] != n.RETURN:
         return []
     hashed: Node = method.body[0][2] or (n.OPAQUE,)
@@ -70,12 +70,12 @@ def _hashed_attributes(frame: Frame, owner: str) -> list[str]:
 
 
 def _is_a_number(frame: Frame, owner: str, name: str) -> bool:
-    if getter := _method(frame, owner, name):
+    if getter := method_of(frame, owner, name):
         return getter.returns is not None and (f"builtins.{getter.returns[0]}", ()) in _NUMBERS
     return frame.ask((index.MEMBER, owner, name))[3] in _NUMBERS
 
 
-def _method(frame: Frame, owner: str, name: str) -> Function | None:
+def method_of(frame: Frame, owner: str, name: str) -> Function | None:
     found = frame.ask((index.MEMBER, owner, name))[0]
     return frame.world.function(found[0][1][1]) if found and found[0][0] == "method" else None
 
