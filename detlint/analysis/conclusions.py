@@ -34,7 +34,7 @@ from detlint.judge.syntax import Syntax
 from detlint.judge.templates import as_written
 from detlint.rules.doubts import OFFERED, SEEDED_ELSEWHERE, names_of
 from detlint.rules.frameworks import remedy_at
-from detlint.solve.solver import Round
+from detlint.solve.rounds import Round
 from detlint.testrules import vetting
 
 
@@ -84,10 +84,11 @@ class Conclusions:
         return sorted(found, key=lambda cause: (cause.place, cause.code, cause.subject))
 
     def _root(self, identifier: str) -> int:
-        return self._program.task_number((identifier, ()))
+        return self._program.solver.numbers[identifier, ()]
 
-    def _evaluation(self, task: int) -> tuple[str, bytes]:
-        return self._program.solver.keys[task][0], self._final.evaluations[task].facts.trail
+    def _evaluation(self, task: int) -> tuple[str, bytes, tuple[int, ...]]:
+        evaluation = self._final.evaluations[task]
+        return self._program.solver.keys[task][0], evaluation.facts.trail, evaluation.reads
 
     def _in_test(self, identifier: str) -> bool:
         return path_of(identifier) in self._program.tests

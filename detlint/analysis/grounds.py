@@ -8,11 +8,12 @@ from collections.abc import Hashable, Iterator
 from typing import Final
 
 from detlint.domain.summary import Facts
-from detlint.solve.solver import Evaluation, Round, Solver
+from detlint.solve.rounds import Evaluation, Round
+from detlint.solve.solver import Solver
 
 TEMPLATES: Final = ("templates",)  # which are read anew for each update
 LINKS: Final = ("links",)  # which tasks read which cells and tasks, and their summaries
-_NO_EVALUATION: Final = Evaluation(None, Facts(), (), (), False)
+_NO_EVALUATION: Final = Evaluation(None, Facts(), (), (), ())
 
 
 def readers_of(key: int) -> Hashable:
@@ -27,7 +28,7 @@ def changed_grounds(solver: Solver, before: Round, after: Round) -> set[Hashable
     if any(solver.bearing(old) != solver.bearing(new) for _, old, new in evaluations + roots):
         changed.add(LINKS)
     for task, old, new in evaluations:
-        if old.facts.trail != new.facts.trail:
+        if old.facts.trail != new.facts.trail or (new.facts.trail and old.reads != new.reads):
             changed.add(task)
         if old.reads != new.reads or old.facts.replaced != new.facts.replaced:
             changed.update(map(readers_of, old.reads + new.reads))

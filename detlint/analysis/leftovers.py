@@ -15,7 +15,7 @@ from detlint.explain.routes import Routes
 from detlint.ir.module import path_of
 from detlint.names.index import MEMBER
 from detlint.rules.doubts import CROWDED
-from detlint.solve.solver import Round
+from detlint.solve.rounds import Round
 
 _INTERNAL: Final = (s.RESULT_CELL, s.WRAPPER_CELL, s.YIELDED_CELL)
 _CROWD: Final = 12

@@ -26,7 +26,8 @@ from detlint.models import Models
 from detlint.models.knowledge import Knowledge
 from detlint.names import index
 from detlint.names.index import NameIndex
-from detlint.solve.solver import Round, Solver
+from detlint.solve.rounds import Round
+from detlint.solve.solver import Solver
 from detlint.testrules.interpreter import AssertingInterpreter
 
 Task = tuple[str, Context]
@@ -49,8 +50,8 @@ class Program:
         self.summary: Callable[[Hashable], Summary | None] = self.solver.summary
         self.echo: Callable[[Hashable], Summary | None] = self.solver.echo
 
-    def task_number(self, task: Hashable) -> int:
-        return self.solver.numbers[task]
+    def position(self, task: Hashable) -> int:
+        return self.solver.position(task)
 
     def settled(self, final: Round) -> "Program":
         """A view for after the solver has run, whose reads are recorded nowhere."""

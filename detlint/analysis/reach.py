@@ -7,7 +7,7 @@ from detlint.analysis.problem import Program
 from detlint.domain.summary import DEMONSTRATION, PUBLIC_RESULT, PUBLIC_TEXT, RESULT, Sink
 from detlint.explain.memo import Memo
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY
-from detlint.solve.solver import Round
+from detlint.solve.rounds import Round
 
 
 class Reach:

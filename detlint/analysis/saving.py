@@ -4,17 +4,18 @@ import marshal
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from itertools import pairwise
+from itertools import islice, pairwise
 from operator import ior
 from typing import Any, Final
 
+from detlint.analysis.packed import Saved, packed
 from detlint.analysis.problem import Program
 from detlint.batching import batches
-from detlint.domain.codec import Decoder, Encoder
-from detlint.domain.summary import Facts
+from detlint.domain.codec import Codec
 from detlint.ir.templates import is_template
 from detlint.names.index import CODE
-from detlint.solve.solver import CELL, ECHO, INPUT, TASK, Evaluation, Round, Solver
+from detlint.solve.rounds import CELL, ECHO, TASK, Evaluation, Round
+from detlint.solve.solver import Solver
 
 # How one dict differs from another: the keys that it lacks, and those that it sets, with numbers.
 Changes = tuple[list[int], list[int], list[int]]
@@ -24,21 +25,25 @@ _ROWS_IN_A_PART: Final = 512
 _KEYS_IN_A_PART: Final = 100_000  # many, since a part holds each of its strings once
 
 
-def dump(program: Program) -> Iterator[Part]:
-    solver, encoder = program.solver, Encoder()
-    yield from _questions(solver, encoder)
+def dump(program: Program, codec: Codec) -> Iterator[Part]:
+    solver = program.solver
+    yield from _questions(solver, codec)
     yield from _in_dicts("readers", solver.readers)
-    yield "links", [solver.writers, solver.echoes]
+    yield "writers and echoes", [solver.writers, solver.echoes]
     numbers: dict[Evaluation, int] = {}
-    yield "rounds", list(_rounds(solver, encoder, numbers))
-    yield "summary", [encoder.summary(each.summary) for each in numbers]
+    yield "rounds", list(_rounds(solver, codec, numbers))
     yield "cyclic", [each.cyclic for each in numbers]
-    distinct: dict[Facts, int] = {}  # most tasks have the same in every round
-    yield "facts", [distinct.setdefault(each.facts, len(distinct)) for each in numbers]
-    yield from _parts("fact rows", map(encoder.facts, distinct))
-    yield from _parts("reads", (_packed_reads(each, solver.sorts, encoder) for each in numbers))
-    yield from _parts("summary rows", encoder.summary_rows())
-    yield from _parts("value rows", encoder.value_rows())
+    distinct: dict[bytes, int] = {}  # most tasks have the same facts in every round
+    for batch in batches(numbers, _ROWS_IN_A_PART):
+        known = len(distinct)
+        rows = [packed(each, solver.sorts, codec) for each in batch]
+        yield "summaries", [summary for summary, _, _ in rows]
+        yield "facts", [distinct.setdefault(facts, len(distinct)) for _, facts, _ in rows]
+        yield "fact rows", list(islice(reversed(distinct), len(distinct) - known))[::-1]
+        yield "answers", [answers for _, _, answers in rows]
+        yield "links", [marshal.dumps((each.questions, each.reads)) for each in batch]
+    yield from _parts("summary rows", codec.summary_rows())
+    yield from _parts("value rows", codec.value_rows())
 
 
 def _parts(table: str, rows: Iterable[Any], size: int = _ROWS_IN_A_PART) -> Iterator[Part]:
@@ -56,11 +61,11 @@ def joined(parts: Iterable[Part]) -> dict[str, list[Any]]:
     return tables
 
 
-def _questions(solver: Solver, encoder: Encoder) -> Iterator[Part]:
+def _questions(solver: Solver, codec: Codec) -> Iterator[Part]:
     keys = solver.keys.copy()
     in_context = [n for n, sort in enumerate(solver.sorts) if sort == TASK and keys[n][1]]
     for number in in_context:
-        keys[number] = keys[number][0], encoder.context(keys[number][1])
+        keys[number] = keys[number][0], codec.plain_context(keys[number][1])
     # Code is in the modules already.
     inputs = solver.inputs.copy()
     code: dict[str, dict[int, str]] = {}
@@ -73,9 +78,9 @@ def _questions(solver: Solver, encoder: Encoder) -> Iterator[Part]:
     yield "kinds of key", [solver.sorts, in_context, code]
 
 
-def _rounds(solver: Solver, encoder: Encoder, numbers: dict[Evaluation, int]) -> Iterator[Any]:
+def _rounds(solver: Solver, codec: Codec, numbers: dict[Evaluation, int]) -> Iterator[Any]:
     """Each by how it differs from the one before. Adds their evaluations to `numbers`."""
-    encode: dict[int, Any] = {CELL: encoder.value, ECHO: encoder.summary}
+    encode: dict[int, Any] = {CELL: codec.number_of_value, ECHO: codec.number_of_summary}
 
     def in_cell(key: int, content: Any) -> Any:
         return encode[solver.sorts[key]](content)
@@ -97,34 +102,25 @@ def _changes(old: dict[int, Any], new: dict[int, Any], encode: Callable[..., int
     return [key for key in old if key not in new], keys, [encode(key, new[key]) for key in keys]
 
 
-def _packed_reads(evaluation: Evaluation, sorts: list[int], encoder: Encoder) -> bytes:
-    answers = [
-        encoder.value(answer) if sorts[key] == CELL else encoder.summary(answer)
-        for key, answer in zip(evaluation.reads, evaluation.answers, strict=True)
-        if sorts[key] != INPUT
-    ]
-    return marshal.dumps((evaluation.reads, answers))
-
-
 def load(program: Program, state: dict[str, list[Any]]) -> None:
     """Fill a new program, which has the modules that the state was computed from."""
     keys, (sorts, in_context, code) = state["keys"], state["kinds of key"]
     inputs: dict[int, Any] = reduce(ior, state["inputs"] or [{}])
-    solver, decoder = program.solver, Decoder(state["value rows"], state["summary rows"])
+    solver, codec = program.solver, Codec.of(state["value rows"], state["summary rows"])
     facts = list(map(state["fact rows"].__getitem__, state["facts"]))
-    columns = state["summary"], facts, state["reads"], state["cyclic"]
+    columns = [state["summaries"], facts, state["answers"], state["links"], state["cyclic"]]
     for number in in_context:
-        keys[number] = keys[number][0], decoder.context(keys[number][1])
+        keys[number] = keys[number][0], codec.context(keys[number][1])
     for path, asked in code.items():
         functions = map(program.modules[path].code.__getitem__, asked.values())
         inputs.update(zip(asked, functions, strict=True))
     solver.keys, solver.sorts, solver.inputs = keys, sorts, inputs
     solver.numbers = dict(zip(keys, range(len(keys)), strict=True))
     solver.readers = reduce(ior, state["readers"] or [{}])
-    solver.writers, solver.echoes = state["links"]
-    source = (decoder, sorts, inputs.copy(), columns)
-    evaluations = [_Saved(number, source) for number in range(len(facts))]
-    decode = {CELL: decoder.value, ECHO: decoder.summary}
+    solver.writers, solver.echoes = state["writers and echoes"]
+    source = codec, sorts
+    evaluations = [Saved(number, columns, source) for number in range(len(facts))]
+    decode = {CELL: codec.value, ECHO: codec.summary}
 
     def in_cells(keys: list[int], numbers: list[int]) -> list[Any]:
         return [decode[sorts[key]](number) for key, number in zip(keys, numbers, strict=True)]
@@ -142,7 +138,7 @@ def load(program: Program, state: dict[str, list[Any]]) -> None:
         solver.rounds.append(each)
     last_roots: Any = each.roots.values()
     for root in last_roots:  # every update reads these, and this way is quicker
-        root.facts = decoder.facts(facts[root.number])
+        root.facts = codec.facts(facts[root.number])
 
 
 def _changed(old: dict[int, Any], changes: Changes, decode: Callable[..., Any]) -> dict[int, Any]:
@@ -152,33 +148,3 @@ def _changed(old: dict[int, Any], changes: Changes, decode: Callable[..., Any]) 
     for key in gone:
         del new[key]
     return new
-
-
-class _Saved(Evaluation):
-    """Fills each of its slots when that is first read."""
-
-    __slots__ = ("_source", "number")
-
-    def __init__(self, number: int, source: tuple[Decoder, list[int], dict[int, Any], Any]) -> None:
-        self.number, self._source = number, source
-
-    def __getattr__(self, name: str) -> Any:
-        decoder, sorts, inputs, (summaries, facts, reads, cyclic) = self._source
-        if name == "facts":
-            self.facts = decoder.facts(facts[self.number])
-        elif name == "summary":
-            self.summary = decoder.summary(summaries[self.number])
-        elif name == "cyclic":
-            self.cyclic = cyclic[self.number]
-        elif name == "reads":
-            self.reads = marshal.loads(reads[self.number])[0]
-        elif name == "answers":
-            saved = iter(marshal.loads(reads[self.number])[1])
-            decode = {TASK: decoder.summary, ECHO: decoder.summary, CELL: decoder.value}
-            self.answers = tuple(
-                [
-                    inputs[key] if sorts[key] == INPUT else decode[sorts[key]](next(saved))
-                    for key in self.reads
-                ]
-            )
-        return object.__getattribute__(self, name)

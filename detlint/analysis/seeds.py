@@ -10,7 +10,7 @@ from detlint.domain.summary import SEEDED_ANYWHERE
 from detlint.domain.trail import Route
 from detlint.domain.values import Value
 from detlint.ir.module import MODULE_BODY, path_of
-from detlint.solve.solver import Round
+from detlint.solve.rounds import Round
 
 
 class Seeds:

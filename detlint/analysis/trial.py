@@ -11,7 +11,7 @@ from detlint.domain.values import ANYTHING, Value
 from detlint.ir.module import CLASS_BODY, DECORATION, MODULE_BODY, Module
 from detlint.models.knowledge import Knowledge
 from detlint.rules import DEFAULT_CODES
-from detlint.solve.solver import TASK
+from detlint.solve.rounds import TASK
 
 _PATH: Final = "package.py"
 _SETTING_UP: Final = (MODULE_BODY, CLASS_BODY, DECORATION, ".__init__")

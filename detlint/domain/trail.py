@@ -44,7 +44,7 @@ class Edge(NamedTuple):
     kind: int
     name: str  # of the callee or the attribute
     before: Label | None  # in this function; None if the callee made it
-    # For a call: the solver's number for it, the label in there, and the argument's site.
+    # For a call: its position among the reads, the label in there, and the argument's site.
     task: int = -1
     inner: Label | None = None
     argument: int = 0

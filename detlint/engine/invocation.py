@@ -120,7 +120,7 @@ def _specialise(frame: Frame, generic: Summary, site: CallSite) -> tuple[Summary
         if not summary.wants & ~wants:
             break
         wants |= summary.wants
-    slots.task = world.task_number((site.identifier, context))
+    slots.task = world.position((site.identifier, context))
     return summary, context, slots
 
 

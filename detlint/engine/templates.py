@@ -74,7 +74,7 @@ def _summary(
             context.append(v.constant_value(default[2]) if default else None)
     task = identifier, (*context, portable(seeding.state(frame), constants=True), left)
     summary = frame.world.summary(task) or frame.world.echo(task)
-    slots.task = frame.world.task_number(task)
+    slots.task = frame.world.position(task)
     return summary
 
 

@@ -28,11 +28,11 @@ class _Leg(NamedTuple):
 
 
 class Routes:
-    """`evaluation` gives a task's function and its packed trail."""
+    """`evaluation` gives a task's function, its packed trail, and what it read."""
 
     def __init__(
         self,
-        evaluation: Callable[[int], tuple[str, bytes]],
+        evaluation: Callable[[int], tuple[str, bytes, tuple[int, ...]]],
         stores: Iterable[tuple[int, Store]],
         memo: Memo,
     ) -> None:
@@ -96,7 +96,7 @@ class Routes:
         return self._memo.result((stand_in,), work, _causes_from)
 
     def _leg(self, task: int, label: Label, sink: Sink | None, seen: set[object]) -> _Leg:
-        identifier, edges = self._trail(task)
+        identifier, edges, reads = self._trail(task)
         backwards: list[RouteStep] = []
         while label.step != NO_STEP:
             edge = (sink and edges.edge_to(label, sink)) or edges.edge_to(label)
@@ -104,11 +104,12 @@ class Routes:
                 break
             seen.add((task, edge))
             at, inner = (identifier, label.step), edge.inner
+            callee = reads[edge.task] if inner else -1
             if edge.kind not in _LOOKED_INTO or edge.before is None:
                 backwards.append(RouteStep(at, edge.kind, edge.name, edge.guess))
             inner_sink, sink = sink if edge.kind in _LOOKED_INTO else None, None
             if inner is not None and edge.before is None:
-                source, steps = self._leg(edge.task, inner, inner_sink, seen)
+                source, steps = self._leg(callee, inner, inner_sink, seen)
                 later = [
                     step
                     for step in reversed(backwards)
@@ -117,9 +118,9 @@ class Routes:
                 return _Leg(source, (*steps, *later))
             if inner is not None:
                 if edge.kind in _LOOKED_INTO or inner.place != NOWHERE or inner.doubts & RENDERED:
-                    backwards += reversed(self._leg(edge.task, inner, inner_sink, seen).steps)
+                    backwards += reversed(self._leg(callee, inner, inner_sink, seen).steps)
                 elif label.code in ORDER_CODES:
-                    steps = self._leg(edge.task, inner, None, seen).steps
+                    steps = self._leg(callee, inner, None, seen).steps
                     backwards += [step for step in reversed(steps) if step.kind == trail.LOOPED][:1]
                 backwards.append(
                     RouteStep((identifier, edge.argument), trail.PASSED, edge.name, edge.guess)
@@ -130,10 +131,10 @@ class Routes:
             backwards.append(RouteStep(label.origin, trail.MADE))
         return _Leg(label, tuple(reversed(backwards)))
 
-    def _trail(self, task: int) -> tuple[str, Trail]:
+    def _trail(self, task: int) -> tuple[str, Trail, tuple[int, ...]]:
         self._memo.rests_on(task)
-        identifier, packed = self._evaluation(task)
-        return identifier, self._unpacked(packed)
+        identifier, packed, reads = self._evaluation(task)
+        return identifier, self._unpacked(packed), reads
 
 
 def _routes_from(plain: Any) -> list[Route]:

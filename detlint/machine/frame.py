@@ -30,7 +30,8 @@ class World(Protocol):
     summary: Callable[[Hashable], Summary | None]  # None for a task in a cycle with this one
     echo: Callable[[Hashable], Summary | None]  # what such a task gave in the round before
 
-    def task_number(self, task: Hashable) -> int: ...
+    def position(self, task: Hashable) -> int:
+        """Of a task whose summary has been read, among this evaluation's reads."""
 
     def function(self, identifier: str) -> Function | None: ...
 

@@ -3,7 +3,7 @@
 import gc
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
@@ -65,6 +65,7 @@ class Analyser:
         self.analysed: dict[str, Content] = {}  # what the spans of the causes refer to
         self._options = options
         self._cache = cache
+        self._jobs = jobs
         self._resident = resident
         self._lowerings = Lowerings(cache, jobs, resident)
         self._shelf = Shelf((), lambda path: None)
@@ -192,17 +193,23 @@ class Analyser:
         return {path: content.digest for path, content in self.analysed.items()}
 
     def _analyse(self, modules: dict[str, Module], tests: list[str]) -> list[Cause]:
-        from detlint.analysis import Analysis
-
         # An update that fails half-way leaves nothing worth keeping.
         analysis, self._analysis = self._analysis, None
-        causes = None
         if analysis is not None:
             with suppress(Exception):  # a fault of the engine itself comes up again below
                 causes = analysis.update(modules, tests, self._shelf)
-        if causes is None:
-            analysis = Analysis(self._options, self._knowledge())
-            causes = analysis.update(modules, tests, self._shelf)
+                self._analysis = analysis
+                return causes
+        return self._analyse_anew(modules, tests)
+
+    def _analyse_anew(self, modules: dict[str, Module], tests: list[str]) -> list[Cause]:
+        from detlint.analysis import Analysis
+        from detlint.project.helpers import Helpers
+
+        analysis = Analysis(self._options, self._knowledge())
+        with closing(Helpers(self._shelf, self._packages)) as helpers:
+            are_there = helpers.start(self._jobs, self._options, modules, tests)
+            causes = analysis.update(modules, tests, self._shelf, helpers if are_there else None)
         self._analysis = analysis
         return causes
 

@@ -74,21 +74,21 @@ class _Package:
         release = installed.releases[0] if len(installed.releases) == 1 else ""
         self._key = digest(analysis_key(), installed.contents)
         self._name = f"{installed.top}-{release}-{self._key.hex()[:12]}"
-        self._answers = self._saved()
+        self.answers = self._saved()
         self._reader: Reader | None = None
 
     def answer(self, question: str, name: str) -> Any:
-        if (question, name) not in self._answers:
+        if (question, name) not in self.answers:
             from detlint.installed.reader import Reader
 
             self._reader = self._reader or Reader(*self._installed[:3])
-            self._answers[question, name] = self._reader.answer(question, name)
-        return self._answers[question, name]
+            self.answers[question, name] = self._reader.answer(question, name)
+        return self.answers[question, name]
 
     def save(self) -> None:
         """Also lets go of the parsed files."""
         if self._reader and self._cache:
-            self._cache.write(self._name, self._key, self._saved() | self._answers)
+            self._cache.write(self._name, self._key, self._saved() | self.answers)
         self._reader = None
 
     def _saved(self) -> dict[tuple[str, str], Any]:

@@ -1,12 +1,5 @@
-"""Worker processes for parsing, which can crash on a file without taking the run with them.
+"""Worker processes for parsing, which can crash on a file without taking the run with them."""
 
-They are fresh interpreters on pipes. Unlike multiprocessing's, they neither fork nor import the
-caller's main script, so they are safe beside threads and under a script with no `__main__` guard.
-"""
-
-import os
-import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -14,37 +7,16 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Final
 
+from detlint.project.processes import available_cores, start, stop
 from detlint.project.worker import GREETING, Lowered, receive, send
 
 _BYTES_PER_WORKER: Final = 150_000  # less is parsed sooner than another worker starts
-_PACKAGE_PARENT: Final = os.path.dirname(
-    os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-)
-_BOOTSTRAP: Final = (
-    "import sys; sys.path[:] = sys.argv[1:2]; import detlint; sys.path[:] = sys.argv[2:]; "
-    "from detlint.project.worker import serve; serve()"
-)
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _import_path() -> list[str]:
-    """This process's path without the working folder, whose files could shadow a library."""
-    working = os.getcwd()
-    entries = [os.path.abspath(entry) for entry in sys.path]
-    return [entry for entry in entries if entry != working or entry == _PACKAGE_PARENT]
+_SERVE: Final = "from detlint.project.worker import serve; serve()"
 
 
 class _Worker:
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _BOOTSTRAP, _PACKAGE_PARENT, *_import_path()],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        self.process = start(_SERVE)
         assert self.process.stdin and self.process.stdout
         self._requests, self._replies = self.process.stdin, self.process.stdout
         self._greeted = False
@@ -68,11 +40,7 @@ class _Worker:
         self._greeted = True
 
     def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        for stream in (self._requests, self._replies):
-            with suppress(OSError):
-                stream.close()
+        stop(self.process)
 
 
 class Pool:

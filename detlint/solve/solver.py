@@ -7,76 +7,21 @@ what it read, and can be kept for as long as those reads give the same answers. 
 write becomes the next round's cells, and rounds run until no cell or echo has news.
 """
 
-from collections.abc import Collection, Hashable, Iterable
+from collections import OrderedDict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import count
-from typing import Any, Final, Protocol
+from typing import Any, Final
 
-Key = Hashable
-INPUT: Final = 0
-CELL: Final = 1
-TASK: Final = 2
-ECHO: Final = 3
+from detlint.solve.rounds import CELL, ECHO, INPUT, TASK, Evaluation, Key, Problem, Round
+from detlint.solve.team import Taken, Team
+
 _SETTING_UP: Final = 2  # rounds
 _MAX_NESTING: Final = 48  # evaluations on Python's stack; deeper ones start again from its bottom
 
 
 class _TooDeep(BaseException):
     """Unwinds the evaluations in progress. Not an Exception, which a problem may catch."""
-
-
-class Evaluation:
-    __slots__ = ("answers", "cyclic", "facts", "reads", "summary")
-
-    def __init__(
-        self,
-        summary: Any,
-        facts: Any,
-        reads: tuple[int, ...],
-        answers: tuple[Any, ...],
-        cyclic: bool,
-    ) -> None:
-        self.summary = summary
-        self.facts = facts
-        self.reads = reads  # in the order in which they were first made
-        self.answers = answers
-        self.cyclic = cyclic
-
-
-class Problem(Protocol):
-    def evaluate(self, task: Any) -> tuple[Any, Any]:
-        """A summary for other tasks, and facts that only the roots' owner sees."""
-
-    def answer(self, question: Any) -> Any: ...
-
-    def writes(self, facts: Any) -> Iterable[tuple[Key, Any]]: ...
-
-    def merge(self, cell: Any, written: list[Any]) -> Any: ...
-
-    def pass_on(self, cell: int, known: Any, current: "Round", rounds: int) -> Any:
-        """What the next round reads in a cell: `known` again, if what is written is no news.
-
-        `rounds` counts those with every root; it is 0 or less while setting up.
-        For the rounds to end, news must in the end only add to what is known. Of `current` it may
-        go by what is written, and by which tasks read cells or other tasks, and their summaries.
-        """
-
-    def next_echo(self, known: Any, summary: Any, rounds: int) -> Any:
-        """The same, for what a task's own cycle is told of it."""
-
-
-class Round:
-    def __init__(self) -> None:
-        self.cells: dict[int, Any] = {}
-        self.evaluations: dict[int, Evaluation] = {}
-        self.roots: dict[int, Evaluation] = {}
-        self.written: dict[int, Any] = {}
-
-    def copy(self) -> "Round":
-        twin = Round()
-        twin.cells, twin.written = self.cells, self.written
-        twin.evaluations, twin.roots = self.evaluations.copy(), self.roots.copy()
-        return twin
 
 
 class Solver:
@@ -93,7 +38,13 @@ class Solver:
         self.readers: dict[int, list[int]] = {}  # sets would take five times the room
         self.writers: dict[int, set[int]] = {}
         self.echoes: dict[int, int] = {}  # the task behind each
-        self._reads: dict[int, Any] = {}
+        # Of the evaluation in progress.
+        self._questions: dict[int, None] = {}
+        self._reads: dict[int, int] = {}  # each with its position
+        self._answers: list[Any] = []
+        self._changed: set[int] = set()  # the inputs, since this round was last solved
+        self._team: Team | None = None
+        self._gives_way = False  # to a teammate that is evaluating what the root needs
         self._is_quiet = False  # nothing has changed in this round that its news goes by
         self._begin(Round(), {}, set())
 
@@ -111,28 +62,39 @@ class Solver:
             answer = self.problem.answer(question)
             number = self.number(question, INPUT)
             self.inputs[number] = answer
-        answer = self._reads[number] = self.inputs[number]
-        return answer
+        self._questions[number] = None
+        return self.inputs[number]
 
     def cell(self, cell: Key) -> Any:
         number = self.numbers.get(cell) or self.number(cell, CELL)
-        value = self._reads[number] = self._cells.get(number)
+        value = self._cells.get(number)
+        if number not in self._reads:
+            self._reads[number] = len(self._answers)
+            self._answers.append(value)
         return value
 
     def summary(self, task: Key) -> Any:
         """None if the task is in a cycle with the one that asks."""
         number = self.numbers.get(task) or self.number(task, TASK)
-        reads = self._reads
-        if number not in reads:
-            reads[number] = self._demand(number)
-        return reads[number]
+        reads, answers = self._reads, self._answers
+        if number in reads:
+            return answers[reads[number]]
+        reads[number] = len(answers)
+        answers.append(self._demand(number))
+        return answers[-1]
+
+    def position(self, task: Key) -> int:
+        """Among the evaluation's reads. Unlike a number, it is the same for every solver."""
+        return self._reads[self.numbers[task]]
 
     def echo(self, task: Key) -> Any:
         """What the task gave in an earlier round. Only for one whose summary was refused."""
-        number = self.number((ECHO, self.numbers[task]), ECHO)
-        self.echoes[number] = self.numbers[task]
-        value = self._reads[number] = self._cells.get(number)
-        return value
+        return self.cell(self.keys[self.number_of_echo(self.numbers[task])])
+
+    def number_of_echo(self, task: int) -> int:
+        number = self.number((ECHO, task), ECHO)
+        self.echoes[number] = task
+        return number
 
     def revise(self, answers: Iterable[tuple[int, Any]]) -> set[int]:
         """Take new answers to old questions, and say which of them changed."""
@@ -143,8 +105,14 @@ class Solver:
                 changed.add(number)
         return changed
 
-    def solve(self, first: set[int], roots: set[int], changed: set[int]) -> Round:
-        """Bring every round up to date. The earliest run only `first`, to fill cells cheaply."""
+    def solve(
+        self, first: set[int], roots: set[int], changed: set[int], team: Team | None = None
+    ) -> Round:
+        """Bring every round up to date. The earliest run only `first`, to fill cells cheaply.
+
+        A `team` is only for the first time. All but its first member forget their old rounds.
+        """
+        self._team = team
         cells: dict[int, Any] = {}
         solved = len(self.rounds)
         for index in count():
@@ -153,10 +121,11 @@ class Solver:
                 changed = set()
             current = self.rounds[index]
             differing, written = _differing(current.cells, cells), current.written
-            current.cells, stale = cells, changed | differing
+            current.cells, self._changed, stale = cells, changed, changed | differing
             self._is_quiet = index < solved and not differing
-            earlier = self.rounds[index - 1].evaluations if index else {}
-            self._advance(current, earlier, first if index < _SETTING_UP else roots, stale)
+            self._advance(index, first if index < _SETTING_UP else roots, stale)
+            if team and team.rank and index:
+                self.rounds[index - 1] = Round()
             if self._is_quiet and current.written is written:  # so its news is the same as before
                 if index + 1 == solved:
                     break
@@ -167,6 +136,7 @@ class Solver:
                 del self.rounds[index + 1 :]
                 break
             cells = {key: value for key, value in (cells | news).items() if value is not None}
+        self._team = None
         return self.rounds[-1]
 
     def _news(self, current: Round, rounds: int) -> dict[int, Any]:
@@ -191,7 +161,7 @@ class Solver:
         for each in queue:
             for reader in set(self.readers.get(each, ())) - seen:
                 evaluation = current.evaluations.get(reader)
-                if evaluation is not None and each in evaluation.reads:
+                if evaluation and (each in evaluation.reads or each in evaluation.questions):
                     if reader in current.roots:
                         return True
                     seen.add(reader)
@@ -218,18 +188,28 @@ class Solver:
         self._running: list[tuple[int, int]] = []  # each with the `_lowest` of its caller
         self._bottom = 0  # how many of those have been unwound
 
-    def _advance(
-        self, current: Round, earlier: dict[int, Evaluation], roots: set[int], stale: set[int]
-    ) -> None:
+    def _advance(self, index: int, roots: set[int], stale: set[int]) -> None:
+        current, team = self.rounds[index], self._team
+        earlier = self.rounds[index - 1].evaluations if index else {}
         direct: set[int] = set().union(*[self.readers.get(key, ()) for key in stale])
         self._begin(current, earlier, self._callers_of(direct, current.evaluations))
         added = roots - current.roots.keys()
-        pending = self._pending
-        pending += sorted(direct | added)
-        while pending:
-            task = pending.pop()
+        tasks = sorted(direct | added)
+        pending = self._pending = team.begin(index, tasks) if team else tasks
+        put_off: OrderedDict[int, int] = OrderedDict()  # roots, each with what it waits for
+        while pending or put_off:
+            self._gives_way = bool(pending)
+            if team and not pending:
+                task, awaited = put_off.popitem(last=False)
+                team.wait_for(awaited)
+            elif (task := pending.pop()) in put_off:
+                continue
             if task in roots:
-                self._complete(task)
+                try:
+                    self._complete(task)
+                except Taken as taken:
+                    put_off[task] = taken.args[0]
+                    self._abandon()
             elif task in self._suspects and task in current.evaluations:
                 # Nothing may need it any more; whoever does will ask again.
                 self._doubtful[task] = current.evaluations.pop(task)
@@ -254,6 +234,15 @@ class Solver:
             with suppress(_TooDeep):
                 self._run(self._running[-1][0])
 
+    def _abandon(self) -> None:
+        """Those of an open cycle that have finished must find out again that they are in it."""
+        assert self._team
+        self._team.release(task for task, _ in self._running)
+        self._suspects.update(self._open)
+        self._open.clear()
+        self._running.clear()
+        self._lowest = 0
+
     def _demand(self, task: int) -> Any:
         position = self._open.get(task)
         if position is not None:
@@ -276,7 +265,8 @@ class Solver:
         outer_lowest = self._running.pop()[1]
         lowest = self._lowest
         if new.cyclic != (lowest <= position):
-            new = Evaluation(new.summary, new.facts, new.reads, new.answers, lowest <= position)
+            new = Evaluation(new.summary, new.facts, new.questions, new.reads, new.answers)
+            new.cyclic = lowest <= position
         self._evaluations[task] = new
         self._note_change(old, new)
         self._suspects.discard(task)
@@ -297,38 +287,55 @@ class Solver:
 
     def bearing(self, evaluation: Evaluation | None) -> object:
         """What `Problem.pass_on` may know of an evaluation."""
-        links = evaluation and {key for key in evaluation.reads if self.sorts[key] != INPUT}
+        links = evaluation and set(evaluation.reads)
         return (links, evaluation.summary) if evaluation and links else None
 
     def _refresh(self, task: int, old: Evaluation | None) -> Evaluation:
         earlier = self._earlier.get(task)
-        for candidate in (old, None if earlier is old else earlier):
-            if candidate is not None and self._still_holds(candidate):
-                return candidate
-        outer_reads = self._reads
-        reads = self._reads = {}
-        summary, facts = self.problem.evaluate(self.keys[task])
-        self._reads = outer_reads
-        readers, listed = self.readers, old or earlier
-        if listed is not None:  # what is equal need not be kept twice
-            summary = listed.summary if listed.summary == summary else summary
-            facts = listed.facts if listed.facts == facts else facts
-        for key in reads.keys() - listed.reads if listed else reads:
+        if old and self._changed.isdisjoint(old.questions) and self._still_holds(old):
+            return old
+        if earlier and earlier is not old and self._still_holds(earlier):
+            return earlier
+        listed = old or earlier
+        new = self._adopt(task) or self._evaluate(task, listed)
+        keys: Iterable[int] = new.reads + new.questions
+        if listed:
+            keys = set(keys).difference(listed.reads, listed.questions)
+        readers = self.readers
+        for key in keys:
             if key in readers:
                 readers[key].append(task)
             else:
                 readers[key] = [task]
-        return Evaluation(summary, facts, tuple(reads), tuple(reads.values()), False)
+        return new
+
+    def _adopt(self, task: int) -> Evaluation | None:
+        offered = self._team.offer(task, self._gives_way) if self._team else None
+        # In one round all have the same answers, but each needs the callees, and their cycles.
+        suspects, settled = self._suspects, self._evaluations
+        for key in offered.reads if offered else ():
+            is_unsettled = key in suspects or key not in settled or key in self._open
+            if is_unsettled and self.sorts[key] == TASK:
+                self._demand(key)
+        return offered
+
+    def _evaluate(self, task: int, listed: Evaluation | None) -> Evaluation:
+        outer = self._questions, self._reads, self._answers
+        self._questions, self._reads, self._answers = {}, {}, []
+        summary, facts = self.problem.evaluate(self.keys[task])
+        read = tuple(self._questions), tuple(self._reads), tuple(self._answers)
+        self._questions, self._reads, self._answers = outer
+        if listed:  # what is equal need not be kept twice
+            summary = listed.summary if listed.summary == summary else summary
+            facts = listed.facts if listed.facts == facts else facts
+        new = Evaluation(summary, facts, *read)
+        return self._team.share(task, new) if self._team else new
 
     def _still_holds(self, evaluation: Evaluation) -> bool:
         """Re-read in order, so that only tasks that an evaluation would ask for are demanded."""
-        sorts, inputs = self.sorts, self.inputs
+        sorts = self.sorts
         for key, answer in zip(evaluation.reads, evaluation.answers, strict=True):
-            sort = sorts[key]
-            if sort == INPUT:
-                now = inputs[key]
-            else:
-                now = self._demand(key) if sort == TASK else self._cells.get(key)
+            now = self._demand(key) if sorts[key] == TASK else self._cells.get(key)
             if now is not answer and now != answer:
                 return False
         return True

@@ -9,7 +9,7 @@ from workspaces import BROKEN, UNSTABLE
 from detlint.project import pool
 
 # Runs in the worker, and stands in for a parser that dies or hangs on certain text.
-FAULTY_PARSER = """
+FAULTY_PARSER = """\
 from detlint.project import worker
 import os, time
 lower = worker._lower
@@ -24,7 +24,6 @@ def faulty(content):
 worker._lower = faulty
 worker.serve()
 """
-FAULTY_BOOTSTRAP = pool._BOOTSTRAP.partition("; from")[0] + FAULTY_PARSER
 
 
 @pytest.fixture
@@ -36,7 +35,7 @@ def shared_worker():
 def test_a_crash_costs_that_file_and_is_not_remembered(workspace, monkeypatch, jobs):
     workspace.write({"a.py": "# crash, the largest file and so the first\n" * 3, "b.py": UNSTABLE})
     with monkeypatch.context() as patch:
-        patch.setattr(pool, "_BOOTSTRAP", FAULTY_BOOTSTRAP)
+        patch.setattr(pool, "_SERVE", FAULTY_PARSER)
         patch.setattr(pool, "_BYTES_PER_WORKER", 1)
         assert workspace.places("--jobs", jobs) == ["a.py:1 DET901", "b.py:2 DET101"]
     assert workspace.places() == ["b.py:2 DET101"]
@@ -45,7 +44,7 @@ def test_a_crash_costs_that_file_and_is_not_remembered(workspace, monkeypatch, j
 def test_a_worker_that_cannot_start_is_an_error_and_not_a_finding(workspace, monkeypatch):
     workspace.write({"a.py": ""})
     monkeypatch.setattr(
-        pool, "_BOOTSTRAP", "import sys; sys.modules['libcst'] = None; " + pool._BOOTSTRAP
+        pool, "_SERVE", "import sys; sys.modules['libcst'] = None; " + pool._SERVE
     )
     status, out, err = workspace.run()
     assert (status, out) == (2, "")
@@ -59,9 +58,9 @@ def test_an_interrupt_ends_the_run_and_its_workers(workspace):
     script = (
         "import signal, sys; from detlint.project import pool; from detlint.cli import main;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "pool._BOOTSTRAP = sys.argv[1]; sys.exit(main([]))"
+        "pool._SERVE = sys.argv[1]; sys.exit(main([]))"
     )
-    command = [sys.executable, "-c", script, FAULTY_BOOTSTRAP]
+    command = [sys.executable, "-c", script, FAULTY_PARSER]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         worker = int(workspace.read("started"))
         process.send_signal(signal.SIGINT)

@@ -1,6 +1,7 @@
 """The solver, on a toy problem: a task's summary is its input plus what it reads."""
 
-from detlint.solve.solver import TASK, Solver
+from detlint.solve.rounds import TASK
+from detlint.solve.solver import Solver
 
 
 class Sums:

@@ -1,0 +1,96 @@
+"""Processes that share a cold analysis with this one. If they fail, it only takes longer."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Final
+
+from detlint.batching import batches
+from detlint.causes import Options
+from detlint.ir.module import Module, plain_module
+from detlint.ir.templates import Shelf
+from detlint.project.packages import InstalledPackages
+from detlint.project.processes import available_cores, start, stop
+from detlint.project.worker import send
+
+_FUNCTIONS_PER_PROCESS: Final = 1000  # fewer are analysed sooner than another process catches up
+_MOST_PROCESSES: Final = 8  # each has to hear of all that the others find, and to keep it
+_FILES_IN_A_MESSAGE: Final = 100
+_SERVE: Final = "from detlint.project.helper import serve; serve()"
+
+
+class Helpers:
+    """The leader's end of the channel. Only it reads files, for itself and for the others."""
+
+    rank = 0
+
+    def __init__(self, shelf: Shelf, packages: InstalledPackages | None) -> None:
+        self.size = 1
+        self._shelf = shelf
+        self._packages = packages
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._file: Any = None
+
+    def start(
+        self, jobs: int | None, options: Options, modules: Mapping[str, Module], tests: list[str]
+    ) -> bool:
+        """False if they would not pay, or cannot be had."""
+        functions = sum(len(module.code) for module in modules.values())
+        size = min(jobs or available_cores(), functions // _FUNCTIONS_PER_PROCESS, _MOST_PROCESSES)
+        if size < 2 or os.name != "posix":
+            return False
+        from detlint.project.journal import Journal, new_file
+
+        with suppress(OSError):
+            self._file = new_file(functions)
+            self._journal = Journal(self._file, functions, self.rank)
+            self.size, self.claims = size, self._journal.slots
+            descriptor = self._file.fileno()
+            for _ in range(1, size):
+                self._processes.append(start(_SERVE, descriptor))
+            self._journal.write((tuple(options), tests, len(modules)))
+            for batch in batches(modules.items(), _FILES_IN_A_MESSAGE):
+                bare = [(path, each._replace(spans={}, comments=())) for path, each in batch]
+                self._journal.write({path: plain_module(each) for path, each in bare})
+            for rank in range(1, size):
+                self._tell(rank, (descriptor, functions, rank, size))
+            return True
+        return False
+
+    def send(self, message: Any) -> None:
+        self._journal.write((None, message))
+
+    def receive(self) -> Iterator[tuple[int, Any]]:
+        for sender, (request, message) in self._journal.read():
+            if request is None:
+                yield sender, message
+                continue
+            try:
+                self._tell(sender, self._answer(request, *message))
+            except Exception:  # it comes up again in the function that needs the answer
+                self._processes[sender - 1].kill()
+
+    def close(self) -> None:
+        while self._processes:
+            stop(self._processes.pop())
+        if self._file:
+            self._file.close()
+
+    def _tell(self, rank: int, message: Any) -> None:
+        stream = self._processes[rank - 1].stdin
+        assert stream
+        send(stream, message)
+
+    def _answer(self, request: str, subject: str, *details: str) -> Any:
+        if request == "find":
+            return self._shelf.find(subject, *details)
+        if request == "text":
+            return self._shelf.text(subject)
+        if request == "module":
+            module = self._shelf.module(subject, *details)
+            return module and plain_module(module)
+        package = self._packages and self._packages.get(subject)
+        if request == "package":
+            return package and package.answers
+        return package and package.answer(*details)
