@@ -79,6 +79,10 @@ class Label(NamedTuple):
 Labels = tuple[Label, ...]
 
 
+def label_from(fields: tuple[object, ...]) -> Label:
+    return _new(Label, fields)
+
+
 def new_label(level: int, code: str, site: Site, detail: str = "") -> Label:
     return _new(Label, (level, code, -1, site, detail, 0, site, NO_STEP))
 
@@ -92,8 +96,8 @@ def normalise(labels: Iterable[Label]) -> Labels:
     for label in labels:
         # Which of several sets a value is does not change where it is first put in an order.
         identity = label[:3] if label.level == SET else label[:5]
-        rival = best.get(identity)
-        if rival is None or (rival != label and _rank(label) < _rank(rival)):
+        rival = best.setdefault(identity, label)
+        if rival is not label and rival != label and _rank(label) < _rank(rival):
             best[identity] = label
     return tuple(sorted(best.values()))
 
@@ -102,6 +106,18 @@ def union(first: Labels, second: Labels) -> Labels:
     if not first or first == second:
         return second
     return _joined(first, second) if second else first
+
+
+def union_of(many: list[Labels]) -> Labels:
+    """Much quicker than joining them one by one."""
+    first: Labels = ()
+    others: list[Label] = []
+    for labels in many:
+        if not first:
+            first = labels
+        elif labels and labels != first:
+            others += labels
+    return normalise((*first, *others)) if others else first
 
 
 @lru_cache(maxsize=4096)

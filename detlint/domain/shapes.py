@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Final
 
 from detlint.domain import labels as levels
-from detlint.domain.labels import Label, Labels, frozen, normalise, of_content, union
+from detlint.domain.labels import Label, Labels, frozen, normalise, of_content, union, union_of
 from detlint.domain.retention import remembered
 from detlint.domain.values import (
     ANYTHING,
@@ -65,10 +65,7 @@ def parts(value: Value) -> list[Value]:
 def all_labels(value: Value) -> Labels:
     if not value.tainted:
         return ()
-    labels = value.labels
-    for part in parts(value):
-        labels = union(labels, all_labels(part))
-    return labels
+    return union_of([value.labels, *map(all_labels, parts(value))]) if value.depth else value.labels
 
 
 @remembered
@@ -76,29 +73,33 @@ def carried_labels(value: Value) -> Labels:
     """What anything computed from the value inherits, short of putting its sets in an order."""
     if not value.unstable:
         return ()
-    labels = levels.of_non_set(value.labels)
+    found = [levels.of_non_set(value.labels)]
     for name, part in value.fields:
         # Code that we cannot see neither opens closures nor reads private attributes.
-        if name[0] not in "~^" and not name.startswith("._"):
-            labels = union(labels, carried_labels(part))
+        if part.unstable and name[0] not in "~^" and not name.startswith("._"):
+            found.append(carried_labels(part))
     for inner in (value.key, value.item):
         if inner is not None:
-            labels = union(labels, carried_labels(inner))
-    return labels
+            found.append(carried_labels(inner))
+    return union_of(found)
 
 
 def rebuild(value: Value, labels: Labels, rewrite: Callable[[Value], Value]) -> Value:
+    item, key = value.item and rewrite(value.item), value.key and rewrite(value.key)
+    fields = value.fields
+    if fields:
+        pairs = []
+        for pair in fields:  # those that stay are then not kept twice
+            part = rewrite(pair[1])
+            pairs.append(pair if part is pair[1] else (pair[0], part))
+        fields = tuple(pairs)
+    has_same_parts = item is value.item and key is value.key and fields == value.fields
+    if has_same_parts and labels == value.labels:
+        return value
     return make(
-        value.kind,
-        value.constant,
-        value.refs,
-        labels,
-        value.item and rewrite(value.item),
-        value.key and rewrite(value.key),
-        tuple([(name, rewrite(part)) for name, part in value.fields]),
-        value.parameters,
+        value.kind, value.constant, value.refs, labels, item, key, fields, value.parameters,
         value.addresses,
-    )
+    )  # fmt: skip
 
 
 def map_labels(value: Value, rewrite: Callable[[Label], Iterable[Label]]) -> Value:
@@ -113,18 +114,21 @@ class _Mapper:
     def __init__(self, rewrite: Callable[[Label], Iterable[Label]]) -> None:
         self._rewrite = rewrite
         self._done: dict[Value, Value] = {}
-        self._rewritten: dict[Labels, Labels] = {(): ()}
+        self._rewritten: dict[Labels, Labels] = {}
 
     def visit(self, part: Value) -> Value:
         if not part.tainted:
             return part
-        if part not in self._done:
-            labels = self._rewritten.get(part.labels)
+        done = self._done.get(part)
+        if done is None:
+            labels = part.labels and self._rewritten.get(part.labels)
             if labels is None:
-                labels = normalise([new for label in part.labels for new in self._rewrite(label)])
-                self._rewritten[part.labels] = labels
-            self._done[part] = rebuild(part, labels, self.visit)
-        return self._done[part]
+                found: list[Label] = []
+                for label in part.labels:
+                    found += self._rewrite(label)
+                labels = self._rewritten[part.labels] = normalise(found)
+            done = self._done[part] = rebuild(part, labels, self.visit)
+        return done
 
 
 def keep_labels(value: Value, wanted: Callable[[Label], bool]) -> Value:
@@ -216,9 +220,7 @@ def _bounded(value: Value, depth: int) -> Value:
 
 
 def _collapsed(value: Value) -> Value:
-    below: Labels = ()
-    for part in parts(value):
-        below = union(below, carried_labels(part))
+    below = union_of([carried_labels(part) for part in parts(value)])
     # In a recursive structure, each level only repeats the one above.
     own = {label[:5] for label in value.labels}
     seen = own | {label[:5] for label in below}

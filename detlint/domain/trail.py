@@ -76,11 +76,15 @@ class Trail:
         # Steps of whole values, by site. Most lead nowhere, and a large table has many labels.
         self._unlinked: dict[int, dict[tuple[Value, int, str, int], None]] = {}
 
-    def link(self, label: Label, edge: Edge, sink: Sink | None = None) -> None:
+    def link(self, label: Label, edge: tuple[Any, ...], sink: Sink | None = None) -> None:
+        """The edge has the fields of an `Edge`, which would take longer to make."""
         if label.step in self._unlinked:
             self._link_all(label.step)
-        edges = self._edges.setdefault((label.step, *label[1:4], sink), [])
-        if not edges or edge.doubts not in [each[0] for each in edges]:
+        key = (label.step, label.code, label.slot, label.place, sink)
+        edges = self._edges.get(key)
+        if edges is None:
+            self._edges[key] = [edge]
+        elif edge[0] != edges[0][0] and edge[0] not in [each[0] for each in edges]:
             edges.append(edge)
 
     def _link_all(self, site: int) -> None:
@@ -91,7 +95,7 @@ class Trail:
     def step(self, label: Label, site: int, kind: int, name: str = "", guess: int = 0) -> Label:
         moved = label.moved(site, guess)
         if moved != label:
-            self.link(moved, Edge(moved.doubts, guess, kind, name, label))
+            self.link(moved, (moved.doubts, guess, kind, name, label, -1, None, 0))
         return moved
 
     def step_all(self, value: Value, site: int, kind: int, name: str = "", guess: int = 0) -> Value:
@@ -102,7 +106,7 @@ class Trail:
 
     def edge_to(self, label: Label, sink: Sink | None = None) -> Edge | None:
         """With a sink, the call inside which the label got there."""
-        edges = self._edges.get((label.step, *label[1:4], sink))
+        edges = self._edges.get((label.step, label.code, label.slot, label.place, sink))
         if not edges:
             return None
         # Doubts are also added and lifted between steps.
@@ -111,22 +115,30 @@ class Trail:
         before, inner = before and Label._make(before), inner and Label._make(inner)
         return Edge(doubts, guess, kind, name, before, task, inner, argument)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._edges and not self._unlinked
+
     def packed(self, hits: Iterable[Hit], labels: Iterable[Label]) -> bytes:
         """Only the edges that lead to these."""
-        if not self._edges and not self._unlinked:
-            return b""
         wanted: list[tuple[Label, Sink | None]] = [*hits, *[(label, None) for label in labels]]
-        kept = {}
+        kept: dict[tuple[Any, ...], list[Any]] = {}
         for label, sink in wanted:
-            key = (label.step, *label[1:4], sink and tuple(sink))
-            if key in kept or label.step == NO_STEP:
+            key = (label.step, label.code, label.slot, label.place, sink and tuple(sink))
+            if label.step == NO_STEP or key in kept:
                 continue
-            self._link_all(label.step)
-            if key not in self._edges:
+            if label.step in self._unlinked:
+                self._link_all(label.step)
+            edges = self._edges.get(key)
+            if edges is None:
                 wanted += [(label, None)] if sink else []
                 continue
-            kept[key] = [_plain(edge) for edge in self._edges[key]]
-            wanted += [(edge.before, None) for edge in self._edges[key] if edge.before]
+            plain = kept[key] = []
+            for doubts, guess, kind, name, before, task, inner, argument in edges:
+                if before:
+                    wanted.append((before, None))
+                before, inner = before and tuple(before), inner and tuple(inner)
+                plain.append((doubts, guess, kind, name, before, task, inner, argument))
         return _packed(kept) if kept else b""
 
 
@@ -137,11 +149,6 @@ def _packed(edges: Any) -> bytes:
 
 def _unpacked(packed: bytes) -> Any:
     return marshal.loads(packed[1:] if packed.startswith(_PLAIN) else zlib.decompress(packed))
-
-
-def _plain(edge: Edge) -> tuple[Any, ...]:
-    before, inner = edge.before and tuple(edge.before), edge.inner and tuple(edge.inner)
-    return (*edge[:4], before, edge.task, inner, edge.argument)
 
 
 @remembered

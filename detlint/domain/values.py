@@ -166,7 +166,11 @@ def make(
     value.item, value.key, value.fields, value.parameters = item, key, fields, parameters
     value.addresses = reach = addresses
     tainted = bool(labels)
-    unstable = tainted and any(label.level != SET_LEVEL or label.slot >= 0 for label in labels)
+    unstable = False
+    for label in labels:
+        if label.level != SET_LEVEL or label.slot >= 0:
+            unstable = True
+            break
     notable = tainted or bool(refs)
     offers = NUMBERS if kind & NUMBER and not kind & ~(NUMBER | UNKNOWN) else 0
     for tag, _ in refs:
@@ -179,7 +183,8 @@ def make(
             notable |= part.notable
             offers |= part.offers
             reach |= part.reach
-            depth = max(depth, part.depth + 1)
+            if part.depth >= depth:
+                depth = part.depth + 1
             size += part.size
     is_instance = bool(refs) and refs[0][0] in (INSTANCE, EXACT)
     if is_instance:
@@ -261,7 +266,10 @@ def changed(
 
 
 def labelled(value: Value, labels: Labels) -> Value:
-    return changed(value, labels=union(value.labels, labels)) if labels else value
+    if not labels:
+        return value
+    labels = union(value.labels, labels)
+    return value if labels == value.labels else changed(value, labels=labels)
 
 
 @remembered
@@ -286,7 +294,7 @@ def with_field(value: Value, name: str, part: Value | None) -> Value:
 
 
 def sorted_fields(fields: dict[str, Value]) -> Fields:
-    return tuple([(name, fields[name]) for name in sorted(fields)])
+    return tuple(sorted(fields.items()))  # no two names are equal
 
 
 def join_optional(first: Value | None, second: Value | None) -> Value | None:

@@ -115,20 +115,26 @@ def call_back(frame: Frame, function: Argument, call: Call) -> Value:
 
 def call_value(frame: Frame, function: Argument, call: Call) -> Value:
     value = function.value
-    frame.want(value, v.CALLEE)
+    if value.parameters:
+        frame.want(value, v.CALLEE)
     if not value.refs or frame.nesting > _MAX_NESTING:
         return library.call_unknown(frame, call, function)
     frame.nesting += 1
     result = NOTHING
     for tag, name in value.refs:
-        result = join(result, _call_reference(frame, function, tag, name, call))
+        returned = _call_reference(frame, function, tag, name, call)
+        result = returned if result is NOTHING else join(result, returned)
     frame.nesting -= 1
     return labelled(result, of_comparison(value.labels)) if value.labels else result
 
 
 def _call_reference(frame: Frame, function: Argument, tag: str, name: str, call: Call) -> Value:
     if tag in (v.EXTERNAL, v.MODELLED):
-        bound = _bound_to(frame, function) if function.value.field(v.RECEIVER) else None
+        bound = (
+            _bound_to(frame, function)
+            if function.value.fields and function.value.field(v.RECEIVER)
+            else None
+        )
         return library.call_external(frame, name, call, bound)
     if tag in (v.FUNCTION, v.DECORATED):
         return call_function(frame, tag == v.DECORATED, name, call, None, function)
@@ -186,7 +192,7 @@ def call_function(
         owner, _, site = identifier.rpartition("@")
         stage = cells.read(frame, (WRAPPER_CELL, owner, site), call.node)
         return ANYTHING if stage is NOTHING else call_value(frame, call.made(stage), call)
-    if found := _declared_call(frame, identifier, call):
+    if frame.models.declared and (found := _declared_call(frame, identifier, call)):
         return found
     if decorated:
         decoration = frame.world.summary((identifier + DECORATION, ()))

@@ -20,7 +20,7 @@ from detlint.domain.shapes import (
     without_crowds,
 )
 from detlint.domain.slots import Slots
-from detlint.domain.summary import LIGHT, MAX_WEIGHT, Context, Summary
+from detlint.domain.summary import CUT_OFF, LIGHT, MAX_WEIGHT, Context, Summary
 from detlint.domain.values import Value
 from detlint.engine import fuel, popular
 from detlint.heap import exits, identity, latest
@@ -50,40 +50,41 @@ def context_for(
     flags: set[int] = set()
     reach, has_flow = 0, False
     twice = _given_twice(entries) if generic.mutations or generic.appends else 0
+    last = len(entries) - 1
     for position, entry in enumerate(entries):
-        value, orders, others = entry.value, False, False
-        if position == len(entries) - 1:
+        value, flows = entry.value, False
+        if position == last and value.fields:
             value = latest.worth_telling(value)
         if value.tainted:
-            value = without_crowds(value)
-            if generic.weight > LIGHT or not frame.generic:
-                value = exits.stop_following(
-                    frame, value, entry.node, site.phrase, _far_fetched_by(site.guess)
-                )
-            orders, others = _flows(value, frame.generic and generic.weight < MAX_WEIGHT)
-            doubt = _least_doubt(value)  # what rests on a guess is followed less far
-            reach = max(
-                reach,
-                orders * min(order_limit, fuel.FULL - doubt),
-                others * min(value_limit, fuel.FULL - 2 * doubt),
+            value, stopped, orders, others, doubt = _flowing(
+                value,
+                site.guess if generic.weight > LIGHT or not frame.generic else None,
+                frame.generic and generic.weight < MAX_WEIGHT,
             )
-            has_flow |= orders or others
-        offered = wants and value.offers & (wants >> position * v.WANT_BITS)
+            if stopped:
+                exits.escape(frame, stopped, entry.node, site.phrase, CUT_OFF)
+            if orders:  # what rests on a guess is followed less far
+                reach = max(reach, min(order_limit, fuel.FULL - doubt))
+            if others:
+                reach = max(reach, min(value_limit, fuel.FULL - 2 * doubt))
+            flows = orders or others
+            has_flow |= flows
+        offered = value.offers & wants >> position * v.WANT_BITS
         is_tool = offered and _is_tool(value)
         if offered and generic.weight == MAX_WEIGHT and not is_tool:
             offered &= ~v.KEPT
         if offered:
             is_instance = bool(value.offers & v.IDENTITY) and not value.offers & v.KEPT
             wanted = max(wanted_limit, bool(offered & v.CALLEE) and not is_instance, is_tool)
-            if position == len(entries) - 1:
+            if position == last:
                 wanted = fuel.FULL  # there are few states of seeding
             reach = max(reach, wanted)
-            if offered == v.FLAGS and not (orders or others):
+            if offered == v.FLAGS and not flows:
                 flags.add(position)
             offered = wanted or (has_flow and value.offers & (v.IDENTITY | v.KEPT))
-        if value.addresses & twice:
+        if twice and value.addresses & twice:
             offered, reach = True, max(reach, order_limit)
-        if orders or others or offered:
+        if flows or offered:
             told[position] = value
     if not told:
         return ()
@@ -91,24 +92,39 @@ def context_for(
         told, wants = popular.outlines(frame, site, told), 0
         flags &= told.keys()
         reach = min(reach, order_limit)
-    left = fuel.paid(frame, generic, site, reach, list(told.values()))
-    is_kept = not generic.is_recursive and any(value.offers & v.KEPT for value in told.values())
-    if (has_flow or is_kept) and frame.is_on_chain:
-        left = fuel.along_a_chain(frame, generic, site, left, list(told.values()))
-    context = (
-        (
-            *_abstracted(frame, generic, site, wants, slots, told, flags, left & ~fuel.ON_A_CHAIN),
-            left,
+    values = list(told.values())
+    left = fuel.paid(frame, generic, site, reach, values)
+    if frame.is_on_chain and (has_flow or _is_kept(generic, values)):
+        left = fuel.along_a_chain(frame, generic, site, left, values)
+    context: Context = ()
+    if left >= 0:
+        known = _abstracted(
+            frame, generic, site, wants, slots, told, flags, left & ~fuel.ON_A_CHAIN
         )
-        if left >= 0
-        else ()
-    )
+        context = (*known, left)
     if context and _can_afford(frame, (site.identifier, context)):
         return context
     if has_flow and not frame.raising:
         for position, value in told.items():
             exits.stop_following(frame, value, entries[position].node, site.phrase)
     return ()
+
+
+def _is_kept(callee: Summary, told: list[Value]) -> bool:
+    return not callee.is_recursive and any(value.offers & v.KEPT for value in told)
+
+
+@remembered
+def _flowing(
+    value: Value, guess: int | None, with_choices: bool
+) -> tuple[Value, Labels, bool, bool, int]:
+    """The value less what a `guess` makes far-fetched, those labels, its flows, their doubt."""
+    value = without_crowds(value)
+    stopped: Labels = ()
+    if guess is not None:
+        value, stopped = exits.divided(value, _far_fetched_by(guess))
+    orders, others = _flows(value, with_choices)
+    return value, stopped, orders, others, _least_doubt(value)
 
 
 def _is_tool(value: Value) -> bool:
@@ -121,7 +137,6 @@ def _far_fetched_by(guess: int) -> Callable[[Label], bool]:
     return lambda label: label.doubted(guess).is_far_fetched
 
 
-@remembered
 def _least_doubt(value: Value) -> int:
     found = [label.doubts & GUESSES for label in all_labels(value)]
     return min([min(max(weight_of(each), bool(each)), 2) for each in found], default=0)
@@ -139,6 +154,7 @@ def _abstracted(
 ) -> list[Value | None]:
     entries = site.entries
     context: list[Value | None] = [None] * len(entries)
+    is_light, is_heavy = generic.weight <= LIGHT, generic.weight == MAX_WEIGHT
     for position, entry in enumerate(entries):
         value = told.get(position, entry.value)
         # Flags often decide whether something is sorted, and cost little once we look again.
@@ -146,19 +162,15 @@ def _abstracted(
         if position in flags:
             context[position] = _as_flag(value, entry.node)
         elif position in told or is_flag:
-            if value.unstable and (not frame.generic or value.refs):
-                value = _without_choices(value)
-            if generic.weight > LIGHT:
-                value = _without_rows(value)
-            if generic.weight == MAX_WEIGHT and value.tainted:
-                value = _skeleton(value)
             constants = is_flag or bool(wants >> position * v.WANT_BITS & v.CONSTANTS)
+            value = _for_callee(value, constants, frame.generic, is_light, is_heavy)
+            context[position] = value
+            if not value.tainted:
+                continue
             blames_caller = entry.node[0] != n.LOCAL or not (site.has_receiver and position == 0)
             is_captured = entry.node[1] == entries[-1].node[1] and entry.node[0] != n.OPAQUE
             context[position] = slots.abstract(
-                _for_callee(value, constants),
-                frame.site(entry.node),
-                blames_caller and not is_captured,
+                value, frame.site(entry.node), blames_caller and not is_captured
             )
     twice = _given_twice(entries)
     for position, told_value in enumerate(context if twice else ()):
@@ -168,7 +180,15 @@ def _abstracted(
 
 
 @remembered
-def _for_callee(value: Value, constants: bool) -> Value:
+def _for_callee(
+    value: Value, constants: bool, from_a_root: bool, is_light: bool, is_heavy: bool
+) -> Value:
+    if value.unstable and (not from_a_root or value.refs):
+        value = _without_choices(value)
+    if not is_light:
+        value = _without_rows(value)
+    if is_heavy and value.tainted:
+        value = _skeleton(value)
     return _plain(without_crowds(bounded(portable(value, constants), _VALUE_DEPTH)))
 
 
@@ -176,13 +196,13 @@ def _given_twice(entries: list[Argument]) -> int:
     """The address of an object that is more than one of the arguments."""
     seen = 0
     for entry in entries:
-        if again := seen & entry.value.addresses & ~v.ANOTHER:
-            return again & -again
-        seen |= entry.value.addresses
+        if addresses := entry.value.addresses:
+            if again := seen & addresses & ~v.ANOTHER:
+                return again & -again
+            seen |= addresses
     return 0
 
 
-@remembered
 def _flows(value: Value, with_choices: bool) -> tuple[bool, bool]:
     """Whether it holds orders to follow, and whether other labels."""
     found = {label.level for label in all_labels(rebuild(value, value.labels, _without_singletons))}

@@ -55,12 +55,13 @@ def evaluate(frame: Frame, context: Context) -> tuple[Summary, Facts]:
 
 def _enter(frame: Frame, context: Context) -> Signature:
     function = frame.function
-    names = [*[parameter[0] for parameter in function.parameters], *function.free, SEEDS]
-    frame.entries = {name: position for position, name in enumerate(names)}
+    parameters = function.parameters
+    names = [*[parameter[0] for parameter in parameters], *function.free, SEEDS]
     for position, name in enumerate(names):
+        frame.entries[name] = position
         told = context[position] if context else None
-        if position < len(function.parameters):
-            value = _parameter(frame, function.parameters[position], position, told)
+        if position < len(parameters):
+            value = _parameter(frame, parameters[position], position, told)
         elif name in function.local_functions:
             value = variables.sibling_function(frame, name)
         else:
@@ -76,7 +77,7 @@ def _enter(frame: Frame, context: Context) -> Signature:
         None if parameter[2] is None else signatures.as_default(frame.evaluate(parameter[2]))
         for parameter in function.parameters
     ]
-    numbers = numbering_of(function, frame.ask((CODE, frame.identifier)))
+    numbers = numbering_of(frame.ask((CODE, frame.identifier)))
     return signatures.of_function(
         function, defaults, bool(function.owner) and _is_stub(function), numbers
     )

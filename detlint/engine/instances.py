@@ -26,20 +26,19 @@ from detlint.semantics import (
     rendering,
 )
 
-_COLLECTING: Final = ("__getitem__", "__iter__")
-_IMMUTABLE: Final = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.tuple")
+_IMMUTABLE: Final = frozenset({"builtins.str", "builtins.bytes", "builtins.int", "builtins.tuple"})
 _NEW: Final = "<new>"  # the variable that holds an instance while it is being built
 
 
 def construct(frame: Frame, identifier: str, call: Call) -> Value:
     _, bases, _, fields = frame.ask((index.CLASS_FACTS, identifier))
-    if any(base.endswith("TypedDict") for base in bases):
+    if bases and any(base.endswith("TypedDict") for base in bases):
         return library.call_external(frame, "builtins.dict", call)
-    if any(base.startswith("enum.") for base in bases):
+    if bases and any(base.startswith("enum.") for base in bases):
         return labelled(v.reference(v.INSTANCE, identifier), derivation.derive(frame, call).labels)
     if frame.raising is call.node and not any(each.value.tainted for each in call.everything()):
         return v.reference(v.INSTANCE, identifier)
-    if any(base in _IMMUTABLE for base in bases):
+    if not _IMMUTABLE.isdisjoint(bases):
         content = _content(frame, identifier, call)
         if content.unstable:
             return v.changed(
@@ -108,8 +107,12 @@ def _content(frame: Frame, identifier: str, call: Call) -> Value:
 
 def _empty(frame: Frame, identifier: str, bases: tuple[str, ...], call: Call) -> Value:
     instance = v.reference(v.EXACT, identifier)
-    if any(classes.defines(frame, instance, name) for name in _COLLECTING):
+    if classes.defines(frame, instance, "__getitem__") or classes.defines(
+        frame, instance, "__iter__"
+    ):
         instance = v.changed(instance, constant=v.PART)  # only its class says what its items are
+    if not bases:
+        return instance
     forms = {frame.models.annotations.get(frame.models.canonical(base)) for base in bases}
     if "set" in forms and any(base.startswith("builtins.") for base in bases):
         made = containers.new_set(frame, v.ANYTHING, call.node)

@@ -106,7 +106,7 @@ def _specialise(frame: Frame, generic: Summary, site: CallSite) -> tuple[Summary
     world = frame.world
     summary, wants = generic, generic.wants
     context: Context = ()
-    slots = Slots(frame.trail, site.call.name, site.guess)
+    slots: Slots | None = None
     for _ in range(_MAX_REFINEMENTS):
         attempt = Slots(frame.trail, site.call.name, site.guess)
         refined = contexts.context_for(frame, generic, site, wants, attempt)
@@ -120,6 +120,7 @@ def _specialise(frame: Frame, generic: Summary, site: CallSite) -> tuple[Summary
         if not summary.wants & ~wants:
             break
         wants |= summary.wants
+    slots = slots or attempt  # the generic summary has no use for what that holds
     slots.task = world.position((site.identifier, context))
     return summary, context, slots
 
@@ -139,7 +140,8 @@ def _apply(frame: Frame, generic: Summary, site: CallSite) -> Value:
         result = labelled(result, drawn)
     if result.reach:
         result = identity.from_callee(frame, result, call.node)
-    take_over(frame, summary, slots, call)
+    if context or summary.raises:
+        take_over(frame, summary, slots, call)
     if summary.wants:
         _pass_wants_up(frame, summary.wants, entries)
     for position, value in summary.mutations:
@@ -206,10 +208,12 @@ def _entries(
     call: Call,
     closure: Argument | None,
 ) -> list[Argument]:
-    entries = [
-        argument or Argument(default or ANYTHING, (n.CONSTANT, call.node[1], None))
-        for argument, default in zip(bound, signature.defaults, strict=True)
-    ]
+    entries = []
+    for position, argument in enumerate(bound):
+        if argument is None:
+            default = signature.defaults[position] or ANYTHING
+            argument = Argument(default, (n.CONSTANT, call.node[1], None))
+        entries.append(argument)
     for name in signature.free:
         captured = closure.value.field(f"^{name}") if closure else None
         if closure is None or captured is None:

@@ -33,14 +33,15 @@ def call_method(frame: Frame, receiver: Argument, name: str, call: Call) -> Valu
     value = receiver.value
     if name == "__class__":
         return calls.call_value(frame, call.made(attributes.class_of(value)), call)
-    if not value.refs and class_of(value):
-        untyped = partial(_call_untyped, frame, receiver, name)
-        return learnt.call_method(frame, receiver, name, call, untyped)
     if not value.refs:
+        if value.fields and class_of(value):
+            untyped = partial(_call_untyped, frame, receiver, name)
+            return learnt.call_method(frame, receiver, name, call, untyped)
         return _call_untyped(frame, receiver, name, call)
     result = NOTHING
     for tag, target in value.refs:
-        result = join(result, _call_on(frame, receiver, tag, target, name, call))
+        found = _call_on(frame, receiver, tag, target, name, call)
+        result = found if result is NOTHING else join(result, found)
     if result.unstable and len(value.refs) > 1:  # a caller may know which of them it is
         frame.want(value, v.IDENTITY)
     if value.kind & (v.CONTAINER | v.TEXT) and value.refs[0][0] not in (v.INSTANCE, v.EXACT):
@@ -90,7 +91,7 @@ def _call_member(
     elif overrides:
         frame.might_want |= receiver.value.parameters * v.IDENTITY
         overrides = _without_local_overrides(frame, definitions, overrides)
-    found = (*definitions, *(overrides or ()))
+    found = definitions + overrides if overrides else definitions
     if holders and not any(definition[0] == "method" for definition in found):
         stored = attributes.load(frame, receiver, name, call.node)
         return calls.call_value(frame, call.made(stored), call)
@@ -107,8 +108,10 @@ def _call_member(
     is_replaced = overrides != () and frame.ask((index.ALWAYS_OVERRIDDEN, target, name))
     for definition in found:
         frame.guess = guess | OVERRIDDEN * (is_replaced and definition in definitions)
-        result = join(result, _call_definition(frame, receiver, definition, name, call))
-    frame.touched_unstable |= bool(frame.guess) and result.unstable
+        returned = _call_definition(frame, receiver, definition, name, call)
+        result = returned if result is NOTHING else join(result, returned)
+    if result.unstable and frame.guess:
+        frame.touched_unstable = True
     frame.has_overrides, frame.guess = outer
     if overrides is None:
         frame.want(receiver.value, v.IDENTITY)
@@ -174,9 +177,10 @@ def _call_definition(
         bound = calls.class_receiver(receiver)
     elif flavour == "static" or (receiver.value.refs and receiver.value.refs[0][0] == v.CLASS):
         bound = None
-    lookalike, guess = frame.models.calls.get(f"?.{name}"), frame.guess
+    guess = frame.guess
+    lookalike = frame.models.calls.get(f"?.{name}") if frame.discarded is call.node else None
     if lookalike is not None and lookalike.output == "logging":  # the project's own logger
-        frame.guess |= DEBUG_OUTPUT * (frame.discarded is call.node)
+        frame.guess |= DEBUG_OUTPUT
     result = calls.call_function(frame, sort == "decorated", identifier, call, bound)
     frame.guess = guess
     return result
@@ -259,8 +263,8 @@ def _call_untyped(frame: Frame, receiver: Argument, name: str, call: Call) -> Va
         namesakes = ()
     if namesakes is None:
         frame.want(value, v.IDENTITY)
-    namesakes = [each for each in namesakes or () if _may_mean(frame, each, name, call)]
-    if len(namesakes) > 1:
+    namesakes = namesakes and [each for each in namesakes if _may_mean(frame, each, name, call)]
+    if namesakes and len(namesakes) > 1:
         namesakes = list(_without_local_overrides(frame, tuple(namesakes), tuple(namesakes)))
     if not namesakes:
         return library.call_untyped_method(frame, receiver, name, call)

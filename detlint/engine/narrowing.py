@@ -30,11 +30,13 @@ _MIRRORED: Final = str.maketrans("<>", "><")
 
 
 def narrow(frame: Frame, test: Node, holds: bool) -> None:
+    if test[0] in (n.ATTRIBUTE, n.SUBSCRIPT):
+        return
     if test[0] <= n.GLOBAL:
-        if not holds and _is_unordered(frame, test):
+        if not holds and _are_any_unordered(frame, (test,)):
             _replace(frame, test, _without_its_order)  # it is empty
         test = _held_by(frame, test, v.BOOL)
-    if test[0] == n.CALL and any(_is_unordered(frame, each) for each in test[3]):
+    if test[0] == n.CALL and _are_any_unordered(frame, test[3]):
         test = helpers.inlined(frame, test, frame.identifier)
     if test[0] == n.COMPARE:
         test = _as_length_test(frame, test)
@@ -75,8 +77,12 @@ def _held_by(frame: Frame, node: Node, kind: int) -> Node:
     return temporaries.definition_of(frame, node)
 
 
-def _is_unordered(frame: Frame, node: Node) -> bool:
-    return bool(levels.of_order(frame.env.get(name_of(node) or "", v.ANYTHING).labels))
+def _are_any_unordered(frame: Frame, nodes: tuple[Node, ...]) -> bool:
+    for node in nodes:
+        value = frame.env.get(node[2]) if n.LOCAL <= node[0] <= n.GLOBAL else None
+        if value and value.labels and levels.of_order(value.labels):
+            return True
+    return False
 
 
 def _is_object(frame: Frame, node: Node) -> bool:

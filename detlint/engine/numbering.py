@@ -1,8 +1,10 @@
 """Functions that return or store the next number, which depends on the order of their calls."""
 
+from functools import lru_cache
+
 from detlint.domain.summary import RETURNS_NUMBERS, STORES_NUMBERS
 from detlint.ir import nodes as n
-from detlint.ir.module import Function
+from detlint.ir.module import Function, unpack_function
 from detlint.ir.nodes import Node
 from detlint.ir.walk import assigned_pairs, callee_name, contains, name_of, names_in, walk
 from detlint.semantics.guards import compares
@@ -11,8 +13,10 @@ _MAX_STATEMENTS = 8
 _MAX_NODES = 120
 
 
-def numbering_of(function: Function, packed: bytes) -> int:
+@lru_cache(maxsize=1 << 14)
+def numbering_of(packed: bytes) -> int:
     """Such as `self.last += 1; return self.last` and `self.ids[key] = len(self.ids)`."""
+    function = unpack_function(packed)
     body = function.body
     if not 0 < len(body) <= _MAX_STATEMENTS:
         return 0

@@ -16,6 +16,8 @@ from detlint.semantics import effects, guards, outputs
 
 def apply(frame: Frame, summary: Summary, site: CallSite) -> Labels:
     """Gives the labels on the numbers that the call draws from a generator which it shares."""
+    if not frame.unordered:
+        return _add_in_turn(frame, summary, site)
     with guards.of_callee(frame, site.call.node):
         return _add_in_turn(frame, summary, site)
 

@@ -1,6 +1,5 @@
 """The quick way through a call in which nothing unstable goes in and nothing happens."""
 
-from operator import attrgetter
 from typing import Final
 
 from detlint.domain import values as v
@@ -11,7 +10,6 @@ from detlint.machine.arguments import Argument, Call
 from detlint.machine.frame import Frame
 
 ALL_WANTS: Final = (1 << v.WANT_BITS) - 1
-_VALUE: Final = attrgetter("value")
 
 
 def plain_call(
@@ -29,14 +27,16 @@ def plain_call(
     kinds, count = signature.kinds, len(given)
     if count > len(kinds) or (count and kinds[count - 1] > POSITIONAL):
         return None
-    values = list(map(_VALUE, given))
+    values = []
+    for each in given:
+        values.append(each.value)
     if count < len(kinds):
-        if call.keywords and call.keywords.keys() - signature.names:
+        keywords, names = call.keywords, signature.names
+        if keywords and keywords.keys() - names:
             return None
-        for name, default in zip(signature.names[count:], signature.defaults[count:], strict=True):
-            values.append(
-                call.keywords[name].value if name in call.keywords else default or ANYTHING
-            )
+        for position in range(count, len(kinds)):
+            named = keywords.get(names[position])
+            values.append(named.value if named else signature.defaults[position] or ANYTHING)
     passed_up = parameters = 0
     returned = generic.result_parameters
     for value in values:

@@ -23,6 +23,7 @@ from detlint.domain.summary import (
     Facts,
     Hit,
     Signature,
+    Store,
     Summary,
     Target,
 )
@@ -151,8 +152,8 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
     weight = max(weight, frame.generic and bool(frame.consulted))  # 0 is for one that calls nothing
     if weight == MAX_WEIGHT:
         wants &= contexts.wants_of_heavy(len(frame.entries))
-    writes = tuple(frame.writes.items())
-    cells_read = tuple(dict.fromkeys(frame.cells_read))
+    writes = tuple(frame.writes.items()) if frame.writes else ()
+    cells_read = tuple(dict.fromkeys(frame.cells_read)) if frame.cells_read else ()
     own = (hits, writes, cells_read)
     summary = Summary(
         signature,
@@ -170,18 +171,29 @@ def summarise(frame: Frame, signature: Signature) -> tuple[Summary, Facts]:
         ACTS * bool(frame.acts) | ADDS_FAR_BELOW * frame.adds_far_below,
         *(((), (), ()) if frame.generic else own),
     )
-    replaced = tuple([callee for callee, applied in frame.consulted.items() if not applied])
-    values = [summary.result, *[value for _, value in mutations]]
-    leaving = [label for value in values if value.tainted for label in every_label(value)]
-    kept = [label for _, value in writes if value.tainted for label in every_label(value)]
-    kept += [label for _, label in stores]
-    leaving += [label for labels in frame.raised.values() for label in labels]
-    packed = frame.trail.packed([*hits, *[(label, trail.IN_A_CELL) for label in kept]], leaving)
+    replaced: tuple[str, ...] = ()
+    if not all(frame.consulted.values()):
+        replaced = tuple([callee for callee, applied in frame.consulted.items() if not applied])
+    packed = b"" if frame.trail.is_empty else _packed_trail(frame, summary, hits, stores)
     if frame.generic:
         facts = Facts(*own, stores, replaced, tuple(frame.notices), packed)
     else:
         facts = Facts(replaced=replaced, trail=packed)
     return summary, facts if any(facts) else NO_FACTS
+
+
+def _packed_trail(
+    frame: Frame, summary: Summary, hits: tuple[Hit, ...], stores: tuple[Store, ...]
+) -> bytes:
+    """The ways to all that outlasts the evaluation."""
+    leaving = list(every_label(summary.result))
+    for _, value in summary.mutations:
+        leaving += every_label(value)
+    for labels in frame.raised.values():
+        leaving += labels
+    kept = [label for value in frame.writes.values() for label in every_label(value)]
+    kept += [label for _, label in stores]
+    return frame.trail.packed([*hits, *[(label, trail.IN_A_CELL) for label in kept]], leaving)
 
 
 def _is_own(frame: Frame, label: Label) -> bool:

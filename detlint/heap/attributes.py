@@ -33,7 +33,8 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
         if own is not None:
             if own.unstable:
                 frame.cells_read += attribute_cells(frame, value, name)
-            return part_of(labelled(own, of_content(value.labels)), value.parameters)
+            own = labelled(own, of_content(value.labels)) if value.labels else own
+            return part_of(own, value.parameters)
     if value.labels and name in _STRUCTURAL:
         return part_of(ANYTHING, value.parameters)
     if name[0] in "_<^" and (special := _special(frame, owner, name, node)):
@@ -43,10 +44,13 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
         return v.reference(v.BUILTIN_METHOD, name, ((v.RECEIVER, value),))
     result = NOTHING
     for tag, target in value.refs:
-        result = join(result, _load_from(frame, owner, tag, target, name, node))
+        found = _load_from(frame, owner, tag, target, name, node)
+        result = found if result is NOTHING else join(result, found)
     if value.fields and (known := learnt.attribute(frame, value, name, node)):
         result = join(result, known)
-    elif value.constant == v.FOREIGN.constant or (not value.refs and learnt.class_of(value)):
+    elif value.constant == v.FOREIGN.constant or (
+        value.fields and not value.refs and learnt.class_of(value)
+    ):
         result = namespaces.library_attribute(frame, owner, "?", name, node)
         result = v.FOREIGN if result is ANYTHING else result
     elif value.kind & v.UNKNOWN and (
@@ -57,7 +61,7 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
         result = ANYTHING
     if value.labels:
         result = labelled(result, of_content(value.labels))
-    return part_of(result, value.parameters)
+    return part_of(result, value.parameters) if value.parameters else result
 
 
 def _special(frame: Frame, owner: Argument, name: str, node: Node) -> Value | None:
@@ -161,6 +165,8 @@ def _load_member(
             result = join(result, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
     for holder in holders:
         stored = cells.read(frame, (ATTRIBUTE_CELL, holder, name), node, frame.guess)
+        if stored is NOTHING:
+            continue
         if stored.kind & v.SET and stored.kind & (v.LIST | v.TUPLE) and holder != target:
             stored = _doubting_siblings(frame, stored, holder, target)
         is_own = stored.unstable and tag == v.EXACT and not owner.value.field(v.HAS_GAPS)
@@ -241,8 +247,7 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
             return join(modelled, _namesake_order(frame, name, node))
         return join(modelled, cells.read(frame, (ATTRIBUTE_CELL, "", name), node))
     found = []
-    bases = {frame.ask((index.CLASS_FACTS, each))[0][-1] for each in candidates[1:] and candidates}
-    are_siblings = len(bases) == 1
+    are_siblings = len(candidates) > 1 and _have_one_base(frame, candidates)
     read_before, outer_guess = len(frame.cells_read), frame.guess
     for candidate in candidates:
         frame.guess = ATTRIBUTE_BY_NAME
@@ -265,6 +270,10 @@ def _load_by_name(frame: Frame, owner: Argument, name: str, node: Node) -> Value
     return join(ANYTHING, _namesake_order(frame, name, node))
 
 
+def _have_one_base(frame: Frame, owners: tuple[str, ...]) -> bool:
+    return len({frame.ask((index.CLASS_FACTS, each))[0][-1] for each in owners}) == 1
+
+
 @remembered
 def _as_instance(value: Value, owner: str) -> Value:
     return v.changed(value, refs=((v.INSTANCE, owner),), kind=v.OBJECT)
@@ -278,6 +287,8 @@ def _namesake_order(frame: Frame, name: str, node: Node) -> Value:
     """What was stored under a common name escapes anyway. A likely reader only adds a route."""
     read_before = len(frame.cells_read)
     value = cells.read(frame, (ATTRIBUTE_CELL, "", name), node)
+    if value is NOTHING:
+        return ANYTHING
     del frame.cells_read[read_before:]
     order = tuple([label for label in value.labels if label.level == levels.ORDER])
     return v.make(v.UNKNOWN | value.kind & (v.DICT | v.LIST) * bool(order), labels=order)

@@ -1,6 +1,7 @@
 """Questions about a value's class."""
 
 import builtins
+from functools import cache
 from typing import Final
 
 from detlint.domain import values as v
@@ -18,13 +19,16 @@ _NUMBERS: Final = {(f"builtins.{name}", ()) for name in ("int", "float", "bool")
 ADDING: Final = frozenset({"append", "extend", "add", "update", "insert", "appendleft"})
 
 
+@cache
 def is_exception(bases: tuple[str, ...]) -> bool:
     return any(base.endswith(("Error", "Exception", "Warning", "Exit")) for base in bases)
 
 
 def defines(frame: Frame, value: Value, name: str) -> bool:
-    classes = [target for tag, target in value.refs if tag in (v.INSTANCE, v.EXACT)]
-    return any(frame.ask((index.MEMBER, each, name))[0] for each in classes)
+    for tag, target in value.refs:
+        if tag in (v.INSTANCE, v.EXACT) and frame.ask((index.MEMBER, target, name))[0]:
+            return True
+    return False
 
 
 def next_in_line(frame: Frame, instance: Value, owner: str, name: str) -> Symbols:

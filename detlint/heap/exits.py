@@ -46,14 +46,14 @@ def stop_following(
     frame: Frame, value: Value, node: Node, phrase: str, stops: Callable[[Label], bool] = bool
 ) -> Value:
     """The value without some labels, by default all. They are reported, not lost."""
-    kept, stopped = _divided(value, stops)
+    kept, stopped = divided(value, stops)
     if stopped:
         escape(frame, stopped, node, phrase, CUT_OFF)
     return kept
 
 
 @remembered
-def _divided(value: Value, stops: Callable[[Label], bool]) -> tuple[Value, Labels]:
+def divided(value: Value, stops: Callable[[Label], bool]) -> tuple[Value, Labels]:
     stopped = set(filter(stops, every_label(value)))
     if not stopped:
         return value, ()

@@ -67,8 +67,10 @@ def _of_class(frame: Frame, name: str, labels: Labels, is_new: bool) -> Value:
 def by_name(frame: Frame, question: str, owner: Value, name: str) -> Fact | None:
     near = frame.ask((index.PACKAGES_OF, frame.path)) or ()  # a template imports none
     far, knowledge = frame.ask((index.PACKAGES,)), frame.models.knowledge
+    if not knowledge.any_may_be_set(near, name) and not knowledge.any_may_be_set(far, name):
+        return None
     fact = knowledge.by_name(question, name, near, far)
-    if not fact and owner.parameters and any(knowledge.may_be_set(top, name) for top in far):
+    if not fact and owner.parameters and knowledge.any_may_be_set(far, name):
         frame.want(owner, v.LIBRARY_TYPE)  # the classes disagree, and a caller may know which it is
     return fact
 

@@ -72,7 +72,7 @@ def of_symbols(frame: Frame, symbols: Symbols, node: Node) -> Value:
             value = ANYTHING if symbol[1] is None else v.constant_value(symbol[1])
         else:
             value = v.reference(_TAGS[tag], symbol[1])
-        result = join(result, value)
+        result = value if result is NOTHING else join(result, value)
     return ANYTHING if result is NOTHING else result
 
 

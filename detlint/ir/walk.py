@@ -16,22 +16,20 @@ def walk(tree: tuple[Any, ...]) -> tuple[Node, ...]:
     if known is None:
         if len(_walked) >= _MOST_KEPT:
             _walked.clear()
-        known = _walked[id(tree)] = tree, _nodes(tree)
+        found: list[Node] = []
+        _collect((tree,), found)
+        known = _walked[id(tree)] = tree, tuple(found)
     return known[1]
 
 
-def _nodes(tree: tuple[Any, ...]) -> tuple[Node, ...]:
-    found, stack = [], [tree]
-    while stack:
-        item = stack.pop()
-        if item and type(item[0]) is int:
-            found.append(item)
-            if item[0] <= GLOBAL:  # half of all nodes, and they hold no others
-                continue
-        for part in item[::-1]:
-            if type(part) is tuple and part:
-                stack.append(part)
-    return tuple(found)
+def _collect(parts: tuple[Any, ...], found: list[Node]) -> None:
+    for part in parts:
+        if type(part) is tuple and part:
+            if type(part[0]) is int:
+                found.append(part)
+                if part[0] <= GLOBAL:  # half of all nodes, and they hold no others
+                    continue
+            _collect(part, found)
 
 
 def name_of(node: Node) -> str | None:
@@ -58,7 +56,9 @@ def shape(tree: Any) -> Any:
     if not tree or type(tree[0]) is not int:
         return tuple(map(shape, tree))
     if tree[0] <= GLOBAL:
-        return tree[:1] + tree[2:]
+        return tree[::2]
+    if tree[0] == ATTRIBUTE:
+        return ATTRIBUTE, shape(tree[2]), tree[3]
     return (tree[0], *map(shape, tree[2:]))
 
 

@@ -1,7 +1,5 @@
 """A call's evaluated arguments, and how they bind to parameters."""
 
-from typing import NamedTuple
-
 from detlint.domain.labels import frozen, of_order
 from detlint.domain.shapes import values_of
 from detlint.domain.summary import Signature
@@ -85,8 +83,10 @@ class Call:
         return self.arguments if self.star is None else [*self.arguments, self.starred_item()]
 
     def everything(self) -> list[Argument]:
-        extra = [argument for argument in (self.star, self.star_keywords) if argument is not None]
-        return [*self.arguments, *self.keywords.values(), *extra]
+        found = [*self.arguments, *self.keywords.values()]
+        if self.star or self.star_keywords:
+            found += filter(None, (self.star, self.star_keywords))
+        return found
 
 
 def bind(signature: Signature, call: Call, receiver: Argument | None) -> list[Argument | None]:
@@ -94,7 +94,7 @@ def bind(signature: Signature, call: Call, receiver: Argument | None) -> list[Ar
     given = call.arguments if receiver is None else [receiver, *call.arguments]
     bound: list[Argument | None] = []
     used = 0
-    for name, kind in zip(signature.names, signature.kinds, strict=True):
+    for position, kind in enumerate(signature.kinds):
         if kind <= POSITIONAL and used < len(given):
             bound.append(given[used])
             used += 1
@@ -102,7 +102,7 @@ def bind(signature: Signature, call: Call, receiver: Argument | None) -> list[Ar
             bound.append(_extra_positional(call, given[used:]))
         elif kind == STAR_KWARGS:
             bound.append(_extra_keywords(call, signature))
-        elif name in call.keywords:
+        elif (name := signature.names[position]) in call.keywords:
             bound.append(call.keywords[name])
         elif kind <= POSITIONAL and call.star is not None:
             site = call.star.node[1]
@@ -155,14 +155,19 @@ def _extra_keywords(call: Call, signature: Signature) -> Argument:
     return call.made(make(DICT, labels=rest.labels, item=item, fields=sorted_fields(extra)))
 
 
-class CallSite(NamedTuple):
+class CallSite:
     """A call of one of the project's functions, bound to its parameters."""
 
-    identifier: str
-    call: Call
-    entries: list[Argument]  # as in a context
-    has_receiver: bool
-    guess: int  # the doubt that this is the function that is called
+    __slots__ = ("call", "entries", "guess", "has_receiver", "identifier")
+
+    def __init__(
+        self, identifier: str, call: Call, entries: list[Argument], has_receiver: bool, guess: int
+    ) -> None:
+        self.identifier = identifier
+        self.call = call
+        self.entries = entries  # as in a context
+        self.has_receiver = has_receiver
+        self.guess = guess  # the doubt that this is the function that is called
 
     @property
     def phrase(self) -> str:

@@ -193,9 +193,8 @@ class Frame:
         self.is_on_chain = False
         self.free_calls: dict[bool, list[str]] = {}  # light and costly links of a chain
         self.nesting = 0
-        self.takes_seed = not self.models.words["seeds"].isdisjoint(
-            [each[0] for each in function.parameters]
-        )
+        seeds = self.models.words["seeds"]
+        self.takes_seed = not seeds.isdisjoint([each[0] for each in function.parameters])
         self.has_overrides = False  # the method being called is one of several candidates
         self.guess = 0  # the doubt that it is the one that runs
         self.awaited: Node | None = None

@@ -18,7 +18,7 @@ class Knowledge:
         self._installed = installed
         self._shipped = shipped
         self._facts: dict[tuple[str, str], Fact | None] = {}
-        self._set_names: dict[str, frozenset[str]] = {}
+        self._set_names: dict[tuple[str, ...], frozenset[str]] = {}
 
     def fact(self, question: str, name: str) -> Fact | None:
         if (question, name) not in self._facts:
@@ -40,9 +40,14 @@ class Knowledge:
 
     def may_be_set(self, top: str, name: str) -> bool:
         """A member of this name looks like one, in a good share of the package's classes."""
-        if top not in self._set_names:
-            self._set_names[top] = frozenset(self._answer(facts.SET_NAMES, top) or ())
-        return name in self._set_names[top]
+        return self.any_may_be_set((top,), name)
+
+    def any_may_be_set(self, tops: tuple[str, ...], name: str) -> bool:
+        names = self._set_names.get(tops)
+        if names is None:
+            answers = [self._answer(facts.SET_NAMES, top) or () for top in tops]
+            names = self._set_names[tops] = frozenset().union(*answers)
+        return name in names
 
     def _followed(self, question: str, name: str) -> Fact | None:
         for _ in range(_MAX_REEXPORTS):

@@ -27,9 +27,11 @@ class Table(Generic[Entry]):
         self._answers[name] = entry
 
     def get(self, name: str, default: Any = None) -> Entry | None:
-        if name not in self._answers:
-            self._answers[name] = _tables_for(name.partition(".")[0])[self._title].get(name)
-        entry = self._answers[name]
+        try:
+            entry = self._answers[name]
+        except KeyError:
+            entry = _tables_for(name.partition(".")[0])[self._title].get(name)
+            self._answers[name] = entry
         return default if entry is None else entry
 
     def __contains__(self, name: str) -> bool:

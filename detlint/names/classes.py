@@ -74,14 +74,16 @@ class Classes:
 
     def member(self, owner: str, name: str) -> Member:
         order = self._order(owner)
+        declarers = self._all_declarers.get(name)
+        if not declarers:
+            return (), (), (), None
         definitions = self._first_definition(order, name)
         below = self._subclasses(owner)
-        declarers = self._all_declarers.get(name, set())
         redeclaring = [each for each in below if each in declarers]
         overrides = [
             definition for each in redeclaring for definition in self._definitions(each, name)
         ]
-        if not definitions and not overrides and below and declarers:
+        if not definitions and not overrides and below:
             # A mixin uses what the classes that it is mixed into inherit from elsewhere.
             overrides = [
                 d for each in below for d in self._first_definition(self._order(each), name)

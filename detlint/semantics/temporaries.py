@@ -126,7 +126,7 @@ def bindings(body: Body) -> list[tuple[Node, Node, bool]]:
 def only_sources(packed: bytes) -> dict[str | None, Node]:
     """What a module's or class's body assigns to each name that it does nothing else to."""
     body = unpack_function(packed).body
-    changes = Counter(name for name, _ in _changes(body))
+    changes = Counter(name for name, _ in _changes(walk(body)))
     sources = {name_of(each[2][0]): each[3] for each in body if each[0] == n.ASSIGN and each[3]}
     return {name: source for name, source in sources.items() if name and changes[name] == 1}
 
@@ -154,7 +154,7 @@ class _Flow:
         self.reaching: dict[tuple[int, str], Node] = {}
         self._opcode = opcode
         # What is changed in place is an object of its own, and more than what it started as.
-        self._objects = {name for name, in_place in _changes(body) if in_place}
+        self._objects = {name for name, in_place in _changes(walk(body)) if in_place}
 
     def run(self, body: Body, known: _Known) -> _Known | None:
         """None if the end is not reached."""
@@ -184,7 +184,8 @@ class _Flow:
     def _compound(self, statement: Node, known: _Known) -> None:
         if statement[0] == n.FOR:
             self._step(statement[3], known)
-        _forget(known, statement)
+        if known:
+            _forget(known, walk(statement))
         if statement[0] == n.TRY:
             bodies = [statement[2], *[each[2] for each in statement[3]], *statement[4:]]
         else:
@@ -195,7 +196,7 @@ class _Flow:
             self.run(body, known.copy())
 
     def _step(self, node: Node, known: _Known) -> None:
-        nodes = list(walk(node))
+        nodes = walk(node)
         for each in nodes if known else ():
             if each[0] == self._opcode and each[2] in known:
                 self.reaching[each[1], each[2]] = known[each[2]][0]
@@ -209,8 +210,10 @@ class _Flow:
             if target[0] == self._opcode and target[2] not in self._objects
             if (definition := _definition(source, known, target[2]))
         }
-        changed = _forget(known, node)
-        known.update({name: each for name, each in fresh.items() if changed.isdisjoint(each[1])})
+        changed = _forget(known, nodes) if known or fresh else set()
+        for name, each in fresh.items():
+            if changed.isdisjoint(each.reads):
+                known[name] = each
 
 
 def _definition(source: Node, known: _Known, target: str) -> _Definition | None:
@@ -234,16 +237,18 @@ def _takes(call: Node) -> bool:
     return name in _TAKING or (name == "get" and not call[3])
 
 
-def _forget(known: _Known, node: Node) -> set[str]:
-    changed = {name for name, _ in _changes((node,))}
+def _forget(known: _Known, nodes: tuple[Node, ...]) -> set[str]:
+    changed = {name for name, _ in _changes(nodes)}
+    if not changed:
+        return changed
     for name in [k for k, each in known.items() if k in changed or not changed.isdisjoint(each[1])]:
         del known[name]
     return changed
 
 
-def _changes(body: Body) -> Iterator[tuple[str, bool]]:
+def _changes(nodes: tuple[Node, ...]) -> Iterator[tuple[str, bool]]:
     """The variables that are given a value, or whose object is changed in place."""
-    for node in walk(body):
+    for node in nodes:
         opcode = node[0]
         if opcode < n.CALL:  # most nodes, and none of them changes anything
             continue

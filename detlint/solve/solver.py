@@ -226,6 +226,8 @@ class Solver:
 
     def _complete(self, root: int) -> None:
         """Evaluate a root. What was unwound is a worklist, taken from its deep end."""
+        if root in self._evaluations and root not in self._suspects:
+            return
         self._bottom = 0
         with suppress(_TooDeep):
             self._demand(root)
@@ -268,7 +270,8 @@ class Solver:
             new = Evaluation(new.summary, new.facts, new.questions, new.reads, new.answers)
             new.cyclic = lowest <= position
         self._evaluations[task] = new
-        self._note_change(old, new)
+        if self._is_quiet:
+            self._note_change(old, new)
         self._suspects.discard(task)
         self._visited.append(task)
         if old is not None and (old.cyclic or new.cyclic or old.summary != new.summary):

@@ -43,9 +43,7 @@ def test_a_crash_costs_that_file_and_is_not_remembered(workspace, monkeypatch, j
 
 def test_a_worker_that_cannot_start_is_an_error_and_not_a_finding(workspace, monkeypatch):
     workspace.write({"a.py": ""})
-    monkeypatch.setattr(
-        pool, "_SERVE", "import sys; sys.modules['libcst'] = None; " + pool._SERVE
-    )
+    monkeypatch.setattr(pool, "_SERVE", "import sys; sys.modules['libcst'] = None; " + pool._SERVE)
     status, out, err = workspace.run()
     assert (status, out) == (2, "")
     assert "cannot start a worker process" in err
