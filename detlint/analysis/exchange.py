@@ -1,15 +1,15 @@
 """Evaluations as parcels of plain data, for the other processes of one analysis.
 
-The process of rank 0 leads: it alone reports and saves. The others are helpers, whose inputs never
-change, so they keep neither an evaluation's questions nor more of its facts than the writes.
+While they solve, none of them keeps an evaluation's questions, nor more of its facts than the
+writes. Those *details* wait outside, until the one that reports and saves is alone again.
 """
 
-import marshal
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from typing import Any, Protocol
 
-from detlint.analysis.packed import Received, packed_answers
+from detlint.analysis.packed import Packed, packed_answers
 from detlint.domain.codec import Codec
 from detlint.domain.summary import NO_FACTS, Facts
 from detlint.names.index import CODE
@@ -22,12 +22,24 @@ class Channel(Protocol):
     size: int
     claims: Any  # as a `Team` needs them
 
-    def send(self, message: Any) -> None: ...
+    def send(self, message: Any, details: Any) -> None: ...
 
     def receive(self) -> Iterator[tuple[int, Any]]:
         """The others' new messages with their ranks, in the one order in which all see them."""
 
-    def close(self) -> None: ...
+
+class Lead(Channel, Protocol):
+    """The channel as the process of rank 0 has it."""
+
+    def end(self) -> None:
+        """Let the others go."""
+
+    def details(self) -> Iterator[tuple[int, Any]]:
+        """Of all messages, its own too, with their senders' ranks."""
+
+
+class Incomplete(Exception):
+    """Some details were lost, as they are when the disk is full."""
 
 
 class Exchange:
@@ -37,34 +49,40 @@ class Exchange:
         self.codec = Codec(channel.rank, channel.size)
         self._solver = solver
         self._channel = channel
-        self._leads = channel.rank == 0
+        self._source = self.codec, solver.sorts
         self._rows: list[Any] = []
-        self._details: list[Any] = []  # for the leader
+        self._details: list[Any] = []
         self._used: set[int] = set()
-        self._introduced: set[int] = set()
+        self._is_introduced = bytearray()
         self._numbers: dict[int, list[int]] = defaultdict(list)  # ours, for each sender's
+        # Only for the leader: each sender's evaluations, in the order in which they were sent.
+        self._brief: dict[int, deque[Packed]] = defaultdict(deque)
 
     def pack(self, task: int, evaluation: Evaluation) -> Evaluation:
-        codec, writes = self.codec, evaluation.facts.writes
-        summary = codec.number_of_summary(evaluation.summary)
-        evaluation.summary = codec.summary(summary)  # what is equal need not be kept twice
-        answers = packed_answers(evaluation, self._solver.sorts, codec)
+        codec, reads, writes = self.codec, evaluation.reads, evaluation.facts.writes
         brief = Facts(writes=writes) if writes else NO_FACTS
-        self._rows.append((task, evaluation.reads, summary, codec.packed_facts(brief), answers))
-        self._used.update((task,), evaluation.reads)
-        if not self._leads:
-            self._details.append((evaluation.questions, codec.packed_facts(evaluation.facts)))
-            self._used.update(evaluation.questions)
-            evaluation.questions, evaluation.facts = (), brief
-        return evaluation
+        row = (
+            codec.number_of_summary(evaluation.summary),
+            codec.packed_facts(brief) if writes else b"",
+            packed_answers(evaluation, self._solver.sorts, codec),
+        )
+        self._rows.append((task, reads, row))
+        self._details.append((task, evaluation.questions, codec.packed_facts(evaluation.facts)))
+        self._used.update((task,), reads, evaluation.questions if self._channel.rank else ())
+        kept = Packed(reads, row, self._source)
+        kept.summary, kept.facts = codec.summary(row[0]), brief
+        self._note(self._channel.rank, (kept,))
+        return kept
 
     def send(self, index: int) -> None:
         if not self._rows:
             return
-        solver = self._solver
+        solver, is_introduced = self._solver, self._is_introduced
+        is_introduced += bytes(len(solver.keys) - len(is_introduced))
         keys, questions = [], []
-        fresh = sorted(self._used - self._introduced)  # so that a task comes before its echo
-        for number in fresh:
+        # Sorted, so that a task comes before its echo.
+        for number in sorted(filterfalse(is_introduced.__getitem__, self._used)):
+            is_introduced[number] = True
             key, sort = solver.keys[number], solver.sorts[number]
             if sort == INPUT:
                 questions.append((number, key, key[0] != CODE and solver.inputs[number]))
@@ -72,31 +90,43 @@ class Exchange:
                 keys.append((number, (key[0], self.codec.plain_context(key[1])), sort))
             else:
                 keys.append((number, key, sort))
-        for_leader = marshal.dumps((questions, self._details))
-        tables = self.codec.new_rows()
-        self._channel.send((index, tables, len(solver.keys), keys, self._rows, for_leader))
-        self._introduced.update(fresh)
+        message = index, self.codec.new_rows(), len(solver.keys), keys, self._rows
+        self._channel.send(message, (questions, self._details))
         self._rows, self._details, self._used = [], [], set()
 
     def receive(self) -> Iterator[tuple[int, int, dict[int, Evaluation]]]:
-        for sender, (index, tables, count, keys, rows, for_leader) in self._channel.receive():
+        for sender, (index, tables, count, keys, rows) in self._channel.receive():
             self.codec.take_rows(tables)
             numbers = self._numbers[sender]
             numbers += [0] * (count - len(numbers))
             self._learn_keys(numbers, keys)
-            questions, details = marshal.loads(for_leader) if self._leads else ([], [])
+            own, source = numbers.__getitem__, self._source
+            found = [Packed(tuple(map(own, reads)), row, source) for _, reads, row in rows]
+            self._note(sender, found)
+            yield sender, index, dict(zip([own(each[0]) for each in rows], found, strict=True))
+
+    def complete(self, details: Iterable[tuple[int, Any]]) -> None:
+        """Give each evaluation the rest of its facts, and its questions."""
+        waiting = self._brief
+        distinct: dict[bytes, bytes] = {}
+        listed: dict[int, tuple[int, ...]] = {}
+        for sender, (questions, rows) in details:
+            if not waiting[sender]:  # its parcel was never needed
+                continue
+            numbers = self._numbers[sender]
             self._learn_questions(numbers, questions)
-            own, source = numbers.__getitem__, (self.codec, self._solver.sorts)
-            evaluations: dict[int, Evaluation] = {}
-            for position, (task, reads, summary, facts, answers) in enumerate(rows):
-                asked, facts = details[position] if details else ((), facts)
-                evaluations[numbers[task]] = Received(
-                    tuple(map(own, asked)),
-                    tuple(map(own, reads)),
-                    (summary, facts, answers),
-                    source,
-                )
-            yield sender, index, evaluations
+            for task, asked, facts in rows:
+                if sender:
+                    task, asked = numbers[task], tuple(map(numbers.__getitem__, asked))
+                waiting[sender].popleft().fill(asked, distinct.setdefault(facts, facts))
+                known, listed[task] = listed.get(task), asked
+                self._solver.note_reader(task, set(asked).difference(known) if known else asked)
+        if any(waiting.values()):
+            raise Incomplete
+
+    def _note(self, sender: int, evaluations: Iterable[Packed]) -> None:
+        if not self._channel.rank:
+            self._brief[sender] += evaluations
 
     def _learn_keys(self, numbers: list[int], keys: list[tuple[int, Any, int]]) -> None:
         solver = self._solver

@@ -1,6 +1,7 @@
 """Evaluations from the cache or from another process. Each part is unpacked when first read."""
 
 import marshal
+from contextlib import suppress
 from typing import Any
 
 from detlint.domain.codec import Codec
@@ -11,7 +12,7 @@ Source = tuple[Codec, list[int]]  # with the sort of each key
 
 
 def packed(evaluation: Evaluation, sorts: list[int], codec: Codec) -> Row:
-    if isinstance(evaluation, Received) and evaluation.source[0] is codec:
+    if isinstance(evaluation, Packed) and evaluation.source[0] is codec:
         return evaluation.row
     summary, facts = codec.number_of_summary(evaluation.summary), evaluation.facts
     return summary, codec.packed_facts(facts), packed_answers(evaluation, sorts, codec)
@@ -27,14 +28,20 @@ def packed_answers(evaluation: Evaluation, sorts: list[int], codec: Codec) -> by
     return marshal.dumps(numbers)
 
 
-class Received(Evaluation):
+class Packed(Evaluation):
     __slots__ = ("row", "source")
 
-    def __init__(
-        self, questions: tuple[int, ...], reads: tuple[int, ...], row: Row, source: Source
-    ) -> None:
-        self.questions, self.reads, self.cyclic = questions, reads, False
+    def __init__(self, reads: tuple[int, ...], row: Row, source: Source) -> None:
+        self.questions, self.reads, self.cyclic = (), reads, False
         self.row, self.source = row, source
+
+    def fill(self, questions: tuple[int, ...], facts: bytes) -> None:
+        """In place of the brief form that it was made with."""
+        self.questions = questions
+        if facts != self.row[1]:
+            self.row = self.row[0], facts, self.row[2]
+            with suppress(AttributeError):
+                del self.facts
 
     def __getattr__(self, name: str) -> Any:
         codec, sorts = self.source
@@ -53,7 +60,7 @@ class Received(Evaluation):
         return object.__getattribute__(self, name)
 
 
-class Saved(Received):
+class Saved(Packed):
     """Nearly all stay untouched, so even their rows are only looked up when needed."""
 
     __slots__ = ("_columns", "number")

@@ -2,9 +2,9 @@
 
 import marshal
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
-from itertools import islice, pairwise
+from itertools import islice
 from operator import ior
 from typing import Any, Final
 
@@ -14,11 +14,9 @@ from detlint.batching import batches
 from detlint.domain.codec import Codec
 from detlint.ir.templates import is_template
 from detlint.names.index import CODE
-from detlint.solve.rounds import CELL, ECHO, TASK, Evaluation, Round
+from detlint.solve.rounds import CELL, ECHO, TASK, Evaluation, Step
 from detlint.solve.solver import Solver
 
-# How one dict differs from another: the keys that it lacks, and those that it sets, with numbers.
-Changes = tuple[list[int], list[int], list[int]]
 # Some of the rows of a named table. Each is made only when the one before has been written.
 Part = tuple[str, list[Any]]
 _ROWS_IN_A_PART: Final = 512
@@ -88,18 +86,12 @@ def _rounds(solver: Solver, codec: Codec, numbers: dict[Evaluation, int]) -> Ite
     def numbered(task: int, evaluation: Evaluation) -> int:
         return numbers.setdefault(evaluation, len(numbers))
 
-    for before, each in pairwise([Round(), *solver.rounds]):
-        yield (
-            _changes(before.cells, each.cells, in_cell),
-            _changes(before.written, each.written, in_cell),
-            _changes(before.evaluations, each.evaluations, numbered),
-            _changes(before.roots, each.roots, numbered),
-        )
-
-
-def _changes(old: dict[int, Any], new: dict[int, Any], encode: Callable[..., int]) -> Changes:
-    keys = [key for key, value in new.items() if old.get(key) is not value]
-    return [key for key in old if key not in new], keys, [encode(key, new[key]) for key in keys]
+    for step in solver.steps():
+        encoders = (in_cell, in_cell, numbered, numbered)
+        yield [
+            (gone, list(entries), list(map(encode_one, entries, entries.values())))
+            for (gone, entries), encode_one in zip(step, encoders, strict=True)
+        ]
 
 
 def load(program: Program, state: dict[str, list[Any]]) -> None:
@@ -128,23 +120,14 @@ def load(program: Program, state: dict[str, list[Any]]) -> None:
     def chosen(tasks: list[int], numbers: list[int]) -> list[Any]:
         return [evaluations[number] for number in numbers]
 
-    each = Round()
-    for cells, written, evaluated, roots in state["rounds"]:
-        before, each = each, Round()
-        each.cells = _changed(before.cells, cells, in_cells)
-        each.written = _changed(before.written, written, in_cells)
-        each.evaluations = _changed(before.evaluations, evaluated, chosen)
-        each.roots = _changed(before.roots, roots, chosen)
-        solver.rounds.append(each)
-    last_roots: Any = each.roots.values()
+    def step_from(saved: list[Any]) -> Step:
+        decoders = (in_cells, in_cells, chosen, chosen)
+        return tuple(
+            (gone, dict(zip(keys, decode_all(keys, numbers), strict=True)))
+            for (gone, keys, numbers), decode_all in zip(saved, decoders, strict=True)
+        )
+
+    solver.resume(map(step_from, state["rounds"]))
+    last_roots: Any = solver.rounds[-1].roots.values()
     for root in last_roots:  # every update reads these, and this way is quicker
         root.facts = codec.facts(facts[root.number])
-
-
-def _changed(old: dict[int, Any], changes: Changes, decode: Callable[..., Any]) -> dict[int, Any]:
-    gone, keys, numbers = changes
-    new = old.copy()
-    new.update(zip(keys, decode(keys, numbers), strict=True))
-    for key in gone:
-        del new[key]
-    return new

@@ -5,6 +5,7 @@ for all causes, and not again when they change. The causes are put back in for t
 """
 
 from collections.abc import Iterable
+from sys import intern
 from typing import Final
 
 from detlint.domain import labels as levels
@@ -58,7 +59,7 @@ def _stand_ins(part: Value, path: str, stores: list[Store]) -> Iterable[Label]:
             if label.level == levels.SET:  # read from here, it may have displaced its cause
                 yield label._replace(step=NO_STEP, doubts=int(label.place[0][len(name) :]))
             continue
-        site = (f"{name}{label.doubts}", label.level)
+        site = (intern(f"{name}{label.doubts}"), label.level)
         stores.append((site, label))
         # A set's stand-in may outlast the write that made it, so it remembers the set.
         origin = label.origin if label.level == levels.SET else site

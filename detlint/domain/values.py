@@ -1,6 +1,7 @@
 """Abstract values. They are immutable and interned, so `is` compares them."""
 
 from functools import lru_cache
+from sys import intern
 from typing import Any, Final
 
 from detlint.domain.labels import SET as SET_LEVEL
@@ -132,8 +133,8 @@ class Value:
 
 _SAME: Final = Value()
 _interned: Final[dict[tuple[Any, ...], Value]] = {}
-_FEW: Final = 100_000  # which take about 70 MB
-_too_many = _FEW * 3 // 2  # a run that ends before this gains nothing from a sweep
+_FEW: Final = 60_000  # which take about 40 MB
+_too_many = _FEW
 
 
 def free_unused(at_once: bool = False) -> None:
@@ -221,7 +222,7 @@ def constant_value(constant: Any) -> Value:
 
 @remembered
 def reference(tag: str, name: str, fields: Fields = ()) -> Value:
-    return make(OBJECT, VARIES, ((tag, name),), (), None, None, fields)
+    return make(OBJECT, VARIES, ((tag, intern(name)),), (), None, None, fields)
 
 
 def is_member(value: Value) -> bool:
@@ -289,7 +290,7 @@ def with_field(value: Value, name: str, part: Value | None) -> Value:
     if part is None:
         fields.pop(name, None)
     else:
-        fields[name] = part
+        fields[intern(name)] = part
     return changed(value, fields=sorted_fields(fields))
 
 

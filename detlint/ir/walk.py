@@ -7,7 +7,7 @@ from detlint.ir.nodes import ATTRIBUTE, CONSTANT, GLOBAL, LOCAL, TUPLE, Node
 
 # A loop's body is searched again in each pass and context. By identity, since 1 equals True.
 _walked: Final[dict[int, tuple[Any, tuple[Node, ...]]]] = {}
-_MOST_KEPT: Final = 4096
+_MOST_KEPT: Final = 512
 
 
 def walk(tree: tuple[Any, ...]) -> tuple[Node, ...]:

@@ -167,7 +167,7 @@ class Frame:
         self.world = world
         self.models = world.models
         self.ask = world.ask
-        self.identifier = identifier
+        self.identifier = intern(identifier)  # so that unpacked labels share it
         path, _, self.key = identifier.rpartition("::")
         self.path = intern(path)  # it is in most questions, which are then quicker to look up
         self._island = ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from sys import intern
 from typing import Any, Final
 
 from detlint.ir.module import Class, Outline, path_of
@@ -33,7 +34,7 @@ class Classes:
         self._scopes = scopes
         self._tests = tests
         self._classes: dict[str, Class] = {
-            f"{path}::{key}": declared
+            intern(f"{path}::{key}"): declared
             for path in sorted(outlines)
             for key, declared in outlines[path].classes.items()
         }

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Mapping
+from sys import intern
 from typing import Any, Final
 
 from detlint.ir.module import Binding, Outline
@@ -33,7 +34,7 @@ def is_property(decorator: str) -> bool:
 
 def function_symbol(path: str, binding: Binding) -> Symbol:
     plain = all(map(is_binding_decorator, binding[2]))
-    return ("function" if plain else "decorated", f"{path}::{binding[1]}")
+    return ("function" if plain else "decorated", intern(f"{path}::{binding[1]}"))
 
 
 class Scopes:
@@ -144,7 +145,7 @@ class Scopes:
             if binding[0] == "def":
                 found.append(function_symbol(path, binding))
             elif binding[0] == "class":
-                found.append(("class", f"{path}::{binding[1]}"))
+                found.append(("class", intern(f"{path}::{binding[1]}")))
             elif binding[0] == "import":
                 found += self.imported(path, *binding[1:])
             elif binding[0] == "constant" and len(bindings) == 1:

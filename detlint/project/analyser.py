@@ -200,18 +200,22 @@ class Analyser:
                 causes = analysis.update(modules, tests, self._shelf)
                 self._analysis = analysis
                 return causes
-        return self._analyse_anew(modules, tests)
+        self._analysis, causes = self._analyse_anew(modules, tests)
+        return causes
 
-    def _analyse_anew(self, modules: dict[str, Module], tests: list[str]) -> list[Cause]:
+    def _analyse_anew(
+        self, modules: dict[str, Module], tests: list[str]
+    ) -> tuple["Analysis", list[Cause]]:
         from detlint.analysis import Analysis
+        from detlint.analysis.exchange import Incomplete
         from detlint.project.helpers import Helpers
 
+        with closing(Helpers(self._shelf, self._packages)) as helpers, suppress(Incomplete):
+            if helpers.start(self._jobs, self._options, modules, tests):
+                analysis = Analysis(self._options, self._knowledge())
+                return analysis, analysis.update(modules, tests, self._shelf, helpers)
         analysis = Analysis(self._options, self._knowledge())
-        with closing(Helpers(self._shelf, self._packages)) as helpers:
-            are_there = helpers.start(self._jobs, self._options, modules, tests)
-            causes = analysis.update(modules, tests, self._shelf, helpers if are_there else None)
-        self._analysis = analysis
-        return causes
+        return analysis, analysis.update(modules, tests, self._shelf)
 
 
 @contextmanager

@@ -4,57 +4,59 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
-from typing import Any
+from io import FileIO
+from typing import Any, NoReturn
 
 from detlint.analysis import Analysis
 from detlint.causes import Options
 from detlint.ir.module import Module, module_from
 from detlint.models.knowledge import Knowledge
-from detlint.project.journal import Journal
+from detlint.project.journal import Journal, shared_ints
 from detlint.project.worker import receive
 
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader decides when helpers end
-    leader = os.getppid()
-    descriptor, slots, rank, size = receive(sys.stdin.buffer)
-    with open(descriptor, "rb", buffering=0) as file:
-        journal = Journal(file, slots, rank)
-        messages = (message for _, message in journal.read())
-        options, tests, count = next(messages)
-        modules: dict[str, Module] = {}
-        while len(modules) < count:
-            modules |= {path: module_from(plain) for path, plain in next(messages).items()}
-        channel = _Channel(journal, rank, size, leader)
-        analysis = Analysis(Options._make(options), Knowledge(_Packages(channel.consult)))
-        analysis.assist(modules, tests, _Shelf(channel.consult), channel)
+    descriptors, rank, size = receive(sys.stdin.buffer)
+    channel = _Channel(descriptors, rank, size)
+    messages = (message for _, message in channel.journal.read())
+    options, tests, count = next(messages)
+    modules: dict[str, Module] = {}
+    while len(modules) < count:
+        modules |= {path: module_from(plain) for path, plain in next(messages).items()}
+    analysis = Analysis(Options._make(options), Knowledge(_Packages(channel.consult)))
+    analysis.assist(modules, tests, _Shelf(channel.consult), channel)
+    _leave()
+
+
+def _leave() -> NoReturn:
+    os._exit(0)  # at once: an exception would pass for a fault in the code being analysed
 
 
 class _Channel:
-    def __init__(self, journal: Journal, rank: int, size: int, leader: int) -> None:
-        self.rank, self.size, self.claims = rank, size, journal.slots
-        self._journal = journal
-        self._leader = leader
+    def __init__(self, descriptors: list[int], rank: int, size: int) -> None:
+        claims, messages, details = map(FileIO, descriptors)
+        self.rank, self.size, self.claims = rank, size, shared_ints(claims)
+        self.journal, self._details = Journal(messages, rank), Journal(details, rank)
+        self._leader = os.getppid()
 
-    def send(self, message: Any, request: str | None = None) -> None:
-        if os.getppid() != self._leader or not self._journal.write((request, message)):
-            self.close()
+    def send(self, message: Any, details: Any) -> None:
+        is_sent = self._details.write(details) and self.journal.write((None, message))
+        if not is_sent or os.getppid() != self._leader:
+            _leave()
 
     def receive(self) -> Iterator[tuple[int, Any]]:
-        for sender, (request, message) in self._journal.read():
+        for sender, (request, message) in self.journal.read():
             if request is None:
                 yield sender, message
 
-    def consult(self, request: str, *details: str) -> Any:
-        self.send(details, request)
-        try:
-            return receive(sys.stdin.buffer)
-        except EOFError:
-            self.close()
-
-    def close(self) -> None:
-        os._exit(0)  # freeing everything first would take long, and serve nobody
+    def consult(self, request: str, *subjects: str) -> Any:
+        with suppress(EOFError):
+            if self.journal.write((request, subjects)):
+                return receive(sys.stdin.buffer)
+        _leave()
 
 
 class _Shelf:

@@ -3,7 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any, Final
 
 from detlint.batching import batches
@@ -30,7 +30,7 @@ class Helpers:
         self._shelf = shelf
         self._packages = packages
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._file: Any = None
+        self._files = ExitStack()
 
     def start(
         self, jobs: int | None, options: Options, modules: Mapping[str, Module], tests: list[str]
@@ -40,25 +40,26 @@ class Helpers:
         size = min(jobs or available_cores(), functions // _FUNCTIONS_PER_PROCESS, _MOST_PROCESSES)
         if size < 2 or os.name != "posix":
             return False
-        from detlint.project.journal import Journal, new_file
+        from detlint.project.journal import Journal, new_file, shared_ints
 
         with suppress(OSError):
-            self._file = new_file(functions)
-            self._journal = Journal(self._file, functions, self.rank)
-            self.size, self.claims = size, self._journal.slots
-            descriptor = self._file.fileno()
+            files = [self._files.enter_context(new_file(ints)) for ints in (functions, 0, 0)]
+            self.size, self.claims = size, shared_ints(files[0])
+            self._journal, self._details = [Journal(file, self.rank) for file in files[1:]]
+            descriptors = [file.fileno() for file in files]
             for _ in range(1, size):
-                self._processes.append(start(_SERVE, descriptor))
+                self._processes.append(start(_SERVE, *descriptors))
             self._journal.write((tuple(options), tests, len(modules)))
             for batch in batches(modules.items(), _FILES_IN_A_MESSAGE):
                 bare = [(path, each._replace(spans={}, comments=())) for path, each in batch]
                 self._journal.write({path: plain_module(each) for path, each in bare})
             for rank in range(1, size):
-                self._tell(rank, (descriptor, functions, rank, size))
+                self._tell(rank, (descriptors, rank, size))
             return True
         return False
 
-    def send(self, message: Any) -> None:
+    def send(self, message: Any, details: Any) -> None:
+        self._details.write(details)
         self._journal.write((None, message))
 
     def receive(self) -> Iterator[tuple[int, Any]]:
@@ -71,11 +72,16 @@ class Helpers:
             except Exception:  # it comes up again in the function that needs the answer
                 self._processes[sender - 1].kill()
 
-    def close(self) -> None:
+    def details(self) -> Iterator[tuple[int, Any]]:
+        return self._details.read(with_own=True)
+
+    def end(self) -> None:
         while self._processes:
             stop(self._processes.pop())
-        if self._file:
-            self._file.close()
+
+    def close(self) -> None:
+        self.end()
+        self._files.close()
 
     def _tell(self, rank: int, message: Any) -> None:
         stream = self._processes[rank - 1].stdin

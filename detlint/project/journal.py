@@ -1,7 +1,7 @@
-"""A nameless file through which processes talk: each appends messages, and reads all the others'.
+"""Nameless files that processes share: a journal of messages, and a table of ints.
 
-Unlike a pipe, it never makes a writer wait for a reader that is busy. It starts with a table of
-ints that all of them can change.
+Each appends its messages and reads the others'. Unlike a pipe, a file never makes a writer wait for
+a reader that is busy, and what nobody needs yet takes no process's memory.
 """
 
 import fcntl
@@ -15,23 +15,25 @@ from collections.abc import Iterator
 from typing import IO, Any, Final
 
 _HEADER: Final = struct.Struct("QIB")  # of a message: its size, its checksum and its sender
-_SLOT: Final = struct.Struct("I")
 
 
-def new_file(slots: int) -> IO[bytes]:
+def new_file(ints: int) -> IO[bytes]:
     file = tempfile.TemporaryFile()  # noqa: SIM115
-    file.write(bytes(slots * _SLOT.size))  # not left as a hole, which a full disk could not fill
+    file.write(bytes(ints * struct.calcsize("I")))  # not a hole, which a full disk could not fill
     file.flush()
     fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)
     return file
 
 
+def shared_ints(file: IO[bytes]) -> memoryview:
+    return memoryview(mmap.mmap(file.fileno(), 0)).cast("I")
+
+
 class Journal:
-    def __init__(self, file: IO[bytes], slots: int, rank: int) -> None:
+    def __init__(self, file: IO[bytes], rank: int) -> None:
         self._file = file
         self._rank = rank
-        self._read_to = slots * _SLOT.size
-        self.slots = memoryview(mmap.mmap(file.fileno(), self._read_to)).cast("I")
+        self._read_to = 0
         self._is_broken = False
 
     def write(self, message: Any) -> bool:
@@ -45,7 +47,7 @@ class Journal:
                 self._is_broken = True
         return not self._is_broken
 
-    def read(self) -> Iterator[tuple[int, Any]]:
+    def read(self, with_own: bool = False) -> Iterator[tuple[int, Any]]:
         """Up to the first message that is not whole, with each one's sender."""
         descriptor = self._file.fileno()
         while len(header := os.pread(descriptor, _HEADER.size, self._read_to)) == _HEADER.size:
@@ -55,5 +57,5 @@ class Journal:
             if zlib.crc32(payload) != checksum:
                 return
             self._read_to = start + size
-            if sender != self._rank:
+            if with_own or sender != self._rank:
                 yield sender, marshal.loads(payload)

@@ -1,6 +1,7 @@
 """What the solver keeps of each evaluation and round, and what it needs of a problem."""
 
 from collections.abc import Hashable, Iterable
+from itertools import filterfalse
 from typing import Any, Final, Protocol
 
 Key = Hashable
@@ -27,7 +28,12 @@ class Evaluation:
         self.questions = questions  # the inputs; it is dropped when one of them changes
         self.reads = reads  # cells, tasks and echoes, in the order in which they were first read
         self.answers = answers
-        self.cyclic = False
+        self.cyclic = False  # in some round
+
+
+# How one dict differs from another: the keys that it lacks, and the entries that it sets.
+Changes = tuple[list[int], dict[int, Any]]
+Step = tuple[Changes, ...]  # from one round to the next: for each of its four dicts
 
 
 class Round:
@@ -42,6 +48,31 @@ class Round:
         twin.cells, twin.written = self.cells, self.written
         twin.evaluations, twin.roots = self.evaluations.copy(), self.roots.copy()
         return twin
+
+    def step_to(self, later: "Round") -> Step:
+        """Which takes a small part of the room that the later round does."""
+        return tuple(map(_changes, self._dicts(), later._dicts()))
+
+    def after(self, step: Step) -> "Round":
+        later = Round()
+        dicts = map(_changed, self._dicts(), step)
+        later.cells, later.written, later.evaluations, later.roots = dicts
+        return later
+
+    def _dicts(self) -> tuple[dict[int, Any], ...]:
+        return self.cells, self.written, self.evaluations, self.roots
+
+
+def _changes(old: dict[int, Any], new: dict[int, Any]) -> Changes:
+    entries = {key: value for key, value in new.items() if old.get(key) is not value}
+    return [*filterfalse(new.__contains__, old)], entries
+
+
+def _changed(old: dict[int, Any], changes: Changes) -> dict[int, Any]:
+    new = old | changes[1]
+    for key in changes[0]:
+        del new[key]
+    return new
 
 
 class Problem(Protocol):

@@ -10,10 +10,10 @@ write becomes the next round's cells, and rounds run until no cell or echo has n
 from collections import OrderedDict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from itertools import count
+from itertools import accumulate, count
 from typing import Any, Final
 
-from detlint.solve.rounds import CELL, ECHO, INPUT, TASK, Evaluation, Key, Problem, Round
+from detlint.solve.rounds import CELL, ECHO, INPUT, TASK, Evaluation, Key, Problem, Round, Step
 from detlint.solve.team import Taken, Team
 
 _SETTING_UP: Final = 2  # rounds
@@ -34,6 +34,8 @@ class Solver:
         self.numbers: dict[Key, int] = {}
         self.inputs: dict[int, Any] = {}
         self.rounds: list[Round] = []
+        # Few runs see a second solve, so the first keeps only its last round, and these steps.
+        self._steps: list[Step] = []
         # Both only grow, and so may name a task twice, or after it has stopped using the key.
         self.readers: dict[int, list[int]] = {}  # sets would take five times the room
         self.writers: dict[int, set[int]] = {}
@@ -110,9 +112,11 @@ class Solver:
     ) -> Round:
         """Bring every round up to date. The earliest run only `first`, to fill cells cheaply.
 
-        A `team` is only for the first time. All but its first member forget their old rounds.
+        A `team` is only for the first time.
         """
         self._team = team
+        if self._steps:
+            self.resume(self._steps)
         cells: dict[int, Any] = {}
         solved = len(self.rounds)
         for index in count():
@@ -124,8 +128,8 @@ class Solver:
             current.cells, self._changed, stale = cells, changed, changed | differing
             self._is_quiet = index < solved and not differing
             self._advance(index, first if index < _SETTING_UP else roots, stale)
-            if team and team.rank and index:
-                self.rounds[index - 1] = Round()
+            if not solved:
+                self._fold(index)
             if self._is_quiet and current.written is written:  # so its news is the same as before
                 if index + 1 == solved:
                     break
@@ -138,6 +142,20 @@ class Solver:
             cells = {key: value for key, value in (cells | news).items() if value is not None}
         self._team = None
         return self.rounds[-1]
+
+    def steps(self) -> Iterable[Step]:
+        """To each round, from nothing."""
+        return self._steps or map(Round.step_to, [Round(), *self.rounds], self.rounds)
+
+    def resume(self, steps: Iterable[Step]) -> None:
+        self.rounds = list(accumulate(steps, Round.after, initial=Round()))[1:]
+        self._steps = []
+
+    def _fold(self, index: int) -> None:
+        before = self.rounds[index - 1] if index else Round()
+        if not (self._team and self._team.rank):  # a teammate never goes back to them
+            self._steps.append(before.step_to(self.rounds[index]))
+        self.rounds[:index] = [Round()] * index
 
     def _news(self, current: Round, rounds: int) -> dict[int, Any]:
         news = {}
@@ -214,6 +232,8 @@ class Solver:
                 # Nothing may need it any more; whoever does will ask again.
                 self._doubtful[task] = current.evaluations.pop(task)
                 pending += self.readers.get(task, ())
+        if team:
+            team.end()
         self._collect(current, roots, added.union(self._visited))
 
     def _callers_of(self, tasks: set[int], known: Collection[int]) -> set[int]:
@@ -266,9 +286,8 @@ class Solver:
         new = self._refresh(task, old)
         outer_lowest = self._running.pop()[1]
         lowest = self._lowest
-        if new.cyclic != (lowest <= position):
-            new = Evaluation(new.summary, new.facts, new.questions, new.reads, new.answers)
-            new.cyclic = lowest <= position
+        if lowest <= position:
+            new.cyclic = True
         self._evaluations[task] = new
         if self._is_quiet:
             self._note_change(old, new)
@@ -301,16 +320,19 @@ class Solver:
             return earlier
         listed = old or earlier
         new = self._adopt(task) or self._evaluate(task, listed)
-        keys: Iterable[int] = new.reads + new.questions
-        if listed:
-            keys = set(keys).difference(listed.reads, listed.questions)
+        keys = new.reads + new.questions
+        self.note_reader(
+            task, {*keys}.difference(listed.reads, listed.questions) if listed else keys
+        )
+        return new
+
+    def note_reader(self, task: int, keys: Iterable[int]) -> None:
         readers = self.readers
         for key in keys:
             if key in readers:
                 readers[key].append(task)
             else:
                 readers[key] = [task]
-        return new
 
     def _adopt(self, task: int) -> Evaluation | None:
         offered = self._team.offer(task, self._gives_way) if self._team else None
@@ -328,11 +350,12 @@ class Solver:
         summary, facts = self.problem.evaluate(self.keys[task])
         read = tuple(self._questions), tuple(self._reads), tuple(self._answers)
         self._questions, self._reads, self._answers = outer
+        if self._team:
+            return self._team.share(task, Evaluation(summary, facts, *read))
         if listed:  # what is equal need not be kept twice
             summary = listed.summary if listed.summary == summary else summary
             facts = listed.facts if listed.facts == facts else facts
-        new = Evaluation(summary, facts, *read)
-        return self._team.share(task, new) if self._team else new
+        return Evaluation(summary, facts, *read)
 
     def _still_holds(self, evaluation: Evaluation) -> bool:
         """Re-read in order, so that only tasks that an evaluation would ask for are demanded."""

@@ -47,11 +47,13 @@ class Team:
 
     def begin(self, index: int, tasks: list[int]) -> list[int]:
         """Returns the round's tasks in this member's order, which starts far from the others'."""
-        self._send()
-        self._offers.pop(index - 1, None)
         self._index = index
         start = len(tasks) * self.rank // self._size
         return tasks[start:] + tasks[:start]
+
+    def end(self) -> None:
+        self._send()
+        self._offers.pop(self._index, None)
 
     def offer(self, task: int, gives_way: bool) -> Evaluation | None:
         """None if the task is for this member to evaluate."""
