@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from detlint.domain.labels import Label, Labels
-from detlint.domain.summary import NO_FACTS, Context, Facts, Hit, Signature, Sink, Summary
+from detlint.domain.summary import NO_FACTS, Context, Facts, Hit, Sink, Summary, signature_from
 from detlint.domain.values import Value, make
 
 
@@ -177,7 +177,7 @@ class Codec:
         ) = marshal.loads(row)  # fmt: skip
         return Summary._make(
             (
-                Signature(names, kinds, tuple(map(self.value, defaults)), *signature),
+                signature_from((names, kinds, tuple(map(self.value, defaults)), *signature)),
                 self.value(result),
                 result_parameters,
                 returns,

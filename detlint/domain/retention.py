@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from sys import getrefcount
 from typing import Any, Final, TypeVar, cast
 
@@ -15,14 +16,14 @@ def remembered(function: Function) -> Function:
     return cast(Function, _memos[-1])
 
 
-def sweep(interned: dict[Any, Any]) -> None:
-    """Newest first, since a value holds its parts, which are older."""
+def sweep(interned: dict[Any, Any], spared: int = 0) -> None:
+    """All but the oldest. Newest first, since a value holds its parts, which are older."""
     for memo in _memos:
         memo.cache_clear()
     # Weak references would cost every value a second object.
     interned[None] = object()
     unheld = getrefcount(interned[None])
-    keys = list(interned)
+    keys = list(islice(reversed(interned), len(interned) - spared))[::-1]
     while keys:
         key = keys.pop()
         if getrefcount(interned[key]) == unheld:

@@ -3,6 +3,7 @@
 from typing import Any, Final, NamedTuple
 
 from detlint.domain.labels import Label, Labels, Site
+from detlint.domain.retention import remembered
 from detlint.domain.values import ANYTHING, Ref, Value
 
 OUTPUT: Final = "output"
@@ -82,6 +83,12 @@ class Signature(NamedTuple):
     free: tuple[str, ...]
     is_stub: bool  # its body leaves the work to an override
     numbers: int  # RETURNS_NUMBERS and STORES_NUMBERS: what counts its calls
+
+
+@remembered
+def signature_from(fields: tuple[Any, ...]) -> Signature:
+    """Many functions have the same, and can then share it."""
+    return Signature._make(fields)
 
 
 class Summary(NamedTuple):

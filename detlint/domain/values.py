@@ -134,15 +134,18 @@ class Value:
 _SAME: Final = Value()
 _interned: Final[dict[tuple[Any, ...], Value]] = {}
 _FEW: Final = 60_000  # which take about 40 MB
-_too_many = _FEW
+_survivors = 0  # of the last sweep
+_survivors_of_all = 0  # of the last one that spared none
 
 
 def free_unused(at_once: bool = False) -> None:
-    """Otherwise only once there are many new ones, so that this takes little time for each."""
-    global _too_many
-    if at_once or len(_interned) > _too_many:
-        sweep(_interned)
-        _too_many = len(_interned) * 5 // 4 + _FEW
+    """Otherwise only once there are many new ones, and of the old only once those have doubled."""
+    global _survivors, _survivors_of_all
+    if at_once or len(_interned) > _survivors + _FEW:
+        spared = 0 if at_once or _survivors > 2 * _survivors_of_all else _survivors
+        sweep(_interned, spared)
+        _survivors = len(_interned)
+        _survivors_of_all = _survivors_of_all if spared else _survivors
 
 
 def make(

@@ -2,7 +2,7 @@
 
 from detlint.domain.labels import NO_STEP
 from detlint.domain.shapes import map_labels, portable
-from detlint.domain.summary import MAX_WEIGHT, Signature, Summary
+from detlint.domain.summary import MAX_WEIGHT, Signature, Summary, signature_from
 from detlint.domain.values import Value
 from detlint.ir.module import Function
 
@@ -12,7 +12,7 @@ def of_function(
 ) -> Signature:
     names = tuple([parameter[0] for parameter in function.parameters])
     kinds = tuple([parameter[1] for parameter in function.parameters])
-    return Signature(names, kinds, tuple(defaults), function.free, is_stub, numbers)
+    return signature_from((names, kinds, tuple(defaults), function.free, is_stub, numbers))
 
 
 def as_default(value: Value) -> Value:

@@ -1,18 +1,16 @@
 """Making the last expression of each of a notebook's cells its output."""
 
-import marshal
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Final
 
 from detlint.ir import nodes as n
-from detlint.ir.module import MODULE_BODY, SHOWED_INTS, SHOWED_NOTHING, Module
+from detlint.ir.module import MODULE_BODY, SHOWED_INTS, SHOWED_NOTHING, Module, pack_function
 from detlint.ir.nodes import Body, Node
 from detlint.notebook import CELL_MARK
 from detlint.source import split_lines
 
-_CANONICAL_MARSHAL: Final = 2
 _NO_MORE_CODE: Final = re.compile(r"[\s)]*(?:#.*)?\s*")  # a `;` hides the value
 
 
@@ -47,8 +45,7 @@ def with_cell_outputs(module: Module, text: str) -> Module:
     function = module.function(MODULE_BODY)
     body = rewritten(function.body)
     function = function._replace(body=(*body, *_saved_outputs(module, body, lines)))
-    packed = marshal.dumps(tuple(function), _CANONICAL_MARSHAL)
-    return module._replace(code={**module.code, MODULE_BODY: packed})
+    return module._replace(code={**module.code, MODULE_BODY: pack_function(function)})
 
 
 def _saved_outputs(module: Module, body: Body, lines: list[str]) -> Iterator[Node]:

@@ -10,7 +10,6 @@ from bisect import bisect_right
 from itertools import repeat
 from operator import sub
 
-from detlint.ir.module import pack_spans
 from detlint.source import UnreadableSource
 
 
@@ -64,20 +63,12 @@ class LineTable:
 
     def __init__(self, text: str) -> None:
         line_end = r"\r\n?|\n" if "\r" in text else "\n"  # the second is far quicker to find
-        self._starts = [0, *map(re.Match.end, re.finditer(line_end, text))]
-        self._column_origins = [0, *map(sub, self._starts, repeat(1))]  # indexed by line
+        self.starts = [0, *map(re.Match.end, re.finditer(line_end, text))]
+        self._column_origins = [0, *map(sub, self.starts, repeat(1))]  # indexed by line
 
     def position(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self._starts, offset)
+        line = bisect_right(self.starts, offset)
         return line, offset - self._column_origins[line]
 
     def offset(self, line: int, column: int) -> int:
         return self._column_origins[line] + column
-
-    def pack(self, offsets: list[int]) -> bytes:
-        """A line and a column for each offset."""
-        lines = list(map(bisect_right, repeat(self._starts), offsets))
-        positions = offsets * 2
-        positions[0::2] = lines
-        positions[1::2] = map(sub, offsets, map(self._column_origins.__getitem__, lines))
-        return pack_spans(positions)

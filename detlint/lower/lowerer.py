@@ -1,13 +1,20 @@
 """The whole visitor, and the `Module` that it leaves."""
 
-import marshal
 import re
 from bisect import bisect_left
 from typing import Final
 
 import libcst as cst
 
-from detlint.ir.module import CLASS_BODY, Class, Comment, Module, Outline
+from detlint.ir.module import (
+    CLASS_BODY,
+    Class,
+    Comment,
+    Module,
+    Outline,
+    pack_function,
+    pack_offsets,
+)
 from detlint.lower.control import Control
 from detlint.lower.cursor import LineTable
 from detlint.lower.definitions import Definitions
@@ -21,9 +28,6 @@ from detlint.lower.strings import Strings
 from detlint.source import UnreadableSource
 
 _DIRECTIVE: Final = re.compile("detlint|noqa", re.IGNORECASE)
-
-# Later versions record which objects are shared or interned, so equal code could pack unequally.
-_CANONICAL_MARSHAL: Final = 2
 
 
 class Lowerer(Expressions, Strings, Displays, Statements, Imports, Control, Patterns, Definitions):
@@ -45,16 +49,16 @@ class Lowerer(Expressions, Strings, Displays, Statements, Imports, Control, Patt
                 )
                 key += CLASS_BODY
             try:
-                code[key] = marshal.dumps(tuple(scope.function()), _CANONICAL_MARSHAL)
+                code[key] = pack_function(scope.function())
             except ValueError:  # several kinds of nesting at once, each near its own limit
                 reason = "blocks, brackets and expressions together are nested too deeply"
                 raise UnreadableSource(reason, *lines.position(scope.offsets[0])) from None
-            spans[key] = lines.pack(scope.offsets)
+            spans[key] = pack_offsets(scope.offsets)
         names, annotations = self.module.declared_names(), self.module.annotations
         outline = Outline(
             names, annotations, self.star_imports, self.exports, self.typing_only, classes
         )
-        return Module(outline, code, spans, self._directives(lines))
+        return Module(outline, code, spans, pack_offsets(lines.starts), self._directives(lines))
 
     def _directives(self, lines: LineTable) -> tuple[Comment, ...]:
         directives = []

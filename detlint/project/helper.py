@@ -3,10 +3,11 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from io import FileIO
+from itertools import pairwise
 from typing import Any, NoReturn
 
 from detlint.analysis import Analysis
@@ -19,13 +20,14 @@ from detlint.project.worker import receive
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader decides when helpers end
-    descriptors, rank, size = receive(sys.stdin.buffer)
+    (*descriptors, code), rank, size = receive(sys.stdin.buffer)
     channel = _Channel(descriptors, rank, size)
     messages = (message for _, message in channel.journal.read())
     options, tests, count = next(messages)
     modules: dict[str, Module] = {}
     while len(modules) < count:
-        modules |= {path: module_from(plain) for path, plain in next(messages).items()}
+        for path, (plain, keys, offsets) in next(messages).items():
+            modules[path] = module_from(plain)._replace(code=_Code(code, keys, offsets))
     analysis = Analysis(Options._make(options), Knowledge(_Packages(channel.consult)))
     analysis.assist(modules, tests, _Shelf(channel.consult), channel)
     _leave()
@@ -33,6 +35,27 @@ def serve() -> None:
 
 def _leave() -> NoReturn:
     os._exit(0)  # at once: an exception would pass for a fault in the code being analysed
+
+
+class _Code(Mapping[str, bytes]):
+    """Left in the file, since each process evaluates only its share of the functions."""
+
+    def __init__(self, descriptor: int, keys: list[str], offsets: list[int]) -> None:
+        self._descriptor = descriptor
+        self._extents = dict(zip(keys, pairwise(offsets), strict=True))
+
+    def __getitem__(self, key: str) -> bytes:
+        start, end = self._extents[key]
+        return os.pread(self._descriptor, end - start, start)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._extents
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._extents)
+
+    def __len__(self) -> int:
+        return len(self._extents)
 
 
 class _Channel:

@@ -4,7 +4,8 @@ import os
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
-from typing import Any, Final
+from itertools import accumulate
+from typing import IO, Any, Final
 
 from detlint.batching import batches
 from detlint.causes import Options
@@ -43,16 +44,16 @@ class Helpers:
         from detlint.project.journal import Journal, new_file, shared_ints
 
         with suppress(OSError):
-            files = [self._files.enter_context(new_file(ints)) for ints in (functions, 0, 0)]
+            files = [self._files.enter_context(new_file(ints)) for ints in (functions, 0, 0, 0)]
             self.size, self.claims = size, shared_ints(files[0])
-            self._journal, self._details = [Journal(file, self.rank) for file in files[1:]]
+            self._journal, self._details = [Journal(file, self.rank) for file in files[1:3]]
             descriptors = [file.fileno() for file in files]
             for _ in range(1, size):
                 self._processes.append(start(_SERVE, *descriptors))
             self._journal.write((tuple(options), tests, len(modules)))
             for batch in batches(modules.items(), _FILES_IN_A_MESSAGE):
-                bare = [(path, each._replace(spans={}, comments=())) for path, each in batch]
-                self._journal.write({path: plain_module(each) for path, each in bare})
+                self._journal.write({path: _filed(each, files[3]) for path, each in batch})
+            files[3].flush()
             for rank in range(1, size):
                 self._tell(rank, (descriptors, rank, size))
             return True
@@ -100,3 +101,11 @@ class Helpers:
         if request == "package":
             return package and package.answers
         return package and package.answer(*details)
+
+
+def _filed(module: Module, file: IO[bytes]) -> Any:
+    """All that a helper needs of it. In place of its code, that is where in the file it lies."""
+    offsets = list(accumulate(map(len, module.code.values()), initial=file.tell()))
+    file.write(b"".join(module.code.values()))
+    bare = Module(module.outline, {}, {}, b"", ())
+    return plain_module(bare), list(module.code), offsets

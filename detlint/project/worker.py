@@ -24,6 +24,7 @@ def receive(stream: IO[bytes]) -> Any:
 
 
 GREETING = b"detlint worker\n"
+_MUCH_LEFT = 50_000  # objects, most of them in the cycles of a lowering's scopes
 
 
 def serve() -> None:
@@ -48,7 +49,8 @@ def serve() -> None:
         except EOFError:
             return
         send(replies, _lower(content))
-        gc.collect()
+        if gc.get_count()[0] > _MUCH_LEFT:
+            gc.collect()
 
 
 def _lower(content: bytes | str) -> Lowered:

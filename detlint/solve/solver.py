@@ -17,6 +17,7 @@ from detlint.solve.rounds import CELL, ECHO, INPUT, TASK, Evaluation, Key, Probl
 from detlint.solve.team import Taken, Team
 
 _SETTING_UP: Final = 2  # rounds
+_MANY_INPUTS: Final = 50_000
 _MAX_NESTING: Final = 48  # evaluations on Python's stack; deeper ones start again from its bottom
 
 
@@ -152,10 +153,16 @@ class Solver:
         self._steps = []
 
     def _fold(self, index: int) -> None:
+        """Let go of what the first solve has no more use for. A helper never has a second."""
         before = self.rounds[index - 1] if index else Round()
-        if not (self._team and self._team.rank):  # a teammate never goes back to them
-            self._steps.append(before.step_to(self.rounds[index]))
         self.rounds[:index] = [Round()] * index
+        if not (self._team and self._team.rank):
+            self._steps.append(before.step_to(self.rounds[index]))
+        elif len(self.inputs) > _MANY_INPUTS:
+            for number in self.inputs:
+                del self.numbers[self.keys[number]]
+                self.keys[number] = None
+            self.inputs.clear()
 
     def _news(self, current: Round, rounds: int) -> dict[int, Any]:
         news = {}

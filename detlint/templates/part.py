@@ -1,21 +1,26 @@
 """A template's body, macro or block while it is lowered: its sites and its variables."""
 
-import marshal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Final
+from itertools import chain
 
 from jinja2 import nodes
 
 from detlint.ir import nodes as n
-from detlint.ir.module import KEYWORD_ONLY, POSITIONAL, STAR_KWARGS, Function, Parameter, pack_spans
+from detlint.ir.module import (
+    KEYWORD_ONLY,
+    POSITIONAL,
+    STAR_KWARGS,
+    Function,
+    Parameter,
+    pack_function,
+    pack_offsets,
+)
 from detlint.ir.nodes import Body, Node
 from detlint.ir.templates import SCOPE, TAGS
 from detlint.templates.tree import Extent, Tree
 
 Keywords = tuple[tuple[str | None, Node], ...]
-
-_CANONICAL_MARSHAL: Final = 2  # so that equal code packs equally
 
 
 class Part:
@@ -78,5 +83,4 @@ class Part:
             (SCOPE, STAR_KWARGS if self._hands_on else KEYWORD_ONLY, None, None, 0),
         ]
         function = Function(tuple(parameters), (), (), (), None, False, "", (), body)
-        spans = [each for extent in self._extents for each in self.tree.span(extent)]
-        return marshal.dumps(tuple(function), _CANONICAL_MARSHAL), pack_spans(spans)
+        return pack_function(function), pack_offsets([*chain.from_iterable(self._extents)])

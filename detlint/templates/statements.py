@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from jinja2 import nodes
 
 from detlint.ir import nodes as n
-from detlint.ir.module import Module, Outline
+from detlint.ir.module import Module, Outline, pack_offsets
 from detlint.ir.nodes import Body, Node
 from detlint.ir.templates import BLOCK, BODY, MACRO, SCOPE, TAGS
 from detlint.templates.expressions import Definitions, Expressions
@@ -21,7 +21,13 @@ def lower_tree(tree: Tree) -> Module:
         parts[key] = _Statements(tree, definitions).whole(node)
     code = {key: packed for key, (packed, _) in parts.items()}
     spans = {key: packed for key, (_, packed) in parts.items()}
-    return Module(Outline({}, {}, (), None, (), {}), code, spans, tuple(tree.comments))
+    return Module(
+        Outline({}, {}, (), None, (), {}),
+        code,
+        spans,
+        pack_offsets(tree.line_starts),
+        tuple(tree.comments),
+    )
 
 
 def _names(target: nodes.Node) -> list[str]:

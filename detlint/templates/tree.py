@@ -6,7 +6,7 @@ from typing import Final
 
 from jinja2 import nodes
 
-from detlint.ir.module import Comment, Span
+from detlint.ir.module import Comment
 
 Extent = tuple[int, int]  # offsets in the text
 
@@ -20,16 +20,13 @@ class Tree:
         self.body: list[nodes.Node] = []
         self.comments: list[Comment] = []
         self._extents: dict[int, tuple[Extent, nodes.Node]] = {}  # the node keeps its id taken
-        self._line_starts = [0, *[found.end() for found in re.finditer("\n", text)]]
+        self.line_starts = [0, *[found.end() for found in re.finditer("\n", text)]]
 
     def place(self, node: nodes.Node, start: int, end: int) -> None:
         self._extents.setdefault(id(node), ((start, end), node))
 
     def extent(self, node: nodes.Node) -> Extent | None:
         return self._extents[id(node)][0] if id(node) in self._extents else None
-
-    def span(self, extent: Extent) -> Span:
-        return (*self._position(extent[0]), *self._position(extent[1]))
 
     def note_comment(self, start: int, end: int) -> None:
         """Given what is between its delimiters. Alone on a line, it is about the next line too."""
@@ -45,5 +42,5 @@ class Tree:
         self.comments.append(Comment(line, max(column - 1, 1), text, line, last))
 
     def _position(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self._line_starts, offset)
-        return line, offset - self._line_starts[line - 1] + 1
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
