@@ -4,12 +4,13 @@ import random
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 from sums import Sums, task
 
 from detlint.solve import team
-from detlint.solve.rounds import Evaluation
+from detlint.solve.rounds import TASK, Evaluation
 from detlint.solve.team import Team
 
 LIMIT = 50  # on what a cell holds, so that the rounds end
@@ -103,11 +104,11 @@ def tangle(seed, size=40):
     return {
         name: task(
             chance.randrange(3),
-            chance.sample(names, chance.randrange(3)),
+            chance.sample(names[max(at - 6, 0) : at + 4], chance.randrange(4)),
             chance.sample("wxyz", chance.randrange(2)),
             chance.choice(["", "", *"wxyz"]),
         )
-        for name in names
+        for at, name in enumerate(names)
     }
 
 
@@ -119,7 +120,7 @@ def no_delays(monkeypatch):
 
 @pytest.mark.parametrize("size", [2, 3])
 def test_every_member_gets_what_one_solver_gets(size):
-    for seed in range(12):
+    for seed in range(25):
         program = tangle(seed)
         assert solved_together(program, size, seed)[1] == [Bounded(**program).solve()] * size
 
@@ -144,3 +145,12 @@ def test_the_claims_of_a_member_that_has_gone_hold_nobody_up(lifetime, monkeypat
     program = tangle(seed=3)
     _, results = solved_together(program, 2, seed=0, lifetimes={1: lifetime})
     assert results == [Bounded(**program).solve(), None]
+
+
+def test_what_is_taken_over_joins_the_cycle_that_it_reads_from():
+    sums = Sums(a=task(1, "bc"), b=task(10, "a"), c=task(100, "b"))
+    c, b, _ = [sums.solver.number(name, TASK) for name in "cba"]  # so that `a` is begun first
+    parcel = {c: Evaluation(100, (), (), (b,), (None,))}
+    post = Mock(receive=lambda: [(1, index, parcel) for index in range(3)], pack=lambda _, e: e)
+    assert sums.solve(Team(post, [0] * 3, rank=0, size=2)) == {"a": 1, "b": 10, "c": 100}
+    assert sorted(sums.evaluated) == ["a", "b"]
