@@ -10,11 +10,12 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# Where a cold run's time goes. A compiled class can only have compiled subclasses, which
-# rules out `solve`, and mypyc's `cached_property` caches nothing, which rules out `names`.
+# Where a cold run's time goes. Not files with a class that others subclass, as those would have to
+# be compiled too, nor with a `cached_property`, which caches nothing under mypyc.
 COMPILED = (
     "domain/*.py", "machine/*.py", "heap/*.py", "engine/*.py", "semantics/*.py", "ir/walk.py",
-    "testrules/interpreter.py",
+    "testrules/interpreter.py", "solve/evaluator.py", "solve/solver.py", "names/scopes.py",
+    "names/modules.py", "models/tables.py",
 )  # fmt: skip
 LEFT_OUT = ("__init__", "codec")  # the cache's rows are looser than their annotations
 TOOLS = ["mypy>=2.5,<3", "setuptools>=65"]
