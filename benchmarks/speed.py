@@ -9,7 +9,6 @@ import argparse
 import compileall
 import contextlib
 import json
-import os
 import platform
 import sys
 import tempfile
@@ -24,8 +23,9 @@ from speed_server import measure_server
 from wheels import BenchmarkError, add_cache_option, count_lines
 
 import detlint
+from detlint.project.processes import available_cores
 
-PARTS = ("times", "since", "memory", "server", "identical", "scale")
+PARTS = ("times", "since", "memory", "server", "identical", "cores", "scale", "wheels")
 # Together, ten times as many lines as Django.
 LARGE = """
     cirq-core==0.14.0 datasets==4.7.0 django==5.0 dvc==2.7.4 farm-haystack==1.7.0 fonttools==4.39.0
@@ -127,6 +127,19 @@ class Benchmark:
             listed = " | ".join("; ".join(names) for names in groups.values())
             print(f"{title}: {'DIFFERS' if len(groups) > 1 else 'identical'} ({listed})")
 
+    def cores(self) -> None:
+        """The serial share is what Amdahl's law makes of the time that cores stood idle."""
+        cores, alone, shared = available_cores(), [], []
+        for _ in range(self.arguments.runs):
+            alone.append(run_cold(self.project, "--jobs", "1"))
+            shared.append(run_cold(self.project))
+        for title, runs in (("one job", alone), ("a job a core", shared)):
+            cpu = median(each.cpu_seconds for each in runs)
+            print(f"cold, {title}: {_spread([each.seconds for each in runs])}, CPU {cpu:.1f} s")
+        if cores > 1:
+            idle = median(cores * each.seconds / each.cpu_seconds - 1 for each in shared)
+            print(f"serial share of the CPU: {idle / (cores - 1):.0%}")
+
     def scale(self) -> None:
         self.cold_seconds = self.cold_seconds or self._repeat(lambda: run_cold(self.project))
         releases = self.arguments.large
@@ -141,6 +154,15 @@ class Benchmark:
         peak = run_cold(large, watch_memory=True).peak_bytes
         growth = peak / self._peak_bytes / size
         print(f"large, peak memory: {peak / MEGABYTE:.0f} MB, per line {growth:.2f}")
+
+    def wheels(self) -> None:
+        """Those of the large project, each by itself."""
+        self.cold_seconds = self.cold_seconds or self._repeat(lambda: run_cold(self.project))
+        for release in self.arguments.large:
+            project = copy_of([release], self.arguments.cache, self.scratch / release)
+            seconds, size = run_cold(project).seconds, count_lines(project) / self.lines
+            growth = seconds / median(self.cold_seconds) / size
+            print(f"{release}, cold: {seconds:.1f} s, per line {growth:.2f}")
 
     @cached_property
     def _peak_bytes(self) -> int:
@@ -193,7 +215,13 @@ def _parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
     add("--wheel", default="django==5.0", metavar="NAME==VERSION", help="default: %(default)s")
     add("--edit", default="django/db/models/query.py", metavar="FILE", help="gets a new function")
     add("--open", default="django/db/models/options.py", metavar="FILE", help="for the server")
-    add("--large", nargs="+", default=LARGE.split(), metavar="NAME==VERSION", help="for scale")
+    add(
+        "--large",
+        nargs="+",
+        default=LARGE.split(),
+        metavar="NAME==VERSION",
+        help="for scale, wheels",
+    )
     add_cache_option(parser)
     arguments = parser.parse_args()
     if unknown := [part for part in arguments.parts if part not in PARTS]:
@@ -216,7 +244,7 @@ def main() -> int:
             print(
                 f"{arguments.wheel}, {benchmark.lines:,} lines; {tools}, Python "
                 f"{platform.python_version()}; {platform.system()} {platform.machine()}, "
-                f"{os.cpu_count()} cores"
+                f"{available_cores()} cores"
             )
             for part in PARTS:
                 if part in (arguments.parts or PARTS):

@@ -1,6 +1,7 @@
 """Running detlint and flake8 on a copy of some wheels, and measuring one run."""
 
 import contextlib
+import os
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,7 @@ _SECONDS_BETWEEN_SAMPLES = 0.01
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float  # of all its processes
     output: bytes
     peak_bytes: int  # 0 unless memory was watched
 
@@ -52,7 +54,7 @@ def run(command: Sequence[str], project: Path, *, watch_memory: bool = False) ->
     # From outside the project, where no wheel can shadow a module that the tools import.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         arguments = [sys.executable, "-m", *command, project.name]
-        started = time.perf_counter()
+        started, used = time.perf_counter(), _cpu_of_children()
         with subprocess.Popen(arguments, cwd=project.parent, stdout=output, stderr=errors) as child:
             while watch_memory and child.poll() is None:
                 peak = max(peak, tree_bytes(child.pid))
@@ -63,7 +65,12 @@ def run(command: Sequence[str], project: Path, *, watch_memory: bool = False) ->
             reason = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise BenchmarkError(f"{command[0]} ended with status {child.returncode}: {reason}")
         output.seek(0)
-        return Run(seconds, output.read(), peak)
+        return Run(seconds, _cpu_of_children() - used, output.read(), peak)
+
+
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def run_cold(project: Path, *options: str, watch_memory: bool = False) -> Run:

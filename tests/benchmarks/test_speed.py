@@ -54,10 +54,13 @@ def test_every_figure_is_printed_and_the_wheel_is_left_alone(speed, tmp_path):
         "server, an edit that prints a set (2 flagged)",
         "large, cold",
         "large, peak memory",
+        "tiny==1.0, cold",
+        "other==1.0, cold",
     ]
     assert figures["findings"] == "1, and 0 files or functions not analysed"
     assert figures["large project"] == "2 wheels, 22 lines, 2.0 times as many"
     assert re.match(r"[1-9]\d+ MB", figures["peak memory, cold"])
+    assert re.search(r", CPU (?!0\.0)", figures["cold, one job"])
     assert figures["output"].startswith("identical")
     assert figures["output after an edit"].startswith("identical")
     assert [path.name for path in (tmp_path / "tiny-1.0").iterdir()] == ["tiny.py"]
