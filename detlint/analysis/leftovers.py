@@ -13,7 +13,6 @@ from detlint.domain.trail import Route
 from detlint.domain.values import DICT, NOTHING, Value
 from detlint.explain.routes import Routes
 from detlint.ir.module import path_of
-from detlint.names.index import MEMBER
 from detlint.rules.doubts import CROWDED
 from detlint.solve.rounds import Round
 
@@ -74,7 +73,7 @@ def _fate(program: Program, reach: Reach, number: int, read: set[Cell]) -> tuple
 def _as_listed(program: Program, cell: Cell, value: Value) -> Value:
     """A table that much code reads is for look-ups, unless its class is a collection."""
     listings = ("__iter__", "keys") if cell[0] == s.ATTRIBUTE_CELL and cell[1] else ()
-    is_collection = any(program.names.answer((MEMBER, cell[1], name))[0] for name in listings)
+    is_collection = any(program.names.defines(cell[1], name) for name in listings)
     return without_order(value) if value.kind & DICT and not is_collection else value
 
 

@@ -73,6 +73,10 @@ class Classes:
             )
         return _distinct([*fields, *assigned])
 
+    def defines(self, owner: str, name: str) -> bool:
+        """Unlike `member`, this does not have to look at every class of the project."""
+        return bool(self._first_definition(self._order(owner), name))
+
     def member(self, owner: str, name: str) -> Member:
         order = self._order(owner)
         declarers = self._all_declarers.get(name)

@@ -93,6 +93,9 @@ class NameIndex:
     def answer(self, question: Question) -> Any:
         return self._answerers[question[0]](*question[1:])
 
+    def defines(self, owner: str, name: str) -> bool:
+        return self._classes.defines(owner, name)
+
     def is_exported(self, path: str, key: str) -> bool:
         """Whether a function, a global, or a public method's class is offered to outside code."""
         top, _, member = key.partition("#")[0].partition(".")
