@@ -36,7 +36,12 @@ def routes(
         shown = carried_labels(
             _as_listed(program, cell, value) if kind == s.MANY_READERS else value
         )
-        behind = {held: list(finder.behind(held.origin)) for held in carried_labels(value)}
+        # Of a cell that is read, only what its readers were not told of is left.
+        behind = {
+            held: finder.behind(held.origin)
+            for held in carried_labels(value)
+            if kind or held.place not in followed
+        }
         places = {cause.place for causes in behind.values() for cause, _ in causes}
         # So many disorders in one widely read table show that nothing relies on its order.
         crowd = CROWDED * (kind == s.MANY_READERS and len(places) >= _CROWD)

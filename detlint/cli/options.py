@@ -85,7 +85,7 @@ def add_shared_flags(parser: argparse.ArgumentParser) -> None:
     running = parser.add_argument_group("running")
     running.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     running.add_argument(
-        "--jobs", metavar="N", type=_jobs, help="processes that parse (default: one a core)"
+        "--jobs", metavar="N", type=_jobs, help="processes to use at most (default: one a core)"
     )
     running.add_argument("-q", "--quiet", action="store_true", help="no progress and no summary")
 

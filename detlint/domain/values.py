@@ -133,7 +133,7 @@ class Value:
 
 _SAME: Final = Value()
 _interned: Final[dict[tuple[Any, ...], Value]] = {}
-_FEW: Final = 60_000  # which take about 40 MB
+_FEW: Final = 50_000  # which take about 35 MB
 _survivors = 0  # of the last sweep
 _survivors_of_all = 0  # of the last one that spared none
 

@@ -4,6 +4,7 @@ import dataclasses
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from sys import intern
 from typing import Final
 
 import libcst as cst
@@ -19,9 +20,9 @@ _LAYOUT_FIELDS: Final = frozenset(
 
 
 def identifier(node: cst.Name) -> str:
-    """Python compares identifiers in their NFKC form."""
+    """Python compares identifiers in their NFKC form. Interned, so that outlines share them."""
     name = node.value
-    return name if name.isascii() else unicodedata.normalize("NFKC", name)
+    return intern(name if name.isascii() else unicodedata.normalize("NFKC", name))
 
 
 def dotted_name(node: cst.CSTNode) -> str | None:
@@ -32,7 +33,7 @@ def dotted_name(node: cst.CSTNode) -> str | None:
     if type(node) is not cst.Name:
         return None
     parts.append(identifier(node))
-    return ".".join(reversed(parts))
+    return intern(".".join(reversed(parts)))
 
 
 def children(node: cst.CSTNode) -> Iterator[cst.CSTNode]:

@@ -20,8 +20,8 @@ from detlint.project.worker import receive
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader decides when helpers end
-    (*descriptors, code), rank, size = receive(sys.stdin.buffer)
-    channel = _Channel(descriptors, rank, size)
+    (*descriptors, code), rank, size, leader = receive(sys.stdin.buffer)
+    channel = _Channel(descriptors, rank, size, leader)
     messages = (message for _, message in channel.journal.read())
     options, tests, count = next(messages)
     modules: dict[str, Module] = {}
@@ -59,11 +59,11 @@ class _Code(Mapping[str, bytes]):
 
 
 class _Channel:
-    def __init__(self, descriptors: list[int], rank: int, size: int) -> None:
+    def __init__(self, descriptors: list[int], rank: int, size: int, leader: int) -> None:
         claims, messages, details = map(FileIO, descriptors)
         self.rank, self.size, self.claims = rank, size, shared_ints(claims)
         self.journal, self._details = Journal(messages, rank), Journal(details, rank)
-        self._leader = os.getppid()
+        self._leader = leader
 
     def send(self, message: Any, details: Any) -> None:
         is_sent = self._details.write(details) and self.journal.write((None, message))

@@ -17,6 +17,7 @@ from detlint.project.worker import send
 
 _FUNCTIONS_PER_PROCESS: Final = 1000  # fewer are analysed sooner than another process catches up
 _MOST_PROCESSES: Final = 8  # each has to hear of all that the others find, and to keep it
+_BYTES_PER_FUNCTION: Final = 12_000  # in each process
 _FILES_IN_A_MESSAGE: Final = 100
 _SERVE: Final = "from detlint.project.helper import serve; serve()"
 
@@ -38,8 +39,8 @@ class Helpers:
     ) -> bool:
         """False if they would not pay, or cannot be had."""
         functions = sum(len(module.code) for module in modules.values())
-        size = min(jobs or available_cores(), functions // _FUNCTIONS_PER_PROCESS, _MOST_PROCESSES)
-        if size < 2 or os.name != "posix":
+        size = _processes_for(functions, jobs or available_cores())
+        if size < 2:
             return False
         from detlint.project.journal import Journal, new_file, shared_ints
 
@@ -55,7 +56,7 @@ class Helpers:
                 self._journal.write({path: _filed(each, files[3]) for path, each in batch})
             files[3].flush()
             for rank in range(1, size):
-                self._tell(rank, (descriptors, rank, size))
+                self._tell(rank, (descriptors, rank, size, os.getpid()))
             return True
         return False
 
@@ -101,6 +102,15 @@ class Helpers:
         if request == "package":
             return package and package.answers
         return package and package.answer(*details)
+
+
+def _processes_for(functions: int, jobs: int) -> int:
+    """The leader included. Together they are to take no more than half of the machine's memory."""
+    if os.name != "posix" or functions < _FUNCTIONS_PER_PROCESS:
+        return 1
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    affordable = memory // 2 // (functions * _BYTES_PER_FUNCTION)
+    return min(jobs, functions // _FUNCTIONS_PER_PROCESS, affordable, _MOST_PROCESSES)
 
 
 def _filed(module: Module, file: IO[bytes]) -> Any:

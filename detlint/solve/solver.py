@@ -26,7 +26,7 @@ class Solver(Evaluator):
         self.rounds: list[Round] = []
         # Few runs see a second solve, so the first keeps only its last round, and these steps.
         self._steps: list[Step] = []
-        self.writers: dict[int, set[int]] = {}  # which only grows, as `readers` does
+        self.writers: dict[int, list[int]] = {}  # which only grows, as `readers` does
 
     def revise(self, answers: Iterable[tuple[int, Any]]) -> set[int]:
         """Take new answers to old questions, and say which of them changed."""
@@ -179,10 +179,13 @@ class Solver(Evaluator):
                 continue
             self._note_change(old, new)
             before, after = writes(old.facts) if old else (), writes(new.facts) if new else ()
-            for cell, _ in (*before, *after) if before != after else ():
-                number = self.number(cell, CELL)
-                touched.add(number)
-                self.writers.setdefault(number, set()).add(task)
+            if before == after:
+                continue
+            known = {cell for cell, _ in before}
+            for cell, _ in (*before, *after):
+                touched.add(number := self.number(cell, CELL))
+                if cell not in known:
+                    self.writers.setdefault(number, []).append(task)
         if not touched:
             return
         current.written = written = current.written.copy()

@@ -120,6 +120,22 @@ def test_a_small_project_gets_no_helper(workspace, started):
     assert (workspace.places("--jobs", "4"), started) == (["a.py:2 DET101"], [])
 
 
+@pytest.mark.parametrize(
+    ("functions", "jobs", "gigabytes", "expected"),
+    [
+        (13_000, 4, 8, 4),
+        (13_000, 64, 8, 8),
+        (2_500, 64, 8, 2),
+        (90_000, 8, 8, 3),
+        (90_000, 8, 4, 1),
+    ],
+)
+def test_size_and_memory_limit_the_processes(functions, jobs, gigabytes, expected, monkeypatch):
+    machine = {"SC_PAGE_SIZE": 4096, "SC_PHYS_PAGES": gigabytes << 18}
+    monkeypatch.setattr(os, "sysconf", machine.get)
+    assert helpers._processes_for(functions, jobs) == expected
+
+
 def test_no_helper_outlives_the_analysis(project, started, monkeypatch):
     monkeypatch.setattr(helpers, "_SERVE", "import time; time.sleep(600)")
     assert project.places("--jobs", "2") == FOUND
