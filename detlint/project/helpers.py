@@ -15,7 +15,7 @@ from detlint.project.packages import InstalledPackages
 from detlint.project.processes import available_cores, start, stop
 from detlint.project.worker import send
 
-_FUNCTIONS_PER_PROCESS: Final = 1000  # fewer are analysed sooner than another process catches up
+_FUNCTIONS_PER_PROCESS: Final = 400  # fewer are analysed sooner than another process catches up
 _MOST_PROCESSES: Final = 8  # each has to hear of all that the others find, and to keep it
 _BYTES_PER_FUNCTION: Final = 12_000  # in each process
 _FILES_IN_A_MESSAGE: Final = 100
@@ -83,7 +83,8 @@ class Helpers:
 
     def close(self) -> None:
         self.end()
-        self._files.close()
+        with suppress(OSError):  # what a full disk has refused is tried again
+            self._files.close()
 
     def _tell(self, rank: int, message: Any) -> None:
         stream = self._processes[rank - 1].stdin

@@ -12,17 +12,19 @@ import struct
 import tempfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any, Final
 
 _HEADER: Final = struct.Struct("QIB")  # of a message: its size, its checksum and its sender
 
 
-def new_file(ints: int) -> IO[bytes]:
-    file = tempfile.TemporaryFile()  # noqa: SIM115
-    file.write(bytes(ints * struct.calcsize("I")))  # not a hole, which a full disk could not fill
-    file.flush()
-    fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)
-    return file
+@contextmanager
+def new_file(ints: int) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        file.write(bytes(ints * struct.calcsize("I")))  # a full disk could not fill a hole later
+        file.flush()
+        fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)
+        yield file
 
 
 def shared_ints(file: IO[bytes]) -> memoryview:
@@ -53,9 +55,12 @@ class Journal:
         while len(header := os.pread(descriptor, _HEADER.size, self._read_to)) == _HEADER.size:
             size, checksum, sender = _HEADER.unpack(header)
             start = self._read_to + _HEADER.size
-            payload = os.pread(descriptor, size, start)
-            if zlib.crc32(payload) != checksum:
+            if start + size > os.fstat(descriptor).st_size:
+                return
+            is_wanted = with_own or sender != self._rank
+            payload = os.pread(descriptor, size, start) if is_wanted else b""
+            if is_wanted and zlib.crc32(payload) != checksum:
                 return
             self._read_to = start + size
-            if with_own or sender != self._rank:
+            if is_wanted:
                 yield sender, marshal.loads(payload)

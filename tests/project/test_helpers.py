@@ -1,6 +1,5 @@
 """A cold analysis that other processes share. tests/solve/test_team.py has how they take turns."""
 
-import errno
 import os
 import tempfile
 import time
@@ -125,7 +124,7 @@ def test_a_small_project_gets_no_helper(workspace, started):
     [
         (13_000, 4, 8, 4),
         (13_000, 64, 8, 8),
-        (2_500, 64, 8, 2),
+        (1_000, 64, 8, 2),
         (90_000, 8, 8, 3),
         (90_000, 8, 4, 1),
     ],
@@ -152,18 +151,22 @@ def test_without_a_temporary_folder_one_process_does_it_all(project, started, mo
     assert (project.places("--jobs", "2"), started) == (FOUND, [])
 
 
-def test_when_the_disk_fills_up_one_process_starts_again(project, started, monkeypatch):
-    def full(descriptor, data):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+@pytest.mark.parametrize("room", [8, 1000, 8000, 40_000])
+def test_a_disk_that_fills_up_costs_only_time(workspace, room):
+    steps = "".join(f"def step{n}(rows):\n    return [*rows, {n}]\n" for n in range(80))
+    workspace.write({"a.py": UNSTABLE + steps})
+    script = (
+        "import resource, sys; from detlint.project import helpers; from detlint.cli import main;"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}));"
+        "helpers._FUNCTIONS_PER_PROCESS = 1; sys.exit(main(['--jobs', '2', '--no-cache', '-q']))"
+    )
+    done = workspace.python("-c", script, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert done.stdout.decode() == workspace.run("--no-cache", "-q").out
 
-    begin = Team.begin
 
-    def with_a_full_disk(self, index, roots):
-        monkeypatch.setattr(os, "write", full)
-        return begin(self, index, roots)
-
-    monkeypatch.setattr(helpers, "_SERVE", "import time; time.sleep(600)")
-    monkeypatch.setattr(Team, "begin", with_a_full_disk)
+def test_one_process_starts_again_if_some_facts_are_lost(project, started, monkeypatch):
+    monkeypatch.setattr(helpers.Helpers, "details", lambda self: iter([]))
     assert (project.places("--jobs", "2"), len(started)) == (FOUND, 1)
 
 
