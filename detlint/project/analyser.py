@@ -208,12 +208,12 @@ class Analyser:
     ) -> tuple["Analysis", list[Cause]]:
         from detlint.analysis import Analysis
         from detlint.analysis.exchange import Incomplete
-        from detlint.project.helpers import Helpers
+        from detlint.project.leader import Leader
 
-        with closing(Helpers(self._shelf, self._packages)) as helpers, suppress(Incomplete):
-            if helpers.start(self._jobs, self._options, modules, tests):
+        with closing(Leader(self._shelf, self._packages)) as leader, suppress(Incomplete):
+            if leader.start(self._jobs, self._options, modules, tests):
                 analysis = Analysis(self._options, self._knowledge())
-                return analysis, analysis.update(modules, tests, self._shelf, helpers)
+                return analysis, analysis.update(modules, tests, self._shelf, leader)
         analysis = Analysis(self._options, self._knowledge())
         return analysis, analysis.update(modules, tests, self._shelf)
 

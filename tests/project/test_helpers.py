@@ -8,7 +8,7 @@ import pytest
 from workspaces import UNSTABLE
 
 from detlint.analysis.problem import Program
-from detlint.project import helpers
+from detlint.project import leader
 from detlint.project.journal import Journal, new_file
 from detlint.solve.team import Team
 
@@ -51,20 +51,20 @@ FOUND = ["app/index.py:4 DET101", "main.py:12 DET101", "templates/page.html:1 DE
 def project(workspace, monkeypatch, tmp_path):
     monkeypatch.setenv("DETLINT_STRICT", "1")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(helpers, "_FUNCTIONS_PER_PROCESS", 1)
+    monkeypatch.setattr(leader, "_FUNCTIONS_PER_PROCESS", 1)
     workspace.write(FILES)
     return workspace
 
 
 @pytest.fixture
 def started(monkeypatch):
-    processes, start = [], helpers.start
+    processes, start = [], leader.start
 
     def noted(*arguments):
         processes.append(start(*arguments))
         return processes[-1]
 
-    monkeypatch.setattr(helpers, "start", noted)
+    monkeypatch.setattr(leader, "start", noted)
     return processes
 
 
@@ -132,17 +132,17 @@ def test_a_small_project_gets_no_helper(workspace, started):
 def test_size_and_memory_limit_the_processes(functions, jobs, gigabytes, expected, monkeypatch):
     machine = {"SC_PAGE_SIZE": 4096, "SC_PHYS_PAGES": gigabytes << 18}
     monkeypatch.setattr(os, "sysconf", machine.get)
-    assert helpers._processes_for(functions, jobs) == expected
+    assert leader._processes_for(functions, jobs) == expected
 
 
 def test_no_helper_outlives_the_analysis(project, started, monkeypatch):
-    monkeypatch.setattr(helpers, "_SERVE", "import time; time.sleep(600)")
+    monkeypatch.setattr(leader, "_SERVE", "import time; time.sleep(600)")
     assert project.places("--jobs", "2") == FOUND
     assert [each.poll() is None for each in started] == [False]
 
 
 def test_a_helper_that_crashes_costs_only_time(project, evaluated_here, monkeypatch):
-    monkeypatch.setattr(helpers, "_SERVE", "import os; os._exit(139)")
+    monkeypatch.setattr(leader, "_SERVE", "import os; os._exit(139)")
     assert project.places("--jobs", "2") == FOUND
 
 
@@ -156,9 +156,9 @@ def test_a_disk_that_fills_up_costs_only_time(workspace, room):
     steps = "".join(f"def step{n}(rows):\n    return [*rows, {n}]\n" for n in range(80))
     workspace.write({"a.py": UNSTABLE + steps})
     script = (
-        "import resource, sys; from detlint.project import helpers; from detlint.cli import main;"
+        "import resource, sys; from detlint.project import leader; from detlint.cli import main;"
         f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}));"
-        "helpers._FUNCTIONS_PER_PROCESS = 1; sys.exit(main(['--jobs', '2', '--no-cache', '-q']))"
+        "leader._FUNCTIONS_PER_PROCESS = 1; sys.exit(main(['--jobs', '2', '--no-cache', '-q']))"
     )
     done = workspace.python("-c", script, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert (done.returncode, done.stderr) == (1, b"")
@@ -166,7 +166,7 @@ def test_a_disk_that_fills_up_costs_only_time(workspace, room):
 
 
 def test_one_process_starts_again_if_some_facts_are_lost(project, started, monkeypatch):
-    monkeypatch.setattr(helpers.Helpers, "details", lambda self: iter([]))
+    monkeypatch.setattr(leader.Leader, "details", lambda self: iter([]))
     assert (project.places("--jobs", "2"), len(started)) == (FOUND, 1)
 
 

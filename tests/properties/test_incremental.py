@@ -1,4 +1,7 @@
-"""After any edits, an analysis that was kept or saved gives the causes that a new one gives."""
+"""After any edits, an analysis that was kept or saved gives the causes that a new one gives.
+
+So does one that began with a helper.
+"""
 
 import marshal
 from functools import cache
@@ -8,10 +11,12 @@ import pytest
 from example_counts import examples
 from generated_projects import fixture_projects, histories, retyped, rewired, tangled_projects
 from hypothesis import given
+from hypothesis import strategies as st
 
 from detlint.analysis import Analysis
 from detlint.causes import Options
 from detlint.lower import lower_source
+from detlint.solve import team
 from detlint.source import UnreadableSource
 
 CODES = ("DET101", "DET102", "DET103", "DET104", "DET201", "DET202", "DET203", "DET204", "DET302")
@@ -26,15 +31,45 @@ def lowered(text):
         return None
 
 
-def outcomes_of(states):
+class Line:
+    """Between analyses that run one after the other, in place of processes."""
+
+    size = 2
+
+    def __init__(self, rank, parcels=()):
+        self.rank, self.claims, self.sent = rank, [], []
+        self._parcels, self._unread = parcels, iter(parcels)
+
+    def send(self, message, details):
+        self.sent.append(marshal.dumps((message, details)))
+
+    def receive(self):
+        return ((1, marshal.loads(each)[0]) for each in self._unread)
+
+    def end(self):
+        pass
+
+    def details(self):
+        parcels = enumerate((self.sent, self._parcels))
+        return ((rank, marshal.loads(each)[1]) for rank, sent in parcels for each in sent)
+
+
+def half_done_by_a_helper(modules, tests):
+    Analysis(OPTIONS).assist(modules, tests, None, line := Line(rank=1))
+    return Line(0, line.sent[: len(line.sent) // 2])
+
+
+def outcomes_of(states, is_helped=False):
     """The causes in each state, on which the three analyses must agree, routes and all."""
     kept, saved = Analysis(OPTIONS), Analysis(OPTIONS)
     for files in states:
         modules = {path: lowered(text) for path, text in sorted(files.items()) if lowered(text)}
         tests = [path for path in modules if "test" in path]
         cold = Analysis(OPTIONS).update(modules, tests)
-        assert kept.update(modules, tests) == cold
-        assert saved.update(modules, tests) == cold
+        for analysis in (kept, saved):
+            lead = half_done_by_a_helper(modules, tests) if is_helped else None
+            assert analysis.update(modules, tests, lead=lead) == cold
+        is_helped = False
         saved = Analysis.load(OPTIONS, marshal.loads(marshal.dumps([*saved.dump()])), modules)
         yield cold
 
@@ -46,12 +81,14 @@ def outcomes_of(states):
 )
 def test_warm_causes_equal_cold_ones(projects, edit, monkeypatch):
     monkeypatch.setenv("DETLINT_STRICT", "1")
+    monkeypatch.setattr(team, "_BETWEEN_PARCELS", -1)
     changes = []
 
     @examples(25)
-    @given(histories(projects(), edit, length=8))
-    def compare(states):
-        changes.extend(before != after for before, after in pairwise(outcomes_of(states)))
+    @given(histories(projects(), edit, length=8), st.booleans())
+    def compare(states, is_helped):
+        outcomes = outcomes_of(states, is_helped)
+        changes.extend(before != after for before, after in pairwise(outcomes))
 
     compare()
     assert sum(changes) >= 15, "too few edits changed anything for the test to mean much"

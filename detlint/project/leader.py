@@ -1,4 +1,4 @@
-"""Processes that share a cold analysis with this one. If they fail, it only takes longer."""
+"""Sharing a cold analysis with helper processes. If they fail, it only takes longer."""
 
 import os
 import subprocess
@@ -22,8 +22,8 @@ _FILES_IN_A_MESSAGE: Final = 100
 _SERVE: Final = "from detlint.project.helper import serve; serve()"
 
 
-class Helpers:
-    """The leader's end of the channel. Only it reads files, for itself and for the others."""
+class Leader:
+    """This process as the helpers know it. Only it reads files, for itself and for them."""
 
     rank = 0
 
