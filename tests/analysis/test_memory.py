@@ -43,6 +43,15 @@ def test_a_sweep_frees_a_value_with_its_parts_and_keeps_what_is_held():
     assert values.sequence(values.make(values.TEXT, "held in this test")) is held
 
 
+def test_a_sweep_can_spare_the_old():
+    values.make(values.TEXT, "old in this test")
+    old = len(values._interned)
+    values.make(values.TEXT, "young in this test")
+    sweep(values._interned, spared=old)
+    left = [each.constant for each in values._interned.values()]
+    assert ("old in this test" in left, "young in this test" in left) == (True, False)
+
+
 def test_a_sweep_between_edits_changes_no_cause():
     analysis = Analysis(OPTIONS)
     expected = analysis.update(MODULES, ["test_app.py"])

@@ -1,6 +1,6 @@
 """The laws that let loops and recursion settle, in any order, without losing a cause."""
 
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 
 from example_counts import examples
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from detlint.domain import labels as levels
 from detlint.domain import values as v
-from detlint.domain.labels import Label, normalise, union
+from detlint.domain.labels import Label, normalise, union, union_of
 from detlint.domain.shapes import MAX_DEPTH, all_labels, bounded
 from detlint.domain.values import NOTHING, join
 from detlint.rules import doubts as d
@@ -128,3 +128,9 @@ def test_bounding_keeps_every_cause(value, depth):
     cut = bounded(value, depth)
     assert cut.depth <= depth + 1  # an object keeps what lay below it in one more field
     assert causes(all_labels(cut)) == causes(all_labels(value))
+
+
+@examples(100)
+@given(st.lists(LABELS, max_size=5))
+def test_labels_joined_at_once_are_as_if_joined_one_by_one(many):
+    assert union_of(many) == reduce(union, many, ())

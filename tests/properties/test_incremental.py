@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from detlint.analysis import Analysis
 from detlint.causes import Options
 from detlint.lower import lower_source
-from detlint.solve import team
+from detlint.solve import solver, team
 from detlint.source import UnreadableSource
 
 CODES = ("DET101", "DET102", "DET103", "DET104", "DET201", "DET202", "DET203", "DET204", "DET302")
@@ -82,6 +82,7 @@ def outcomes_of(states, is_helped=False):
 def test_warm_causes_equal_cold_ones(projects, edit, monkeypatch):
     monkeypatch.setenv("DETLINT_STRICT", "1")
     monkeypatch.setattr(team, "_BETWEEN_PARCELS", -1)
+    monkeypatch.setattr(solver, "_MANY_INPUTS", 20)
     changes = []
 
     @examples(25)
