@@ -130,11 +130,7 @@ def call_value(frame: Frame, function: Argument, call: Call) -> Value:
 
 def _call_reference(frame: Frame, function: Argument, tag: str, name: str, call: Call) -> Value:
     if tag in (v.EXTERNAL, v.MODELLED):
-        bound = (
-            _bound_to(frame, function)
-            if function.value.fields and function.value.field(v.RECEIVER)
-            else None
-        )
+        bound = _bound_to(frame, function) if function.value.field(v.RECEIVER) else None
         return library.call_external(frame, name, call, bound)
     if tag in (v.FUNCTION, v.DECORATED):
         return call_function(frame, tag == v.DECORATED, name, call, None, function)

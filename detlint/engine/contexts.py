@@ -69,7 +69,7 @@ def context_for(
                 reach = max(reach, min(value_limit, fuel.FULL - 2 * doubt))
             flows = orders or others
             has_flow |= flows
-        offered = value.offers & wants >> position * v.WANT_BITS
+        offered = value.offers & (wants >> position * v.WANT_BITS)
         is_tool = offered and _is_tool(value)
         if offered and generic.weight == MAX_WEIGHT and not is_tool:
             offered &= ~v.KEPT
@@ -118,7 +118,7 @@ def _is_kept(callee: Summary, told: list[Value]) -> bool:
 def _flowing(
     value: Value, guess: int | None, with_choices: bool
 ) -> tuple[Value, Labels, bool, bool, int]:
-    """The value less what a `guess` makes far-fetched, those labels, its flows, their doubt."""
+    """The value without the labels that the guess makes far-fetched; those; and what flows on."""
     value = without_crowds(value)
     stopped: Labels = ()
     if guess is not None:

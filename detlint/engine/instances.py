@@ -26,6 +26,7 @@ from detlint.semantics import (
     rendering,
 )
 
+_COLLECTING: Final = ("__getitem__", "__iter__")
 _IMMUTABLE: Final = frozenset({"builtins.str", "builtins.bytes", "builtins.int", "builtins.tuple"})
 _NEW: Final = "<new>"  # the variable that holds an instance while it is being built
 
@@ -107,9 +108,7 @@ def _content(frame: Frame, identifier: str, call: Call) -> Value:
 
 def _empty(frame: Frame, identifier: str, bases: tuple[str, ...], call: Call) -> Value:
     instance = v.reference(v.EXACT, identifier)
-    if classes.defines(frame, instance, "__getitem__") or classes.defines(
-        frame, instance, "__iter__"
-    ):
+    if any(classes.defines(frame, instance, name) for name in _COLLECTING):
         instance = v.changed(instance, constant=v.PART)  # only its class says what its items are
     if not bases:
         return instance

@@ -48,9 +48,7 @@ def load(frame: Frame, owner: Argument, name: str, node: Node) -> Value:
         result = found if result is NOTHING else join(result, found)
     if value.fields and (known := learnt.attribute(frame, value, name, node)):
         result = join(result, known)
-    elif value.constant == v.FOREIGN.constant or (
-        value.fields and not value.refs and learnt.class_of(value)
-    ):
+    elif value.constant == v.FOREIGN.constant or (not value.refs and learnt.class_of(value)):
         result = namespaces.library_attribute(frame, owner, "?", name, node)
         result = v.FOREIGN if result is ANYTHING else result
     elif value.kind & v.UNKNOWN and (
