@@ -10,8 +10,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# Where a cold run's time goes. Not files with a class that others subclass, as those would have to
-# be compiled too, nor with a `cached_property`, which caches nothing under mypyc.
+# Where a cold run's time goes. A compiled class can only have compiled subclasses, and mypyc's
+# `cached_property` caches nothing, which rules out `solve/rounds.py` and most of `names`.
 COMPILED = (
     "domain/*.py", "machine/*.py", "heap/*.py", "engine/*.py", "semantics/*.py", "ir/walk.py",
     "testrules/interpreter.py", "solve/evaluator.py", "solve/solver.py", "names/scopes.py",

@@ -63,7 +63,7 @@ class Exchange:
         brief = Facts(writes=writes) if writes else NO_FACTS
         row = (
             codec.number_of_summary(evaluation.summary),
-            codec.packed_facts(brief) if writes else b"",
+            codec.packed_facts(brief),
             packed_answers(evaluation, self._solver.sorts, codec),
         )
         self._rows.append((task, reads, row))
@@ -119,8 +119,8 @@ class Exchange:
                 if sender:
                     task, asked = numbers[task], tuple(map(numbers.__getitem__, asked))
                 waiting[sender].popleft().fill(asked, distinct.setdefault(facts, facts))
-                known, listed[task] = listed.get(task), asked
-                self._solver.note_reader(task, set(asked).difference(known) if known else asked)
+                self._solver.note_reader(task, asked, listed.get(task, ()))
+                listed[task] = asked
         if any(waiting.values()):
             raise Incomplete
 

@@ -158,11 +158,7 @@ def _filled(label: Label, actual: Label, blamed: Site | None, step: int, guess: 
         stays = label.detail == DECLARED or is_template_file(place[0])
         if ordered_by_helper and blamed and not stays:
             place = blamed
-    doubts = actual.doubts
-    if own := label.doubts & ~CALLER_GUESSED:
-        doubts = with_doubt(doubts, own)
-    if guess:
-        doubts = with_doubt(doubts, guess)
+    doubts = with_doubt(with_doubt(actual.doubts, label.doubts & ~CALLER_GUESSED), guess)
     return label_from(
         (label.level, label.code, actual.slot, place, detail, doubts, actual.origin, step)
     )

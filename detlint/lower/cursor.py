@@ -6,10 +6,8 @@ punctuation, white space and comments can then lie before the next token, so a s
 """
 
 import re
-from bisect import bisect_right
-from itertools import repeat
-from operator import sub
 
+from detlint.ir.module import position_at
 from detlint.source import UnreadableSource
 
 
@@ -64,11 +62,9 @@ class LineTable:
     def __init__(self, text: str) -> None:
         line_end = r"\r\n?|\n" if "\r" in text else "\n"  # the second is far quicker to find
         self.starts = [0, *map(re.Match.end, re.finditer(line_end, text))]
-        self._column_origins = [0, *map(sub, self.starts, repeat(1))]  # indexed by line
 
     def position(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self.starts, offset)
-        return line, offset - self._column_origins[line]
+        return position_at(self.starts, offset)
 
     def offset(self, line: int, column: int) -> int:
-        return self._column_origins[line] + column
+        return self.starts[line - 1] + column - 1

@@ -1,6 +1,5 @@
 """One round's evaluations: what they read, their cycles, and which of the old ones still hold."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Final
 
@@ -84,9 +83,10 @@ class Evaluator:
         self.echoes[number] = task
         return number
 
-    def note_reader(self, task: int, keys: Iterable[int]) -> None:
+    def note_reader(self, task: int, keys: tuple[int, ...], noted: tuple[int, ...]) -> None:
+        """Of the keys, other than those for which an earlier evaluation has been `noted`."""
         readers = self.readers
-        for key in keys:
+        for key in set(keys).difference(noted) if noted else keys:
             if key in readers:
                 readers[key].append(task)
             else:
@@ -182,10 +182,8 @@ class Evaluator:
             return earlier
         listed = old or earlier
         new = self._adopt(task) or self._evaluate(task, listed)
-        keys = new.reads + new.questions
-        self.note_reader(
-            task, {*keys}.difference(listed.reads, listed.questions) if listed else keys
-        )
+        noted = listed.reads + listed.questions if listed else ()
+        self.note_reader(task, new.reads + new.questions, noted)
         return new
 
     def _adopt(self, task: int) -> Evaluation | None:

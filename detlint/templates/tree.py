@@ -1,12 +1,11 @@
 """A parsed template of either language, in Jinja's nodes, and where its parts lie."""
 
 import re
-from bisect import bisect_right
 from typing import Final
 
 from jinja2 import nodes
 
-from detlint.ir.module import Comment
+from detlint.ir.module import Comment, position_at
 
 Extent = tuple[int, int]  # offsets in the text
 
@@ -33,14 +32,10 @@ class Tree:
         inner = self.text[start:end]
         if not _DIRECTIVE.search(inner):
             return
-        line, column = self._position(start)
+        line, column = position_at(self.line_starts, start)
         before = self.text[start - column + 1 : start]
         after = self.text[end : end + 200].partition("\n")[0]
         is_alone = len(before.strip()) <= 3 and len(after.strip()) <= 3
-        last = self._position(end)[0] + is_alone
+        last = position_at(self.line_starts, end)[0] + is_alone
         text = "#" + inner.replace("\n", " ")
         self.comments.append(Comment(line, max(column - 1, 1), text, line, last))
-
-    def _position(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self.line_starts, offset)
-        return line, offset - self.line_starts[line - 1] + 1
